@@ -1,0 +1,14 @@
+package io.streamhouse.catalog.cut;
+
+import java.util.List;
+
+/**
+ * Where one table stands in a cut: its rows are the result of its generation's changelog before {@code offset}.
+ *
+ * @param voids ascending ranges that were written past a cut and undone; they have no net effect and readers skip them
+ */
+public record TablePoint(long generation, long offset, List<OffsetRange> voids) {
+    public TablePoint {
+        voids = List.copyOf(voids);
+    }
+}

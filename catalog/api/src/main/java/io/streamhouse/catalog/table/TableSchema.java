@@ -1,0 +1,26 @@
+package io.streamhouse.catalog.table;
+
+import java.util.List;
+
+/**
+ * Columns in order, and the primary key as indexes into them. A row is an {@code Object[]} in the same order. Key
+ * columns are never NULL and never lists; names differ in more than letter case.
+ */
+public record TableSchema(List<Column> columns, List<Integer> key) {
+    public TableSchema {
+        columns = List.copyOf(columns);
+        key = List.copyOf(key);
+        if (key.isEmpty()) {
+            throw new IllegalArgumentException("a table needs a key");
+        }
+        for (int index : key) {
+            if (columns.get(index).type() instanceof DataType.ListOf) {
+                throw new IllegalArgumentException("a list cannot be part of a key");
+            }
+        }
+    }
+
+    public List<Column> keyColumns() {
+        return key.stream().map(columns::get).toList();
+    }
+}

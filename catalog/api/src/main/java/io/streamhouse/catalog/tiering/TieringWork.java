@@ -1,0 +1,42 @@
+package io.streamhouse.catalog.tiering;
+
+import io.streamhouse.catalog.cut.OffsetRange;
+import io.streamhouse.catalog.cut.TableCut;
+import io.streamhouse.catalog.cut.TablePoint;
+import io.streamhouse.catalog.table.Generation;
+import io.streamhouse.catalog.table.LakeTarget;
+import io.streamhouse.catalog.table.Slas;
+import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.catalog.table.Tier;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything the tiering job should be doing.
+ *
+ * @param urgency changes when something should not wait for the next round: a SYNC, a pause, new SLAs, a new generation
+ * @param tables every live table; empty while tiering is paused
+ * @param retired lake tables that nobody reads any more, to be deleted
+ */
+public record TieringWork(long urgency, List<Item> tables, List<LakeTarget> retired) {
+    /**
+     * One table at its source's latest cut.
+     *
+     * @param warmLagMillis how far the warm tier is behind; {@code coldLagMillis} likewise
+     * @param flushTo the tier that a SYNC waits for this table to reach, at this cut or a later one, if any
+     */
+    public record Item(
+            TableName name,
+            LakeTarget lake,
+            Slas slas,
+            Generation generation,
+            TableCut cut,
+            List<OffsetRange> voids,
+            long warmLagMillis,
+            long coldLagMillis,
+            @Nullable Tier flushTo) {
+        public TablePoint point() {
+            return new TablePoint(cut.generation(), cut.offset(), voids);
+        }
+    }
+}

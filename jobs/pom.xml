@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.streamhouse</groupId>
+    <artifactId>streamhouse</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../pom.xml</relativePath>
+  </parent>
+  <artifactId>streamhouse-jobs</artifactId>
+  <description>The ingest job.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.streamhouse</groupId>
+      <artifactId>streamhouse-cdc</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.streamhouse</groupId>
+      <artifactId>streamhouse-tiering-service</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,21 @@
+package io.streamhouse.storage.hot;
+
+import io.streamhouse.catalog.table.Generation;
+import java.util.Set;
+
+/** The hot tier: one keyed table, with one ordered changelog, per generation. Safe to share between threads. */
+public interface HotStore extends AutoCloseable {
+    /** Returns once the table can be written. Does nothing if it exists. */
+    void create(Generation generation);
+
+    /** Does nothing if there is no such table. */
+    void drop(long generationId);
+
+    Set<Long> generations();
+
+    /** Cheap, and needs no closing. */
+    HotTable table(Generation generation);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,32 @@
+package io.streamhouse.storage.hot;
+
+import io.streamhouse.catalog.cut.OffsetRange;
+import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.storage.row.Version;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One generation's rows and changelog. Safe to share between threads. No call blocks for ever. */
+public interface HotTable {
+    TableSchema schema();
+
+    /** The first offset that is still kept. */
+    long startOffset();
+
+    /** The offset after the last acknowledged write. */
+    long endOffset();
+
+    /**
+     * Gives every record of the range, in order, on the caller's thread and in bounded memory. Offsets that hold no
+     * record are passed over.
+     *
+     * @throws LogLostException if the start of the range is no longer kept
+     */
+    void read(OffsetRange range, Consumer<LogRecord> records);
+
+    /** The newest version stored for the row's key, which may be past any cut. */
+    @Nullable
+    Version lookup(@Nullable Object[] row);
+
+    HotWriter writer();
+}
