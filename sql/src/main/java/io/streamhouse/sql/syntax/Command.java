@@ -1,0 +1,70 @@
+package io.streamhouse.sql.syntax;
+
+import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.catalog.table.Tier;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A statement that changes the catalog or waits on it. Unquoted source names are in lower case. Options keep their
+ * order, have names in lower case, and are not yet checked.
+ */
+public sealed interface Command extends Statement {
+    /** The system that a source reads. */
+    enum SourceKind {
+        POSTGRES,
+        MYSQL,
+        KAFKA
+    }
+
+    /**
+     * {@code CREATE SOURCE [IF NOT EXISTS] name FROM kind 'url' [FOR TABLES (...)] [WITH (...)]}.
+     *
+     * @param tables as the source names them; empty means all
+     */
+    record CreateSource(
+            String name,
+            boolean ifNotExists,
+            SourceKind kind,
+            String url,
+            List<TableReference> tables,
+            Map<String, String> options)
+            implements Command {
+        @Override
+        public String toString() {
+            return "CreateSource[name=" + name + ", kind=" + kind + ", tables=" + tables + "]";
+        }
+    }
+
+    /** {@code DROP SOURCE [IF EXISTS] name}. */
+    record DropSource(String name, boolean ifExists) implements Command {}
+
+    /** {@code ALTER SOURCE name PAUSE}. */
+    record PauseSource(String name) implements Command {}
+
+    /** {@code ALTER SOURCE name RESUME}. */
+    record ResumeSource(String name) implements Command {}
+
+    /** {@code ALTER SOURCE name SET (...)}. */
+    record AlterSourceSet(String name, Map<String, String> options) implements Command {
+        @Override
+        public String toString() {
+            return "AlterSourceSet[name=" + name + ", options=" + options.keySet() + "]";
+        }
+    }
+
+    /** {@code SYNC source [TO tier]}. */
+    record Sync(String source, Tier tier) implements Command {}
+
+    /** {@code ALTER TABLE table SET (...)}. */
+    record AlterTableSet(TableReference table, Map<String, String> options) implements Command {}
+
+    /** {@code RESYNC TABLE table}. */
+    record ResyncTable(TableReference table) implements Command {}
+
+    /** {@code ALTER TIERING PAUSE}. */
+    record PauseTiering() implements Command {}
+
+    /** {@code ALTER TIERING RESUME}. */
+    record ResumeTiering() implements Command {}
+}

@@ -1,0 +1,51 @@
+package io.streamhouse.sql.syntax;
+
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.read.TableReference;
+import org.jspecify.annotations.Nullable;
+
+/** One parsed statement. */
+public sealed interface Statement
+        permits Command,
+                Statement.Query,
+                Statement.Explain,
+                Statement.Describe,
+                Statement.DescribeQuery,
+                Statement.ShowTables,
+                Statement.Set,
+                Statement.Reset,
+                Statement.CancelQuery {
+    /**
+     * A query in DuckDB's dialect, not yet checked.
+     *
+     * @param line where it starts in its script, from 1
+     * @param column likewise
+     */
+    record Query(String text, int line, int column) implements Statement {
+        /** The error for a query that cannot be parsed at this index of its text. It shows no literal. */
+        public StreamhouseException syntaxErrorAt(int index) {
+            return new Cursor(text, line, column).unexpectedAt(index);
+        }
+    }
+
+    /** {@code EXPLAIN [ANALYZE] query}. */
+    record Explain(Query query, boolean analyze) implements Statement {}
+
+    /** {@code DESCRIBE table}. */
+    record Describe(TableReference table) implements Statement {}
+
+    /** {@code DESCRIBE query}. */
+    record DescribeQuery(Query query) implements Statement {}
+
+    /** {@code SHOW TABLES [FROM schema]}. */
+    record ShowTables(@Nullable String schema) implements Statement {}
+
+    /** {@code SET setting = value}, and {@code USE schema}. */
+    record Set(Setting setting, String value) implements Statement {}
+
+    /** {@code RESET setting}; without a setting, {@code RESET ALL}. */
+    record Reset(@Nullable Setting setting) implements Statement {}
+
+    /** {@code CANCEL QUERY 'id'}. */
+    record CancelQuery(String id) implements Statement {}
+}
