@@ -11,6 +11,10 @@
   <artifactId>streamhouse-server</artifactId>
   <description>Protocols, the reconciler, the embedded runtime and the command line.</description>
 
+  <properties>
+    <tarball.skip>false</tarball.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.streamhouse</groupId>
@@ -83,4 +87,62 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <id>distribution</id>
+            <phase>package</phase>
+            <goals><goal>run</goal></goals>
+            <configuration>
+              <target>
+                <property name="home" location="${project.build.directory}/streamhouse"/>
+                <!-- Maven's order, but slf4j-api first: the Fluss jars bundle an older one. -->
+                <union id="jars">
+                  <restrict>
+                    <path refid="maven.runtime.classpath"/>
+                    <name name="**/slf4j-api-*.jar" handledirsep="true"/>
+                  </restrict>
+                  <file file="${project.build.directory}/${project.build.finalName}.jar"/>
+                  <restrict>
+                    <path refid="maven.runtime.classpath"/>
+                    <name name="**/*.jar" handledirsep="true"/>
+                  </restrict>
+                </union>
+                <!-- Removed, not overwritten, so that a server that is running keeps the jars it has open. -->
+                <delete dir="${home}" quiet="true"/>
+                <copy todir="${home}/lib" flatten="true"><resources refid="jars"/></copy>
+                <pathconvert property="order" refid="jars" pathsep="${line.separator}"><flattenmapper/></pathconvert>
+                <echo file="${home}/lib/classpath" message="${order}${line.separator}"/>
+                <copy todir="${home}/bin" file="${project.basedir}/src/main/bin/streamhouse"/>
+                <chmod file="${home}/bin/streamhouse" perm="755"/>
+                <copy todir="${home}">
+                  <fileset dir="${project.basedir}/.." includes="LICENSE README.md docs/**"/>
+                </copy>
+                <touch file="${home}/.built" datetime="${maven.build.timestamp}" pattern="yyyy-MM-dd'T'HH:mm:ssX"/>
+              </target>
+            </configuration>
+          </execution>
+          <execution>
+            <id>tarball</id>
+            <phase>package</phase>
+            <goals><goal>run</goal></goals>
+            <configuration>
+              <skip>${tarball.skip}</skip>
+              <target>
+                <tar destfile="${project.build.directory}/streamhouse-${project.version}.tar.gz" compression="gzip" longfile="posix">
+                  <tarfileset dir="${project.build.directory}/streamhouse" prefix="streamhouse-${project.version}" includes="bin/*" filemode="755"/>
+                  <tarfileset dir="${project.build.directory}/streamhouse" prefix="streamhouse-${project.version}" excludes="bin/* .built"/>
+                </tar>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>
