@@ -1,0 +1,47 @@
+package io.streamhouse.catalog.ingest;
+
+import io.streamhouse.catalog.table.Generation;
+import io.streamhouse.catalog.table.Notice;
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.catalog.table.TableSchema;
+import java.util.List;
+
+/**
+ * What a source's writer needs of the catalog. Every change is durable on return. A call by any but the newest writer
+ * fails with {@code WRITER_FENCED}.
+ */
+public interface IngestCatalog {
+    /** Fences every earlier writer of the source. */
+    Assignment acquire(long sourceId);
+
+    /** Returns once the orders differ from those known, or after {@code waitMillis}. */
+    Orders awaitOrders(Writer writer, Orders known, long waitMillis);
+
+    /**
+     * Takes the table out of the cut, creating it if need be, and gives it a new generation to be filled. Column ids are
+     * assigned here.
+     *
+     * @throws io.streamhouse.catalog.StreamhouseException {@code ALREADY_EXISTS} if another source has the name
+     */
+    Table startCopy(Writer writer, TableName name, TableSchema schema, List<Notice> notices);
+
+    /** Takes the table out of the cut, creating it if need be, so that reading it gives the error. */
+    Table refuse(Writer writer, TableName name, String error);
+
+    void dropTable(Writer writer, long tableId);
+
+    /** A new generation with the same schema, which takes over when a cut names it. */
+    Generation nextGeneration(Writer writer, long tableId);
+
+    /** Keeps the connector's own description of the table for the next writer. */
+    void describe(Writer writer, long tableId, String memo);
+
+    /** Makes the next cut. Everything that it covers must be durable in the hot tier. Clears the source's failure. */
+    void publish(Writer writer, CutStep step);
+
+    void reportProgress(Writer writer, Progress progress);
+
+    /** Says why the writer has stopped. */
+    void reportFailure(Writer writer, String error);
+}

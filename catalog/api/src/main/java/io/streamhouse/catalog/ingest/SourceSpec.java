@@ -1,0 +1,30 @@
+package io.streamhouse.catalog.ingest;
+
+import io.streamhouse.catalog.table.TableName;
+import java.util.List;
+
+/**
+ * What to read from.
+ *
+ * @param url holds the password, so it is never shown
+ * @param tables those asked for, by their names in the source; empty means all, also future ones
+ * @param handle the name of whatever Streamhouse creates in the source, such as its slot
+ */
+public record SourceSpec(String name, String url, List<TableName> tables, String handle) {
+    private static final String DEFAULT_SCHEMA = "public";
+
+    public SourceSpec {
+        tables = List.copyOf(tables);
+    }
+
+    /** The name here of a table that has the given name in the source. */
+    public TableName localName(TableName inSource) {
+        return new TableName(
+                inSource.schema().equals(DEFAULT_SCHEMA) ? name : name + "_" + inSource.schema(), inSource.table());
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

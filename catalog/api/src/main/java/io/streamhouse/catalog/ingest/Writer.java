@@ -1,0 +1,4 @@
+package io.streamhouse.catalog.ingest;
+
+/** One life of a source's writer. Only the newest epoch may change the catalog. */
+public record Writer(long sourceId, long epoch) {}

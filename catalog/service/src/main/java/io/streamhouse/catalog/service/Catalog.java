@@ -1,0 +1,72 @@
+package io.streamhouse.catalog.service;
+
+import io.streamhouse.catalog.ingest.IngestCatalog;
+import io.streamhouse.catalog.read.ReadCatalog;
+import io.streamhouse.catalog.service.freshness.Freshness;
+import io.streamhouse.catalog.service.read.Pins;
+import io.streamhouse.catalog.service.read.ReadPlanner;
+import io.streamhouse.catalog.service.store.CatalogStore;
+import io.streamhouse.catalog.service.system.SystemTables;
+import io.streamhouse.catalog.tiering.TieringCatalog;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Clock;
+
+/** The catalog: one store, and a face for each of its users. */
+public final class Catalog implements AutoCloseable {
+    private final CatalogStore store;
+    private final Vitals vitals;
+    private final Flushes flushes = new Flushes();
+    private final Pins pins = new Pins();
+    private final Costs costs = new Costs();
+    private final Freshness freshness;
+    private final SystemTables systemTables;
+
+    public Catalog(Path file, Clock clock) {
+        store = CatalogStore.open(file);
+        vitals = new Vitals(clock);
+        freshness = new Freshness(store, vitals);
+        systemTables = new SystemTables(store, vitals, freshness, costs);
+    }
+
+    public CatalogStore store() {
+        return store;
+    }
+
+    public Vitals vitals() {
+        return vitals;
+    }
+
+    public Freshness freshness() {
+        return freshness;
+    }
+
+    public SystemTables systemTables() {
+        return systemTables;
+    }
+
+    public ReadCatalog reads() {
+        return new ReadPlanner(store, vitals, pins, systemTables);
+    }
+
+    public IngestCatalog ingest() {
+        return new IngestRules(store, vitals);
+    }
+
+    public TieringCatalog tiering() {
+        return new TieringRules(store, vitals, flushes, pins, costs);
+    }
+
+    public SourceRules sources() {
+        return new SourceRules(store, vitals);
+    }
+
+    public Syncs syncs() {
+        return new Syncs(store, vitals, flushes);
+    }
+
+    @Override
+    public void close() throws SQLException {
+        store.close();
+    }
+}

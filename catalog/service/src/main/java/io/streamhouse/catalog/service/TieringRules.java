@@ -1,0 +1,143 @@
+package io.streamhouse.catalog.service;
+
+import static java.util.Objects.requireNonNull;
+
+import io.streamhouse.catalog.cut.Cut;
+import io.streamhouse.catalog.cut.LakeSnapshot;
+import io.streamhouse.catalog.cut.LakeState;
+import io.streamhouse.catalog.service.freshness.Lag;
+import io.streamhouse.catalog.service.read.Pins;
+import io.streamhouse.catalog.service.store.CatalogStore;
+import io.streamhouse.catalog.service.store.Image;
+import io.streamhouse.catalog.service.store.LakeRecord;
+import io.streamhouse.catalog.service.store.TableRecord;
+import io.streamhouse.catalog.table.LakeTarget;
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.Tier;
+import io.streamhouse.catalog.tiering.MaintenanceCost;
+import io.streamhouse.catalog.tiering.TieringCatalog;
+import io.streamhouse.catalog.tiering.TieringWork;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The catalog as the tiering service sees it. */
+final class TieringRules implements TieringCatalog {
+    private final CatalogStore store;
+    private final Vitals vitals;
+    private final Flushes flushes;
+    private final Pins pins;
+    private final Costs costs;
+
+    TieringRules(CatalogStore store, Vitals vitals, Flushes flushes, Pins pins, Costs costs) {
+        this.store = store;
+        this.vitals = vitals;
+        this.flushes = flushes;
+        this.pins = pins;
+        this.costs = costs;
+    }
+
+    @Override
+    public TieringWork awaitWork(long knownUrgency, long waitMillis) {
+        Image image = store.await(seen -> seen.urgency() != knownUrgency, waitMillis);
+        List<TieringWork.Item> items = image.globals().tieringPaused()
+                ? List.of()
+                : image.tables().values().stream()
+                        .filter(each -> each.table().state() == Table.State.LIVE)
+                        .map(each -> item(image, each))
+                        .toList();
+        List<LakeTarget> retired = image.lakes().values().stream()
+                .filter(lake ->
+                        lake.retired() && pins.snapshots(lake.target().id()).isEmpty())
+                .map(LakeRecord::target)
+                .toList();
+        return new TieringWork(image.urgency(), items, retired);
+    }
+
+    private TieringWork.Item item(Image image, TableRecord record) {
+        Table table = record.table();
+        Cut cut = image.cut(table.sourceId()).cut();
+        long now = vitals.nowMicros(table.sourceId());
+        return new TieringWork.Item(
+                table.name(),
+                table.lake(),
+                table.slas(),
+                requireNonNull(table.generation()),
+                cut.of(table.id()),
+                requireNonNull(cut.tables().get(table.id())).voids(),
+                Lag.millis(image, record, Tier.WARM, now),
+                Lag.millis(image, record, Tier.COLD, now),
+                flushes.wanted(image, table));
+    }
+
+    @Override
+    public @Nullable String pointer(long lakeId) {
+        // As a decision, so that a swap whose outcome was unknown is settled first.
+        return store.decide(edit ->
+                        Optional.ofNullable(edit.before().lakes().get(lakeId)).map(LakeRecord::pointer))
+                .orElse(null);
+    }
+
+    @Override
+    public boolean swapPointer(long lakeId, @Nullable String expected, String next) {
+        return store.decide(edit -> {
+            LakeRecord lake = edit.before().lakes().get(lakeId);
+            if (lake == null || lake.retired() || !Objects.equals(lake.pointer(), expected)) {
+                return false;
+            }
+            edit.put(lake.withPointer(next));
+            return true;
+        });
+    }
+
+    @Override
+    public List<Long> reportLake(long lakeId, LakeState state) {
+        store.update(edit -> {
+            LakeRecord lake = edit.before().lakes().get(lakeId);
+            LakeSnapshot known = lake == null ? null : lake.snapshot(Tier.WARM);
+            // A second tiering job may report late; the warm tier never goes back.
+            if (lake != null
+                    && (known == null
+                            || known.cut().sequence() <= state.warm().cut().sequence())) {
+                edit.put(lake.withState(state, costs.of(lake)));
+            }
+        });
+        vitals.recover(lakeId);
+        return pins.snapshots(lakeId);
+    }
+
+    @Override
+    public void reportFailure(long lakeId, String error) {
+        if (store.image().lakes().containsKey(lakeId)) {
+            vitals.fail(lakeId, error);
+        }
+    }
+
+    @Override
+    public void reportLogLost(long generationId) {
+        store.update(edit -> edit.before().tables().values().stream()
+                .filter(each -> each.generationId() == generationId && !each.recopy())
+                .forEach(each -> edit.put(each.withRecopy())));
+    }
+
+    @Override
+    public void reportCost(long lakeId, MaintenanceCost cost) {
+        LakeRecord lake = store.image().lakes().get(lakeId);
+        if (lake != null) {
+            costs.add(lake, cost);
+        }
+    }
+
+    @Override
+    public void reportPurged(long lakeId) {
+        store.update(edit -> {
+            LakeRecord lake = edit.before().lakes().get(lakeId);
+            if (lake != null && lake.retired()) {
+                edit.removeLake(lakeId);
+            }
+        });
+        vitals.forget(lakeId);
+        costs.forget(lakeId);
+    }
+}

@@ -1,0 +1,170 @@
+package io.streamhouse.catalog.service.read;
+
+import static java.util.Objects.requireNonNull;
+
+import io.streamhouse.catalog.Durations;
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.cut.LakeSnapshot;
+import io.streamhouse.catalog.ingest.Progress;
+import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.catalog.read.QueryPlan;
+import io.streamhouse.catalog.read.ReadCatalog;
+import io.streamhouse.catalog.read.ReadPlan;
+import io.streamhouse.catalog.read.Session;
+import io.streamhouse.catalog.read.SystemTable;
+import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.catalog.service.Vitals;
+import io.streamhouse.catalog.service.store.CatalogStore;
+import io.streamhouse.catalog.service.store.Image;
+import io.streamhouse.catalog.service.system.SystemTables;
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.Tier;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/** Turns a query's table references into read plans. */
+public final class ReadPlanner implements ReadCatalog {
+    /** A small table that is being copied again is back within this, so its readers need not fail. */
+    private static final long COPY_WAIT_MILLIS = 2_000;
+
+    private final CatalogStore store;
+    private final Vitals vitals;
+    private final Pins pins;
+    private final SystemTables systemTables;
+
+    public ReadPlanner(CatalogStore store, Vitals vitals, Pins pins, SystemTables systemTables) {
+        this.store = store;
+        this.vitals = vitals;
+        this.pins = pins;
+        this.systemTables = systemTables;
+    }
+
+    @Override
+    public QueryPlan plan(Session session, List<TableReference> references) {
+        store.await(
+                image -> references.stream()
+                        .allMatch(each ->
+                                Names.resolve(image, session, each).table().state() != Table.State.COPYING),
+                COPY_WAIT_MILLIS);
+        return pins.pin(() -> plan(store.image(), session, references));
+    }
+
+    private List<ReadPlan> plan(Image image, Session session, List<TableReference> references) {
+        List<Names.Resolved> resolved = references.stream()
+                .map(each -> Names.resolve(image, session, each))
+                .toList();
+        resolved.forEach(each -> requireReadable(each.table(), tierOf(session, each)));
+        Map<Long, ReadPlan> atCuts = new HashMap<>();
+        resolved.stream()
+                .filter(each -> tierOf(session, each) == Tier.HOT)
+                .map(Names.Resolved::table)
+                .collect(Collectors.groupingBy(Table::sourceId))
+                .values()
+                .forEach(tables -> atOneCut(image, session, tables)
+                        .forEach(plan -> atCuts.put(plan.table().id(), plan)));
+        return resolved.stream()
+                .map(each -> tierOf(session, each) == Tier.HOT
+                        ? requireNonNull(atCuts.get(each.table().id()))
+                        : ofTier(image, session, each.table(), tierOf(session, each)))
+                .toList();
+    }
+
+    private static Tier tierOf(Session session, Names.Resolved resolved) {
+        return resolved.suffix() != null ? resolved.suffix() : Objects.requireNonNullElse(session.tier(), Tier.HOT);
+    }
+
+    private void requireReadable(Table table, Tier tier) {
+        if (table.state() == Table.State.REFUSED) {
+            throw new StreamhouseException(
+                    ErrorCode.TABLE_REFUSED,
+                    table.name() + " is not replicated: " + table.error(),
+                    "Once that is mended the table is copied by itself, or with RESYNC TABLE. The other tables are not affected.");
+        }
+        if (table.state() == Table.State.COPYING && tier == Tier.HOT) {
+            Progress.Copy copy = vitals.progress(table.sourceId()).copies().get(table.id());
+            throw new StreamhouseException(
+                    ErrorCode.TABLE_NOT_READY,
+                    table.name() + " is being copied"
+                            + (copy == null ? "" : " (" + copy.copiedRows() + " rows so far)"),
+                    "SYNC on its source waits for the copy.");
+        }
+    }
+
+    private List<ReadPlan> atOneCut(Image image, Session session, List<Table> tables) {
+        TierChoice choice = new TierChoice(image, tables);
+        Duration bound = session.freshness();
+        if (bound == null) {
+            return choice.freshest();
+        }
+        Table first = tables.get(0);
+        long oldest = oldestAllowedMicros(first, bound);
+        Optional<List<ReadPlan>> plans = session.tier() == Tier.HOT
+                ? Optional.of(choice.freshest()).filter(freshest -> choice.latestMicros() >= oldest)
+                : choice.cheapest(oldest);
+        return plans.orElseThrow(() -> tooOld(
+                first,
+                Tier.HOT,
+                choice.latestMicros(),
+                bound,
+                "sys.sources shows whether its source is paused or failing."));
+    }
+
+    private ReadPlan ofTier(Image image, Session session, Table table, Tier tier) {
+        LakeSnapshot snapshot = image.lakeOf(table).snapshot(tier);
+        if (snapshot == null) {
+            throw new StreamhouseException(
+                    ErrorCode.TABLE_NOT_READY,
+                    table.name() + " has no " + tier.sql() + " tier yet",
+                    "SYNC " + image.sourceOf(table).name() + " TO " + tier + " makes it at once.");
+        }
+        long asOf = image.history(table.sourceId()).unchangedUntilMicros(table.id(), snapshot.cut());
+        Duration bound = session.freshness();
+        if (bound != null && asOf < oldestAllowedMicros(table, bound)) {
+            throw tooOld(table, tier, asOf, bound, "Do not name a tier, and a fresh enough one is chosen.");
+        }
+        return TierChoice.lakeOnly(table, tier, snapshot, asOf);
+    }
+
+    private long oldestAllowedMicros(Table table, Duration bound) {
+        return vitals.nowMicros(table.sourceId()) - TimeUnit.MILLISECONDS.toMicros(bound.toMillis());
+    }
+
+    private StreamhouseException tooOld(Table table, Tier tier, long asOfMicros, Duration bound, String hint) {
+        long lagMillis = TimeUnit.MICROSECONDS.toMillis(vitals.nowMicros(table.sourceId()) - asOfMicros);
+        return new StreamhouseException(
+                ErrorCode.FRESHNESS_NOT_MET,
+                "The " + tier.sql() + " tier of " + table.name() + " is " + lagMillis
+                        + " ms behind its source, and the bound is " + Durations.format(bound),
+                hint);
+    }
+
+    @Override
+    public List<Table> tables(Principal principal) {
+        return store.image()
+                .tablesIn(principal.workspace())
+                .sorted(SystemTables.BY_NAME)
+                .toList();
+    }
+
+    @Override
+    public Table table(Session session, TableReference reference) {
+        return Names.resolve(store.image(), session, reference).table();
+    }
+
+    @Override
+    public SystemTable systemTable(Principal principal, String name) {
+        return systemTables.read(principal, name);
+    }
+
+    @Override
+    public List<String> systemTableNames() {
+        return systemTables.names();
+    }
+}

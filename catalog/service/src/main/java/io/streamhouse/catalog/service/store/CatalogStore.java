@@ -1,0 +1,117 @@
+package io.streamhouse.catalog.service.store;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** Decides, persists, then applies: one edit at a time, while readers see immutable images. */
+public final class CatalogStore implements AutoCloseable {
+    private final Database database;
+    private final Object writing = new Object();
+    private final Object changed = new Object();
+    private volatile Image image;
+    private boolean inDoubt;
+
+    private CatalogStore(Database database) throws SQLException {
+        this.database = database;
+        image = database.load(0);
+    }
+
+    /** Opens the store, creating or migrating it as need be. */
+    public static CatalogStore open(Path file) {
+        try {
+            return new CatalogStore(new Database(file));
+        } catch (SQLException e) {
+            throw new StreamhouseException(
+                    ErrorCode.UNAVAILABLE,
+                    "The catalog " + file + " cannot be opened: " + e.getMessage(),
+                    "Check that the file is readable and the disk has room, or restore it from a backup.",
+                    e);
+        }
+    }
+
+    public Image image() {
+        return image;
+    }
+
+    /** Stores what the decision edits, unless it throws, and returns its result. */
+    public <T> T decide(Function<Edit, T> decision) {
+        T result;
+        synchronized (writing) {
+            try {
+                if (inDoubt) {
+                    database.reconnect();
+                    image = database.load(image.urgency() + 1);
+                    inDoubt = false;
+                }
+                Edit edit = new Edit(image);
+                result = decision.apply(edit);
+                List<Edit.Write> writes = edit.writes();
+                if (!writes.isEmpty()) {
+                    inDoubt = true;
+                    database.write(writes);
+                    inDoubt = false;
+                }
+                image = edit.after();
+            } catch (SQLException e) {
+                throw new StreamhouseException(
+                        ErrorCode.UNAVAILABLE,
+                        "The catalog cannot be written: " + e.getMessage(),
+                        "Check that the data directory's disk has room.",
+                        e);
+            }
+        }
+        synchronized (changed) {
+            changed.notifyAll();
+        }
+        return result;
+    }
+
+    public void update(Consumer<Edit> decision) {
+        decide(edit -> {
+            decision.accept(edit);
+            return edit;
+        });
+    }
+
+    /** Waits for an image that meets the condition, and returns the latest one either way. */
+    public Image await(Predicate<Image> condition, long waitMillis) {
+        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(waitMillis);
+        try {
+            while (true) {
+                Image seen = image;
+                long left = deadline - System.nanoTime();
+                if (condition.test(seen) || left <= 0) {
+                    return seen;
+                }
+                awaitChange(seen, left);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new StreamhouseException(
+                    ErrorCode.UNAVAILABLE, "The server is stopping", "Try again once it is back.", e);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Every edit makes a new image.
+    private void awaitChange(Image seen, long nanos) throws InterruptedException {
+        synchronized (changed) {
+            if (image == seen) {
+                TimeUnit.NANOSECONDS.timedWait(changed, nanos);
+            }
+        }
+    }
+
+    @Override
+    public void close() throws SQLException {
+        synchronized (writing) {
+            database.close();
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package io.streamhouse.catalog.service.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.streamhouse.catalog.Json;
+import io.streamhouse.catalog.cut.TablePoint;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.sqlite.SQLiteConfig;
+
+/** The catalog's rows in SQLite. For one thread at a time. */
+final class Database implements AutoCloseable {
+    private final Path file;
+    private Connection connection;
+
+    Database(Path file) throws SQLException {
+        this.file = file;
+        connection = connect();
+        try {
+            Migrations.apply(connection);
+        } catch (SQLException | RuntimeException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    private Connection connect() throws SQLException {
+        SQLiteConfig config = new SQLiteConfig();
+        config.setJournalMode(SQLiteConfig.JournalMode.WAL);
+        // A position is confirmed to the source once its cut is stored, so a stored cut must survive a power cut.
+        config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+        config.setPragma(SQLiteConfig.Pragma.SECURE_DELETE, "true");
+        Connection opened =
+                config.createConnection("jdbc:sqlite:" + file.toAbsolutePath().toUri());
+        opened.setAutoCommit(false);
+        return opened;
+    }
+
+    Image load(long urgency) throws SQLException {
+        Map<Long, TableRecord> tables = read(Kind.TABLE, TableRecord.class);
+        Map<Long, Map<Long, TablePoint>> points = new HashMap<>();
+        read(Kind.POINT, TablePoint.class)
+                .forEach((id, point) -> points.computeIfAbsent(
+                                requireNonNull(tables.get(id)).table().sourceId(), source -> new HashMap<>())
+                        .put(id, point));
+        Map<Long, CutRecord> cuts = new HashMap<>();
+        Map<Long, CutHistory> histories = new HashMap<>();
+        read(Kind.CUT, CutRecord.class).forEach((id, head) -> {
+            CutRecord whole = head.withPoints(points.getOrDefault(id, Map.of()));
+            cuts.put(id, whole);
+            histories.put(id, CutHistory.EMPTY.with(whole.cut()));
+        });
+        Image image = new Image(
+                read(Kind.GLOBALS, Globals.class).getOrDefault(Edit.GLOBALS_ID, new Globals(0, false)),
+                read(Kind.SOURCE, SourceRecord.class),
+                tables,
+                read(Kind.LAKE, LakeRecord.class),
+                Map.copyOf(cuts),
+                Map.copyOf(histories),
+                urgency);
+        connection.commit();
+        return image;
+    }
+
+    private <T> Map<Long, T> read(Kind kind, Class<T> type) throws SQLException {
+        Map<Long, T> found = new HashMap<>();
+        try (Statement statement = connection.createStatement();
+                ResultSet rows = statement.executeQuery("SELECT id, document FROM " + kind.table)) {
+            while (rows.next()) {
+                found.put(rows.getLong(1), Json.read(rows.getString(2), type));
+            }
+        }
+        return Map.copyOf(found);
+    }
+
+    void write(List<Edit.Write> writes) throws SQLException {
+        for (Edit.Write write : writes) {
+            Object document = write.document();
+            String sql = document == null
+                    ? "DELETE FROM " + write.kind().table + " WHERE id = ?"
+                    : "INSERT INTO " + write.kind().table
+                            + " VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET document = excluded.document";
+            try (PreparedStatement statement = connection.prepareStatement(sql)) {
+                statement.setLong(1, write.id());
+                if (document != null) {
+                    statement.setString(2, Json.write(document));
+                }
+                statement.executeUpdate();
+            }
+        }
+        connection.commit();
+    }
+
+    /** After a failed write SQLite may or may not have rolled back by itself; a new connection has no doubt. */
+    void reconnect() throws SQLException {
+        connection.close();
+        connection = connect();
+    }
+
+    @Override
+    public void close() throws SQLException {
+        connection.close();
+    }
+}

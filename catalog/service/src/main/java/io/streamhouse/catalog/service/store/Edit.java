@@ -1,0 +1,159 @@
+package io.streamhouse.catalog.service.store;
+
+import io.streamhouse.catalog.cut.TablePoint;
+import io.streamhouse.catalog.table.Table;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Changes that are stored together or not at all. */
+public final class Edit {
+    /** One row to store, or to delete if there is no document. */
+    record Write(Kind kind, long id, @Nullable Object document) {}
+
+    static final long GLOBALS_ID = 0;
+
+    private final Image before;
+    private final List<Write> writes = new ArrayList<>();
+    private final Changes<SourceRecord> sources;
+    private final Changes<TableRecord> tables;
+    private final Changes<LakeRecord> lakes;
+    private final Changes<CutRecord> cuts;
+    private final Changes<CutHistory> histories;
+    private Globals globals;
+    private long urgency;
+
+    Edit(Image before) {
+        this.before = before;
+        sources = new Changes<>(before.sources());
+        tables = new Changes<>(before.tables());
+        lakes = new Changes<>(before.lakes());
+        cuts = new Changes<>(before.cuts());
+        histories = new Changes<>(before.histories());
+        globals = before.globals();
+        urgency = before.urgency();
+    }
+
+    /** The catalog as it was when the edit began. */
+    public Image before() {
+        return before;
+    }
+
+    public long nextId() {
+        globals = new Globals(globals.lastId() + 1, globals.tieringPaused());
+        return globals.lastId();
+    }
+
+    public void pauseTiering(boolean paused) {
+        globals = new Globals(globals.lastId(), paused);
+    }
+
+    /** Wakes the tiering service. */
+    public void urgent() {
+        urgency++;
+    }
+
+    public void put(SourceRecord source) {
+        write(sources, Kind.SOURCE, source.id(), source);
+    }
+
+    public void put(TableRecord table) {
+        write(tables, Kind.TABLE, table.table().id(), table);
+    }
+
+    public void put(LakeRecord lake) {
+        write(lakes, Kind.LAKE, lake.target().id(), lake);
+    }
+
+    public void put(long sourceId, CutRecord next) {
+        Map<Long, TablePoint> old = cutOf(sourceId).cut().tables();
+        Map<Long, TablePoint> points = next.cut().tables();
+        old.keySet().stream()
+                .filter(id -> !points.containsKey(id))
+                .forEach(id -> writes.add(new Write(Kind.POINT, id, null)));
+        points.forEach((id, point) -> {
+            if (!point.equals(old.get(id))) {
+                writes.add(new Write(Kind.POINT, id, point));
+            }
+        });
+        writes.add(new Write(Kind.CUT, sourceId, next.withPoints(Map.of())));
+        cuts.set(sourceId, next);
+        histories.set(sourceId, before.history(sourceId).with(next.cut()));
+    }
+
+    /** Takes a table out of its source's cut. */
+    public void withdraw(Table table) {
+        CutRecord cut = cutOf(table.sourceId());
+        if (cut.cut().tables().containsKey(table.id())) {
+            Map<Long, TablePoint> points = new HashMap<>(cut.cut().tables());
+            points.remove(table.id());
+            put(table.sourceId(), cut.withPoints(points));
+            urgent();
+        }
+    }
+
+    /** Removes a table, and retires its lake table. */
+    public void remove(Table table) {
+        withdraw(table);
+        write(tables, Kind.TABLE, table.id(), null);
+        put(before.lakeOf(table).retire());
+    }
+
+    /** Removes a source that has no tables left. */
+    public void removeSource(long id) {
+        write(sources, Kind.SOURCE, id, null);
+        write(cuts, Kind.CUT, id, null);
+        histories.set(id, null);
+    }
+
+    public void removeLake(long id) {
+        write(lakes, Kind.LAKE, id, null);
+    }
+
+    private CutRecord cutOf(long sourceId) {
+        return cuts.map.getOrDefault(sourceId, CutRecord.NONE);
+    }
+
+    private <T> void write(Changes<T> changes, Kind kind, long id, @Nullable T document) {
+        changes.set(id, document);
+        writes.add(new Write(kind, id, document));
+    }
+
+    List<Write> writes() {
+        List<Write> all = new ArrayList<>(writes);
+        if (!globals.equals(before.globals())) {
+            all.add(new Write(Kind.GLOBALS, GLOBALS_ID, globals));
+        }
+        return all;
+    }
+
+    Image after() {
+        return new Image(
+                globals, sources.result(), tables.result(), lakes.result(), cuts.result(), histories.result(), urgency);
+    }
+
+    /** A map that is copied when it is first changed. */
+    private static final class Changes<T> {
+        private Map<Long, T> map;
+        private boolean copied;
+
+        Changes(Map<Long, T> map) {
+            this.map = map;
+        }
+
+        void set(long id, @Nullable T value) {
+            if (!copied) {
+                map = new HashMap<>(map);
+                copied = true;
+            }
+            map.compute(id, (key, old) -> value);
+        }
+
+        Map<Long, T> result() {
+            return copied ? Collections.unmodifiableMap(map) : map;
+        }
+    }
+}

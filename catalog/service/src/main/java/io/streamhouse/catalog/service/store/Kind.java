@@ -1,0 +1,19 @@
+package io.streamhouse.catalog.service.store;
+
+/** The store's tables. Each row is an id and a JSON document. */
+enum Kind {
+    GLOBALS("globals"),
+    SOURCE("sources"),
+    TABLE("tables"),
+    LAKE("lakes"),
+    /** By source id, without the points: those change one at a time. */
+    CUT("cuts"),
+    /** By table id. */
+    POINT("points");
+
+    final String table;
+
+    Kind(String table) {
+        this.table = table;
+    }
+}

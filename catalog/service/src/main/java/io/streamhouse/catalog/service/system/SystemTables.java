@@ -1,0 +1,239 @@
+package io.streamhouse.catalog.service.system;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.Spelling;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.cut.LakeSnapshot;
+import io.streamhouse.catalog.cut.LakeState;
+import io.streamhouse.catalog.ingest.Progress;
+import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.catalog.read.SystemTable;
+import io.streamhouse.catalog.service.Costs;
+import io.streamhouse.catalog.service.Vitals;
+import io.streamhouse.catalog.service.freshness.Freshness;
+import io.streamhouse.catalog.service.freshness.LagSeries;
+import io.streamhouse.catalog.service.store.CatalogStore;
+import io.streamhouse.catalog.service.store.Image;
+import io.streamhouse.catalog.service.store.SourceRecord;
+import io.streamhouse.catalog.table.Generation;
+import io.streamhouse.catalog.table.Partitioning;
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.Tier;
+import io.streamhouse.catalog.tiering.MaintenanceCost;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The tables of the {@code sys} schema. Their names and columns are public surface. */
+public final class SystemTables {
+    public static final Comparator<Table> BY_NAME = Comparator.comparing(
+                    (Table table) -> table.name().schema())
+            .thenComparing(table -> table.name().table());
+
+    private final CatalogStore store;
+    private final Vitals vitals;
+    private final Freshness freshness;
+    private final Costs costs;
+    private final Map<String, Function<Principal, SystemTable>> readers = new ConcurrentHashMap<>();
+
+    public SystemTables(CatalogStore store, Vitals vitals, Freshness freshness, Costs costs) {
+        this.store = store;
+        this.vitals = vitals;
+        this.freshness = freshness;
+        this.costs = costs;
+        register("sources", this::sources);
+        register("notices", this::notices);
+        perTable(
+                "tables",
+                "source_name, state, lake, copied_rows BIGINT, estimated_rows BIGINT, warm_rows BIGINT, warm_bytes BIGINT, "
+                        + "warm_location, data_files BIGINT, delete_files BIGINT, error",
+                this::tableRow);
+        perTable(
+                "freshness",
+                "tier, lag_ms BIGINT, p99_ms BIGINT, sla_ms BIGINT, met BOOLEAN, breaches BIGINT",
+                this::freshnessRows);
+        perTable(
+                "freshness_history", "tier, minute TIMESTAMPTZ, max_lag_ms BIGINT, breaches BIGINT", this::historyRows);
+        perTable(
+                "maintenance",
+                "task, runs BIGINT, bytes_written BIGINT, files_written BIGINT, files_removed BIGINT, time_ms BIGINT, "
+                        + "write_amplification DOUBLE",
+                this::maintenanceRows);
+    }
+
+    /** Adds a table whose rows the catalog does not have itself. */
+    public void register(String name, Function<Principal, SystemTable> reader) {
+        readers.put(name, reader);
+    }
+
+    public List<String> names() {
+        return readers.keySet().stream().sorted().toList();
+    }
+
+    public SystemTable read(Principal principal, String name) {
+        Function<Principal, SystemTable> reader = readers.get(name.toLowerCase(Locale.ROOT));
+        if (reader == null) {
+            throw new StreamhouseException(
+                    ErrorCode.TABLE_NOT_FOUND,
+                    "There is no table sys." + name,
+                    Spelling.suggest(name, names(), "The system tables are " + String.join(", ", names()) + "."));
+        }
+        return reader.apply(principal);
+    }
+
+    /** Takes a row's values after the table's schema and name. */
+    private interface Sink {
+        void add(@Nullable Object... values);
+    }
+
+    private interface TableRows {
+        void addTo(Sink sink, Image image, Table table);
+    }
+
+    private void perTable(String name, String columns, TableRows source) {
+        register(name, principal -> {
+            Image image = store.image();
+            Rows rows = new Rows("schema_name, table_name, " + columns);
+            image.tablesIn(principal.workspace())
+                    .sorted(BY_NAME)
+                    .forEach(table -> source.addTo(
+                            values -> rows.add(Stream.concat(
+                                            Stream.of(
+                                                    table.name().schema(),
+                                                    table.name().table()),
+                                            Arrays.stream(values))
+                                    .toArray()),
+                            image,
+                            table));
+            return rows.build();
+        });
+    }
+
+    private static Stream<SourceRecord> sourcesOf(Image image, Principal principal) {
+        return image.sources().values().stream()
+                .filter(source -> source.workspace().equals(principal.workspace()))
+                .sorted(Comparator.comparing(SourceRecord::name));
+    }
+
+    private SystemTable sources(Principal principal) {
+        Image image = store.image();
+        Rows rows = new Rows("name, kind, url, state, retained_log_bytes BIGINT, error");
+        sourcesOf(image, principal)
+                .forEach(source -> rows.add(
+                        source.name(),
+                        "postgres",
+                        source.displayUrl(),
+                        state(image, source),
+                        vitals.retainedBytes(source.id()),
+                        vitals.error(source.id())));
+        return rows.build();
+    }
+
+    private String state(Image image, SourceRecord source) {
+        if (source.goal() != SourceRecord.Goal.RUNNING) {
+            return source.goal() == SourceRecord.Goal.PAUSED ? "paused" : "dropping";
+        }
+        if (vitals.error(source.id()) != null) {
+            return "failing";
+        }
+        if (image.cut(source.id()).cut().sequence() == 0) {
+            return "starting";
+        }
+        return image.tablesOf(source.id()).stream()
+                        .anyMatch(each -> each.table().state() == Table.State.COPYING)
+                ? "copying"
+                : "streaming";
+    }
+
+    private SystemTable notices(Principal principal) {
+        Image image = store.image();
+        Rows rows = new Rows("schema_name, table_name, column_name, message");
+        sourcesOf(image, principal)
+                .forEach(source -> vitals.progress(source.id())
+                        .notices()
+                        .forEach(message -> rows.add(source.name(), null, null, message)));
+        image.tablesIn(principal.workspace()).sorted(BY_NAME).forEach(table -> {
+            table.notices()
+                    .forEach(notice ->
+                            rows.add(table.name().schema(), table.name().table(), notice.column(), notice.message()));
+            Partitioning partitioning = table.lake().layout().partitioning();
+            Generation generation = table.generation();
+            if (partitioning != null && generation != null && !partitioning.fits(generation.schema())) {
+                rows.add(
+                        table.name().schema(),
+                        table.name().table(),
+                        null,
+                        "The lake table is not partitioned: it has no column that fits " + partitioning + ".");
+            }
+        });
+        return rows.build();
+    }
+
+    private void tableRow(Sink sink, Image image, Table table) {
+        Optional<Progress.Copy> copy = Optional.ofNullable(
+                        vitals.progress(table.sourceId()).copies().get(table.id()))
+                .filter(any -> table.state() == Table.State.COPYING);
+        Optional<LakeState> lake = Optional.ofNullable(image.lakeOf(table).state());
+        Optional<LakeSnapshot> warm = lake.map(LakeState::warm);
+        sink.add(
+                image.sourceOf(table).name(),
+                table.state(),
+                table.lake().layout().format(),
+                copy.map(Progress.Copy::copiedRows).orElse(null),
+                copy.map(Progress.Copy::estimatedRows).orElse(null),
+                warm.map(LakeSnapshot::rows).orElse(null),
+                warm.map(LakeSnapshot::bytes).orElse(null),
+                lake.map(LakeState::location).orElse(null),
+                (long) warm.map(LakeSnapshot::dataFiles).orElse(0),
+                (long) warm.map(LakeSnapshot::deleteFiles).orElse(0),
+                table.error() != null
+                        ? table.error()
+                        : vitals.error(table.lake().id()));
+    }
+
+    private void freshnessRows(Sink sink, Image image, Table table) {
+        if (table.state() == Table.State.REFUSED) {
+            return;
+        }
+        for (Tier tier : Tier.values()) {
+            Long lag = freshness.lagMillis(image, table, tier);
+            long sla = table.slas().of(tier).toMillis();
+            LagSeries series = freshness.series(table, tier);
+            sink.add(tier, lag, series.p99Millis(), sla, lag != null && lag <= sla, series.breaches());
+        }
+    }
+
+    private void historyRows(Sink sink, Image image, Table table) {
+        for (Tier tier : Tier.values()) {
+            freshness
+                    .series(table, tier)
+                    .minutes()
+                    .forEach(minute -> sink.add(tier, minute.startMicros(), minute.maxLagMillis(), minute.breaches()));
+        }
+    }
+
+    /** Write amplification is the table's, on each of its rows: all bytes written for each byte that commits wrote. */
+    private void maintenanceRows(Sink sink, Image image, Table table) {
+        List<MaintenanceCost> all = costs.of(image.lakeOf(table));
+        long total = all.stream().mapToLong(MaintenanceCost::bytesWritten).sum();
+        long committed = all.stream()
+                .filter(cost -> cost.task() == MaintenanceCost.Task.COMMIT)
+                .mapToLong(MaintenanceCost::bytesWritten)
+                .sum();
+        all.forEach(cost -> sink.add(
+                cost.task(),
+                cost.runs(),
+                cost.bytesWritten(),
+                cost.filesWritten(),
+                cost.filesRemoved(),
+                cost.millis(),
+                committed == 0 ? null : (Object) ((double) total / committed)));
+    }
+}

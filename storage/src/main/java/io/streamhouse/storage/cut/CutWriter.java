@@ -1,0 +1,133 @@
+package io.streamhouse.storage.cut;
+
+import static java.util.Objects.requireNonNull;
+
+import io.streamhouse.catalog.cut.Cut;
+import io.streamhouse.catalog.cut.TablePoint;
+import io.streamhouse.catalog.ingest.CutStep;
+import io.streamhouse.catalog.table.Generation;
+import io.streamhouse.storage.hot.HotStore;
+import io.streamhouse.storage.hot.HotTable;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/**
+ * Turns one source's transactions into cuts, on one thread. Changes go to the hot tier as they come, so a transaction
+ * may be of any size; readers see them once {@link #publish} has made a cut after its commit.
+ */
+public final class CutWriter {
+    private static final int UNDO_CHUNK_OFFSETS = 200_000;
+
+    private final HotStore hot;
+    private final long epoch;
+    private final Consumer<CutStep> cuts;
+    private final Map<Long, TableWriter> tables = new HashMap<>();
+    private final Map<Long, TablePoint> published;
+    private long sequence;
+    private long position;
+    private long timeMicros;
+    private boolean inTransaction;
+
+    /**
+     * Starts after the last cut, with no tables: {@link #recover} brings each one back.
+     *
+     * @param cuts stores a cut by compare-and-set, or throws
+     */
+    public CutWriter(HotStore hot, long epoch, Cut last, Consumer<CutStep> cuts) {
+        this.hot = hot;
+        this.epoch = epoch;
+        this.cuts = cuts;
+        published = new HashMap<>(last.tables());
+        sequence = last.sequence();
+        position = last.position();
+        timeMicros = last.timeMicros();
+    }
+
+    /**
+     * Undoes whatever lies past the last cut in one of its tables, and carries on with it.
+     *
+     * @throws LogLostException if the hot tier no longer has what that takes
+     */
+    public TableWriter recover(long tableId, Generation generation) {
+        return recover(tableId, generation, UNDO_CHUNK_OFFSETS);
+    }
+
+    TableWriter recover(long tableId, Generation generation, int chunkOffsets) {
+        HotTable table = hot.table(generation);
+        TableWriter writer = new TableWriter(
+                table, epoch, new Undo(table, chunkOffsets).backTo(requireNonNull(published.get(tableId))));
+        tables.put(tableId, writer);
+        return writer;
+    }
+
+    /** Puts a table, or a new generation of it, into the next cut. Its rows must be those of that cut by then. */
+    public void admit(long tableId, TableWriter writer) {
+        tables.put(tableId, writer);
+    }
+
+    /** Lets go of a table, which the caller takes out of the catalog's cut before the next one is published. */
+    public void withdraw(long tableId) {
+        tables.remove(tableId);
+        published.remove(tableId);
+    }
+
+    /** Starts a transaction. Its stamp has the commit's time, moved on if need be to come after the last one. */
+    public Stamp begin(long commitPosition, long commitMicros) {
+        require(!inTransaction, "a transaction is already open");
+        inTransaction = true;
+        timeMicros = Math.max(commitMicros, timeMicros + 1);
+        return new Stamp(commitPosition, timeMicros);
+    }
+
+    /** Ends the transaction, if one is open. Reading would resume at the position. */
+    public void reach(long resumePosition) {
+        inTransaction = false;
+        position = resumePosition;
+    }
+
+    public boolean inTransaction() {
+        return inTransaction;
+    }
+
+    /** Where reading would resume after the next cut. */
+    public long position() {
+        return position;
+    }
+
+    /**
+     * Makes a cut at the position last reached.
+     *
+     * @param diverged called, before the cut, for each table that has been withdrawn because it differs from its source
+     */
+    public void publish(long synced, BiConsumer<Long, DivergedException> diverged) {
+        require(!inTransaction, "a cut must not fall inside a transaction");
+        Map<Long, TablePoint> changed = new HashMap<>();
+        Map<Long, DivergedException> failed = new HashMap<>();
+        tables.forEach((id, writer) -> {
+            try {
+                TablePoint point = writer.flush();
+                if (!point.equals(published.get(id))) {
+                    changed.put(id, point);
+                }
+            } catch (DivergedException e) {
+                failed.put(id, e);
+            }
+        });
+        failed.keySet().forEach(this::withdraw);
+        failed.forEach(diverged);
+        require(
+                tables.keySet().containsAll(published.keySet()),
+                "a table of the last cut was neither recovered nor withdrawn");
+        cuts.accept(new CutStep(sequence + 1, position, timeMicros, synced, changed));
+        sequence++;
+        published.putAll(changed);
+    }
+
+    private static void require(boolean invariant, String otherwise) {
+        if (!invariant) {
+            throw new IllegalStateException(otherwise);
+        }
+    }
+}
