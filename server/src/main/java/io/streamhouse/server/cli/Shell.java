@@ -1,0 +1,127 @@
+package io.streamhouse.server.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.sql.syntax.Script;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
+import java.util.regex.Pattern;
+import org.jline.reader.EOFError;
+import org.jline.reader.EndOfFileException;
+import org.jline.reader.LineReader;
+import org.jline.reader.LineReaderBuilder;
+import org.jline.reader.ParsedLine;
+import org.jline.reader.UserInterruptException;
+import org.jline.reader.impl.DefaultParser;
+import org.jline.reader.impl.history.DefaultHistory;
+import org.jline.terminal.Terminal;
+import org.jline.terminal.TerminalBuilder;
+
+/** The interactive SQL shell. */
+final class Shell {
+    private static final Pattern QUIT = Pattern.compile("(?i)\\s*(quit|exit|\\\\q)\\s*;?\\s*");
+    private static final Pattern HELP = Pattern.compile("(?i)\\s*(help|\\?|\\\\.*)\\s*;?\\s*");
+    private static final String HELP_TEXT = """
+            End a statement with a semicolon. Ctrl-C cancels it, Ctrl-R searches the history, and Ctrl-D or quit leaves.
+
+              CREATE SOURCE shop FROM POSTGRES 'postgresql://user:password@host:5432/database';
+              SYNC shop;                      -- wait for all that the source has committed
+              SHOW TABLES;
+              DESCRIBE shop.orders;
+              SELECT count(*) FROM shop.orders;
+              SET freshness = '30s';          -- read the cheapest tier that is this fresh
+              SELECT * FROM sys.freshness;
+            """;
+
+    private final Console console;
+    private final ServerClient client;
+    private final StatementRunner runner;
+
+    Shell(Console console, ServerClient client, StatementRunner runner) {
+        this.console = console;
+        this.client = client;
+        this.runner = runner;
+    }
+
+    void run() throws IOException {
+        client.rows("SELECT 1");
+        console.note("Connected to " + client.url()
+                + ". End a statement with a semicolon; help shows some, and Ctrl-D leaves.");
+        try (Terminal terminal = TerminalBuilder.builder()
+                .system(true)
+                .dumb(true)
+                .graphemeCluster(false)
+                .encoding(UTF_8)
+                .build()) {
+            terminal.handle(Terminal.Signal.INT, signal -> runner.cancel());
+            LineReader reader = reader(terminal);
+            for (String text = read(reader); !QUIT.matcher(text).matches(); text = read(reader)) {
+                try {
+                    if (HELP.matcher(text).matches()) {
+                        console.print(HELP_TEXT);
+                    } else {
+                        runner.run(text);
+                    }
+                } catch (StreamhouseException e) {
+                    console.error(e);
+                }
+            }
+        }
+    }
+
+    private static String read(LineReader reader) {
+        try {
+            return reader.readLine("streamhouse> ");
+        } catch (UserInterruptException e) {
+            return "";
+        } catch (EndOfFileException e) {
+            return "quit";
+        }
+    }
+
+    LineReader reader(Terminal terminal) {
+        LineReaderBuilder builder = LineReaderBuilder.builder()
+                .terminal(terminal)
+                .parser(new UntilSemicolon())
+                .history(new HistoryWithoutSecrets())
+                .variable(LineReader.SECONDARY_PROMPT_PATTERN, "%P -> ")
+                .variable(LineReader.DISABLE_COMPLETION, true)
+                // Otherwise an exclamation mark recalls history and a backslash is dropped.
+                .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true);
+        Path history = console.stateDirectory().resolve("history");
+        try {
+            Files.createDirectories(console.stateDirectory());
+            Files.setPosixFilePermissions(console.stateDirectory(), PosixFilePermissions.fromString("rwx------"));
+            builder.variable(LineReader.HISTORY_FILE, history);
+        } catch (IOException e) {
+            console.note("The history will not be kept: " + history + " cannot be written.");
+        }
+        return builder.build();
+    }
+
+    private static final class UntilSemicolon extends DefaultParser {
+        @Override
+        public ParsedLine parse(String line, int cursor, ParseContext context) {
+            if (context == ParseContext.ACCEPT_LINE
+                    && !Script.isComplete(line)
+                    && !QUIT.matcher(line).matches()
+                    && !HELP.matcher(line).matches()) {
+                throw new EOFError(-1, -1, "The statement goes on", "");
+            }
+            return super.parse(line, cursor, context);
+        }
+    }
+
+    private static final class HistoryWithoutSecrets extends DefaultHistory {
+        @Override
+        public void add(Instant time, String line) {
+            if (!Script.mayHoldSecret(line)) {
+                super.add(time, line);
+            }
+        }
+    }
+}
