@@ -13,6 +13,13 @@ public interface HotStore extends AutoCloseable {
 
     Set<Long> generations();
 
+    /**
+     * Says that nobody will read the changelog before this offset again, so that its space can be freed. The store may
+     * keep more, may free it later, and may forget the call when it restarts. The rows stay. Cheap, and does nothing if
+     * there is no such table.
+     */
+    default void trim(long generationId, long offset) {}
+
     /** Cheap, and needs no closing. */
     HotTable table(Generation generation);
 

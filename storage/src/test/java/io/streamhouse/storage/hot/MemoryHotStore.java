@@ -35,6 +35,14 @@ public final class MemoryHotStore implements HotStore {
     }
 
     @Override
+    public void trim(long generationId, long offset) {
+        MemoryTable table = tables.get(generationId);
+        if (table != null) {
+            table.expireBefore(Math.max(table.startOffset(), Math.min(offset, table.endOffset())));
+        }
+    }
+
+    @Override
     public MemoryTable table(Generation generation) {
         return requireNonNull(tables.get(generation.id()), "no such generation");
     }

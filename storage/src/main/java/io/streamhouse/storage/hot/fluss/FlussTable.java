@@ -1,0 +1,113 @@
+package io.streamhouse.storage.hot.fluss;
+
+import io.streamhouse.catalog.cut.OffsetRange;
+import io.streamhouse.catalog.table.Generation;
+import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.storage.hot.HotTable;
+import io.streamhouse.storage.hot.HotWriter;
+import io.streamhouse.storage.hot.LogRecord;
+import io.streamhouse.storage.row.Key;
+import io.streamhouse.storage.row.Version;
+import java.util.function.Consumer;
+import org.apache.fluss.client.admin.OffsetSpec;
+import org.apache.fluss.memory.MemorySegment;
+import org.apache.fluss.rpc.messages.ListOffsetsRequest;
+import org.apache.fluss.rpc.messages.ListOffsetsResponse;
+import org.apache.fluss.rpc.messages.LookupRequest;
+import org.apache.fluss.rpc.messages.LookupResponse;
+import org.apache.fluss.rpc.messages.PbValue;
+import org.apache.fluss.rpc.protocol.ApiKeys;
+import org.jspecify.annotations.Nullable;
+
+/** One generation's table. It holds nothing open: each call is one or more requests. */
+final class FlussTable implements HotTable {
+    /** What a request gives as its server id when it comes from a client. */
+    static final int NOT_A_FOLLOWER = -1;
+
+    private final Cluster cluster;
+    private final UnsentWrites unsent;
+    private final long generationId;
+    private final RowLayout layout;
+
+    FlussTable(Cluster cluster, UnsentWrites unsent, Generation generation) {
+        this.cluster = cluster;
+        this.unsent = unsent;
+        this.generationId = generation.id();
+        this.layout = new RowLayout(generation.schema());
+    }
+
+    @Override
+    public TableSchema schema() {
+        return layout.schema();
+    }
+
+    @Override
+    public long startOffset() {
+        return startOffset(cluster, generationId);
+    }
+
+    @Override
+    public long endOffset() {
+        // A server that is still recovering the table would answer with a checkpointed, older end.
+        awaitLeader();
+        return endOffset(cluster, generationId);
+    }
+
+    static long startOffset(Cluster cluster, long generationId) {
+        return offset(cluster, generationId, OffsetSpec.LIST_EARLIEST_OFFSET);
+    }
+
+    static long endOffset(Cluster cluster, long generationId) {
+        return offset(cluster, generationId, OffsetSpec.LIST_LATEST_OFFSET);
+    }
+
+    private static long offset(Cluster cluster, long generationId, int which) {
+        return cluster.withLeader(generationId, (patience, route) -> {
+            ListOffsetsRequest request = new ListOffsetsRequest()
+                    .setFollowerServerId(NOT_A_FOLLOWER)
+                    .setTableId(route.tableId())
+                    .setBucketIds(new int[] {Cluster.BUCKET})
+                    .setOffsetType(which);
+            ListOffsetsResponse reply =
+                    patience.await(cluster.send(route, ApiKeys.LIST_OFFSETS, request, ListOffsetsResponse.class));
+            return Cluster.checked(reply.getBucketsRespAt(0)).getOffset();
+        });
+    }
+
+    @Override
+    public void read(OffsetRange range, Consumer<LogRecord> records) {
+        new RangeReader(cluster, generationId, layout, range).read(records);
+    }
+
+    @Override
+    public @Nullable Version lookup(@Nullable Object[] row) {
+        PbValue found = find(Key.of(layout.schema(), row));
+        if (!found.hasValues()) {
+            return null;
+        }
+        byte[] bytes = found.getValues();
+        return layout.decode(
+                MemorySegment.wrap(bytes), RowLayout.LOOKUP_PREFIX_BYTES, bytes.length - RowLayout.LOOKUP_PREFIX_BYTES);
+    }
+
+    /** Only a leader that has recovered its rows answers a lookup. No row has the empty key. */
+    void awaitLeader() {
+        find(Key.wrap(new byte[0]));
+    }
+
+    private PbValue find(Key key) {
+        return cluster.withLeader(generationId, (patience, route) -> {
+            LookupRequest request = new LookupRequest().setTableId(route.tableId());
+            request.addBucketsReq().setBucketId(Cluster.BUCKET).addKey(RowLayout.encodeKey(key));
+            LookupResponse reply = patience.await(cluster.send(route, ApiKeys.LOOKUP, request, LookupResponse.class));
+            return Cluster.checked(reply.getBucketsRespAt(0)).getValueAt(0);
+        });
+    }
+
+    @Override
+    public HotWriter writer() {
+        // What an earlier writer left unsent must not follow this one's writes.
+        unsent.forget(generationId);
+        return new FlussWriter(new BatchSender(cluster, generationId), unsent, generationId, layout, this::endOffset);
+    }
+}
