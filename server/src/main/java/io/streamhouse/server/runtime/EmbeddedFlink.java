@@ -1,0 +1,142 @@
+package io.streamhouse.server.runtime;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.HeartbeatManagerOptions;
+import org.apache.flink.configuration.JobManagerOptions;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.configuration.RpcOptions;
+import org.apache.flink.configuration.SecurityOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.configuration.WebOptions;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.minicluster.RpcServiceSharing;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A Flink cluster in this process, on loopback. It keeps nothing across restarts. If it fails, the process ends. */
+public final class EmbeddedFlink implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(EmbeddedFlink.class);
+    private static final int SLOTS = 64;
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
+
+    private final FatalErrors fatal = new FatalErrors("Flink");
+    private final MiniCluster cluster;
+
+    private EmbeddedFlink(Configuration options) {
+        cluster = new Cluster(
+                new MiniClusterConfiguration.Builder()
+                        .setConfiguration(options)
+                        .setCommonBindAddress(EmbeddedFluss.LOOPBACK)
+                        .setRpcServiceSharing(RpcServiceSharing.SHARED)
+                        .setNumTaskManagers(1)
+                        .setNumSlotsPerTaskManager(SLOTS)
+                        .build(),
+                fatal);
+    }
+
+    /** Uses, and first empties, only the folder {@code tmp} of the directory. */
+    public static EmbeddedFlink start(Path directory, int webPort) {
+        Path temporary = Directories.createEmpty(directory.toAbsolutePath().resolve("tmp"));
+        EmbeddedFlink flink = new EmbeddedFlink(options(temporary, webPort));
+        try {
+            flink.cluster.start();
+        } catch (Exception failure) {
+            flink.close();
+            throw flink.fatal.couldNotStart("port " + webPort, failure);
+        }
+        FlinkShutdownHooks.remove();
+        flink.fatal.arm();
+        return flink;
+    }
+
+    private static Configuration options(Path temporary, int webPort) {
+        Configuration options = new Configuration();
+        options.set(CoreOptions.TMP_DIRS, temporary.toString());
+        options.set(WebOptions.TMP_DIR, temporary.toString());
+        options.set(SecurityOptions.DELEGATION_TOKENS_ENABLED, false);
+
+        for (var address : List.of(
+                RestOptions.ADDRESS,
+                RestOptions.BIND_ADDRESS,
+                JobManagerOptions.ADDRESS,
+                JobManagerOptions.BIND_HOST,
+                TaskManagerOptions.HOST,
+                TaskManagerOptions.BIND_HOST)) {
+            options.set(address, EmbeddedFluss.LOOPBACK);
+        }
+        options.set(RestOptions.PORT, webPort);
+        options.set(RestOptions.BIND_PORT, Integer.toString(webPort));
+        options.set(RestOptions.SERVER_NUM_THREADS, 2);
+        options.set(WebOptions.SUBMIT_ENABLE, false);
+        options.set(WebOptions.CANCEL_ENABLE, false);
+        options.set(WebOptions.RESCALE_ENABLE, false);
+
+        options.set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(64));
+        options.set(TaskManagerOptions.NETWORK_MEMORY_MIN, MemorySize.ofMebiBytes(32));
+        options.set(TaskManagerOptions.NETWORK_MEMORY_MAX, MemorySize.ofMebiBytes(32));
+
+        // Its parts share a process, so silence means a busy or sleeping machine, never a lost one.
+        options.set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, Duration.ofDays(7));
+        options.set(HeartbeatManagerOptions.HEARTBEAT_RPC_FAILURE_THRESHOLD, -1);
+        options.set(RpcOptions.ASK_TIMEOUT_DURATION, Duration.ofMinutes(5));
+        options.set(TaskManagerOptions.SLOT_TIMEOUT, Duration.ofMinutes(5));
+        // Finished jobs are kept for the web UI.
+        options.set(JobManagerOptions.JOB_STORE_MAX_CAPACITY, 100);
+        return options;
+    }
+
+    public MiniCluster cluster() {
+        return cluster;
+    }
+
+    @Override
+    public void close() {
+        fatal.disarm();
+        try {
+            cluster.closeAsync().get(STOP_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+        } catch (InterruptedException interrupt) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException | TimeoutException failure) {
+            LOG.warn("Flink did not stop cleanly", failure);
+        }
+    }
+
+    /** On a fatal error Flink logs it and quietly stops the cluster, or just its task manager. */
+    @SuppressWarnings("try") // The inherited close() is never called.
+    private static final class Cluster extends MiniCluster {
+        private final FatalErrors fatal;
+
+        Cluster(MiniClusterConfiguration configuration, FatalErrors fatal) {
+            super(configuration);
+            this.fatal = fatal;
+        }
+
+        @Override
+        public CompletableFuture<Void> closeAsync() {
+            fatal.report(new IllegalStateException("its job manager stopped"));
+            return super.closeAsync();
+        }
+
+        @Override
+        public CompletableFuture<Void> closeAsyncWithoutCleaningHighAvailabilityData() {
+            fatal.report(new IllegalStateException("its job manager stopped"));
+            return super.closeAsyncWithoutCleaningHighAvailabilityData();
+        }
+
+        @Override
+        public CompletableFuture<Void> terminateTaskManager(int index) {
+            fatal.report(new IllegalStateException("its task manager stopped"));
+            return super.terminateTaskManager(index);
+        }
+    }
+}

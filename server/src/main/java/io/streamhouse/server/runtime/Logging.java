@@ -1,0 +1,60 @@
+package io.streamhouse.server.runtime;
+
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.logging.log4j.Level;
+import org.apache.logging.log4j.core.config.Configurator;
+import org.apache.logging.log4j.core.config.builder.api.ConfigurationBuilder;
+import org.apache.logging.log4j.core.config.builder.api.ConfigurationBuilderFactory;
+import org.apache.logging.log4j.core.config.builder.impl.BuiltConfiguration;
+import org.slf4j.bridge.SLF4JBridgeHandler;
+
+/** Where the server's log goes. Until this is called, nothing is logged. */
+public final class Logging {
+    /** The name of the newest log file. */
+    public static final String FILE_NAME = "streamhouse.log";
+
+    private static final String FILE_SIZE = "20 MB";
+    private static final int OLDER_FILES = 5;
+
+    /** Libraries log at WARN, and these are the exceptions. */
+    private static final Map<String, Level> LEVELS = Map.of(
+            "io.streamhouse", Level.INFO,
+            // Says when a job or task changes state, and why it failed.
+            "org.apache.flink.runtime.executiongraph.ExecutionGraph", Level.INFO,
+            "org.apache.flink.runtime.security", Level.ERROR,
+            "org.apache.flink.runtime.webmonitor.WebMonitorUtils", Level.ERROR,
+            "org.apache.hadoop", Level.ERROR,
+            "org.apache.zookeeper", Level.ERROR,
+            "org.apache.fluss.shaded", Level.ERROR);
+
+    private Logging() {}
+
+    /**
+     * Logs to rolling files in the directory. What libraries print to {@code System.out} and {@code System.err} goes
+     * there too; what Streamhouse's own code prints still reaches the console.
+     */
+    public static synchronized void toDirectory(Path directory) {
+        Directories.create(directory);
+        // Log4j would expand ${...} and % in the directory's name.
+        String file = directory.toAbsolutePath().resolve(FILE_NAME).toString().replace("${", "$${");
+        ConfigurationBuilder<BuiltConfiguration> builder = ConfigurationBuilderFactory.newConfigurationBuilder();
+        builder.add(builder.newAppender("file", "RollingFile")
+                .addAttribute("fileName", file)
+                .addAttribute("filePattern", file.replace("%", "%%") + ".%i")
+                .add(builder.newLayout("PatternLayout")
+                        .addAttribute("charset", "UTF-8")
+                        .addAttribute("pattern", "%d{ISO8601}{UTC}Z %-5level [%t] %c{1} %enc{%m}{CRLF}%n%ex"))
+                .addComponent(builder.newComponent("SizeBasedTriggeringPolicy").addAttribute("size", FILE_SIZE))
+                .addComponent(builder.newComponent("DefaultRolloverStrategy")
+                        .addAttribute("max", OLDER_FILES)
+                        .addAttribute("fileIndex", "min")));
+        LEVELS.forEach((name, level) -> builder.add(builder.newLogger(name, level)));
+        builder.add(builder.newRootLogger(Level.WARN).add(builder.newAppenderRef("file")));
+        Configurator.reconfigure(builder.build(false));
+
+        SLF4JBridgeHandler.removeHandlersForRootLogger();
+        SLF4JBridgeHandler.install();
+        StrayOutput.divert();
+    }
+}

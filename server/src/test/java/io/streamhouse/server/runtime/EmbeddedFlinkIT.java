@@ -1,0 +1,56 @@
+package io.streamhouse.server.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.streamhouse.catalog.StreamhouseException;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class EmbeddedFlinkIT {
+    @TempDir
+    Path directory;
+
+    @Test
+    void runsAJobAndShowsItWithoutOfferingToSubmitOrCancel() throws Exception {
+        Path leftOver = Files.createFile(
+                Files.createDirectories(directory.resolve("tmp")).resolve("left-over"));
+        int port = Ports.freeRun();
+        try (EmbeddedFlink flink = EmbeddedFlink.start(directory, port)) {
+            StreamExecutionEnvironment job = StreamExecutionEnvironment.getExecutionEnvironment();
+            job.setParallelism(2).fromSequence(1, 100).rebalance().sinkTo(new DiscardingSink<>());
+            flink.cluster().executeJobBlocking(job.getStreamGraph().getJobGraph());
+
+            assertThat(get(port, "/overview")).contains("\"slots-total\":64", "\"jobs-finished\":1");
+            assertThat(get(port, "/config")).contains("\"web-submit\":false", "\"web-cancel\":false");
+            assertThat(FlinkShutdownHooks.find()).isEmpty();
+            assertThat(leftOver).doesNotExist();
+        }
+    }
+
+    @Test
+    void aPortInUseIsNamed() throws Exception {
+        try (ServerSocket taken = Ports.listen(Ports.freeRun())) {
+            assertThatThrownBy(() -> EmbeddedFlink.start(directory, taken.getLocalPort()))
+                    .isInstanceOf(StreamhouseException.class)
+                    .hasMessage("Flink cannot listen on port " + taken.getLocalPort() + ": the address is in use");
+        }
+    }
+
+    private static String get(int port, String path) throws Exception {
+        HttpRequest request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+                .build();
+        return HttpClient.newHttpClient()
+                .send(request, HttpResponse.BodyHandlers.ofString())
+                .body();
+    }
+}
