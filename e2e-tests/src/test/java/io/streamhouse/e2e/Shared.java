@@ -1,0 +1,31 @@
+package io.streamhouse.e2e;
+
+import io.streamhouse.sandbox.Postgres;
+
+/**
+ * One product and one Postgres for all tests of a run, which go one at a time. A test uses database and source names of
+ * its own, drops its sources, and may leave the product killed.
+ */
+final class Shared {
+    private static Streamhouse streamhouse;
+    private static Postgres postgres;
+
+    private Shared() {}
+
+    static synchronized Streamhouse streamhouse() {
+        if (streamhouse == null) {
+            streamhouse = Streamhouse.start();
+            Runtime.getRuntime().addShutdownHook(new Thread(streamhouse::close));
+        } else if (!streamhouse.isRunning()) {
+            streamhouse.restart();
+        }
+        return streamhouse;
+    }
+
+    static synchronized Postgres postgres() {
+        if (postgres == null) {
+            postgres = Postgres.start();
+        }
+        return postgres;
+    }
+}
