@@ -1,0 +1,79 @@
+package io.streamhouse.benchmarks;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** The {@code benchmarks/run} command. */
+@Command(
+        name = "benchmarks/run",
+        mixinStandardHelpOptions = true,
+        sortOptions = false,
+        showDefaultValues = true,
+        description =
+                "Measures the packaged product against a real Postgres, and checks its answers. The exit status is 1 if an answer is wrong; a missed target is only marked.",
+        footer = {
+            "%nExamples:",
+            "  benchmarks/run start freshness",
+            "  benchmarks/run --rows 100000 --seconds 10 --tables 10 --commits 10"
+        })
+public final class Main implements Callable<Integer> {
+    private static final Map<String, BiConsumer<Sizes, Report>> BENCHMARKS = new LinkedHashMap<>();
+
+    static {
+        BENCHMARKS.put("start", StartBenchmark::run);
+        BENCHMARKS.put("freshness", FreshnessBenchmark::run);
+        BENCHMARKS.put("many-tables", perLake(ManyTablesBenchmark::run));
+        BENCHMARKS.put("commit-cost", perLake(CommitCostBenchmark::run));
+        BENCHMARKS.put("upkeep", perLake(UpkeepBenchmark::run));
+        BENCHMARKS.put("sla-cost", perLake(SlaCostBenchmark::run));
+    }
+
+    @Parameters(
+            paramLabel = "NAME",
+            showDefaultValue = CommandLine.Help.Visibility.NEVER,
+            description = "start, freshness, many-tables, commit-cost, upkeep or sla-cost. Default: all.")
+    private List<String> names = new ArrayList<>();
+
+    @Mixin
+    private final Sizes sizes = new Sizes();
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Main()).execute(arguments));
+    }
+
+    private static BiConsumer<Sizes, Report> perLake(Consumer<Bench> benchmark) {
+        return (sizes, report) -> sizes.lakes.forEach(lake -> report.attempt(lake, () -> {
+            try (Bench bench = new Bench(sizes, lake, report)) {
+                benchmark.accept(bench);
+            }
+        }));
+    }
+
+    @Override
+    public Integer call() {
+        if (!BENCHMARKS.keySet().containsAll(names) || !sizes.areValid()) {
+            System.err.println("Error: the benchmarks are " + String.join(", ", BENCHMARKS.keySet())
+                    + "; the lakes are iceberg and paimon; sizes are above 0.");
+            return 2;
+        }
+        Report report = new Report();
+        for (String name : names.isEmpty() ? BENCHMARKS.keySet() : names) {
+            report.attempt(name, () -> requireNonNull(BENCHMARKS.get(name)).accept(sizes, report));
+        }
+        report.print(sizes);
+        return report.hasFailures() ? 1 : 0;
+    }
+}
