@@ -10,7 +10,6 @@ import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.HotTable;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -97,29 +96,34 @@ public final class CutWriter {
     }
 
     /**
-     * Makes a cut at the position last reached.
+     * Makes every write so far durable.
      *
-     * @param diverged called, before the cut, for each table that has been withdrawn because it differs from its source
+     * @return why, by id, for each table that turned out to differ from its source; those have been withdrawn
      */
-    public void publish(long synced, BiConsumer<Long, DivergedException> diverged) {
-        require(!inTransaction, "a cut must not fall inside a transaction");
-        Map<Long, TablePoint> changed = new HashMap<>();
-        Map<Long, DivergedException> failed = new HashMap<>();
+    public Map<Long, String> flush() {
+        Map<Long, String> diverged = new HashMap<>();
         tables.forEach((id, writer) -> {
             try {
-                TablePoint point = writer.flush();
-                if (!point.equals(published.get(id))) {
-                    changed.put(id, point);
-                }
+                writer.flush();
             } catch (DivergedException e) {
-                failed.put(id, e);
+                diverged.put(id, String.valueOf(e.getMessage()));
             }
         });
-        failed.keySet().forEach(this::withdraw);
-        failed.forEach(diverged);
-        require(
-                tables.keySet().containsAll(published.keySet()),
-                "a table of the last cut was neither recovered nor withdrawn");
+        diverged.keySet().forEach(this::withdraw);
+        return diverged;
+    }
+
+    /** Makes a cut at the position last reached, once every write is durable and accounted for. */
+    public void publish(long synced) {
+        require(!inTransaction, "a cut must not fall inside a transaction");
+        require(tables.keySet().containsAll(published.keySet()), "a table was neither recovered nor withdrawn");
+        Map<Long, TablePoint> changed = new HashMap<>();
+        tables.forEach((id, writer) -> {
+            TablePoint point = writer.flush();
+            if (!point.equals(published.get(id))) {
+                changed.put(id, point);
+            }
+        });
         cuts.accept(new CutStep(sequence + 1, position, timeMicros, synced, changed));
         sequence++;
         published.putAll(changed);

@@ -1,0 +1,142 @@
+package io.streamhouse.connectors.cdc.postgres;
+
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.ingest.Assignment;
+import io.streamhouse.catalog.ingest.IngestCatalog;
+import io.streamhouse.catalog.ingest.Orders;
+import io.streamhouse.catalog.ingest.Progress;
+import io.streamhouse.connectors.cdc.postgres.connection.Link;
+import io.streamhouse.connectors.cdc.postgres.connection.PostgresErrors;
+import io.streamhouse.connectors.cdc.postgres.connection.PostgresUrl;
+import io.streamhouse.connectors.cdc.postgres.log.LogStream;
+import io.streamhouse.storage.cut.CutWriter;
+import io.streamhouse.storage.hot.HotStore;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One life of a Postgres source's writer: fence, undo, then resume. A failure ends it, and the next one starts afresh. */
+public final class PostgresIngest implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(PostgresIngest.class);
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    private final IngestCatalog catalog;
+    private final HotStore hot;
+    private final long sourceId;
+    private final Path scratch;
+    private final Set<Link> links = ConcurrentHashMap.newKeySet();
+    private volatile boolean closed;
+
+    public PostgresIngest(IngestCatalog catalog, HotStore hot, long sourceId, Path scratch) {
+        this.catalog = catalog;
+        this.hot = hot;
+        this.sourceId = sourceId;
+        this.scratch = scratch;
+    }
+
+    /** Runs until it fails, or until it is closed and its thread interrupted. */
+    public void run() throws InterruptedException {
+        Assignment assignment = catalog.acquire(sourceId);
+        IngestContext context = new IngestContext(
+                catalog,
+                hot,
+                assignment.writer(),
+                assignment.source(),
+                PostgresUrl.parse(assignment.source().url()),
+                scratch);
+        try {
+            run(context, assignment);
+        } catch (SQLException e) {
+            throw reported(context, PostgresErrors.explain(context.url(), e));
+        } catch (RuntimeException e) {
+            throw reported(context, e);
+        }
+    }
+
+    private void run(IngestContext context, Assignment assignment) throws SQLException, InterruptedException {
+        String handle = context.source().handle();
+        CutWriter cuts = new CutWriter(
+                hot, context.writer().epoch(), assignment.cut(), step -> catalog.publish(context.writer(), step));
+        try (Link link = open(context, PATIENCE);
+                Copies copies = new Copies();
+                Captures captures = new Captures(context, cuts, copies, link)) {
+            SourceChecks.requireUsable(link, context.url());
+            link.execute("SET lock_timeout = '100ms'");
+            Slot slot = new Slot(link, handle);
+            Publication publication = new Publication(link, handle);
+            slot.takeOver();
+            boolean anyLive = !assignment.cut().tables().isEmpty();
+            boolean intact = publication.intact()
+                    && (anyLive
+                            ? slot.reachesBackTo(assignment.cut().position())
+                            : slot.confirmedPosition().isPresent());
+            captures.restore(assignment.tables(), intact);
+            // Tables leave the cut before a new slot exists, so that no crash in between can hide the gap.
+            captures.look(Orders.NONE);
+            if (!intact) {
+                createSlot(context);
+            }
+            cuts.reach(
+                    intact && anyLive
+                            ? assignment.cut().position()
+                            : slot.confirmedPosition().orElseThrow());
+            try (LogStream log = LogStream.open(context.url(), handle, cuts.position());
+                    Markers markers = Markers.start(context, () -> copies.progress(captures.notices()))) {
+                copies.start(markers::write);
+                new LogFollower(handle, log, cuts, captures, markers, publication).run();
+            }
+        }
+    }
+
+    private void createSlot(IngestContext context) throws SQLException {
+        catalog.reportProgress(
+                context.writer(),
+                new Progress(
+                        Map.of(),
+                        List.of(
+                                "The replication slot is being created, which waits for every transaction that is writing in the source to end.")));
+        try (Link link = open(context, Duration.ZERO)) {
+            Slot slot = new Slot(link, context.source().handle());
+            Publication publication = new Publication(link, context.source().handle());
+            slot.drop();
+            publication.drop();
+            SourceChecks.requireRoom(link, context.url());
+            // The log cannot be decoded at any point where the publication did not exist yet.
+            publication.create();
+            slot.create();
+        }
+    }
+
+    private Link open(IngestContext context, Duration patience) throws SQLException {
+        Link link = Link.open(context.url(), patience);
+        links.add(link);
+        if (closed) {
+            link.abort();
+        }
+        return link;
+    }
+
+    private RuntimeException reported(IngestContext context, RuntimeException failure) {
+        try {
+            if (!closed) {
+                catalog.reportFailure(context.writer(), StreamhouseException.describe(failure));
+            }
+        } catch (RuntimeException e) {
+            LOG.debug("The failure of {} could not be reported", context.source(), e);
+        }
+        return failure;
+    }
+
+    /** Ends the calls that an interrupt does not. From any thread. */
+    @Override
+    public void close() {
+        closed = true;
+        links.forEach(Link::cancel);
+    }
+}

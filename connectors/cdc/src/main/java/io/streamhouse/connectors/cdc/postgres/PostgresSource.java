@@ -1,0 +1,178 @@
+package io.streamhouse.connectors.cdc.postgres;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.Spelling;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.ingest.SourceSpec;
+import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.connectors.cdc.postgres.connection.Link;
+import io.streamhouse.connectors.cdc.postgres.connection.PostgresErrors;
+import io.streamhouse.connectors.cdc.postgres.connection.PostgresUrl;
+import io.streamhouse.connectors.cdc.postgres.shape.Shapes;
+import io.streamhouse.connectors.cdc.postgres.shape.TableShape;
+import java.security.SecureRandom;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What the server itself does with a Postgres source: checks it first, watches its slot, and cleans up after it. */
+public final class PostgresSource {
+    /** A source that has passed its checks, and the schemas that its tables will have here. */
+    public record Checked(SourceSpec spec, String displayUrl, Set<String> schemas) {}
+
+    /**
+     * One look at a source.
+     *
+     * @param retainedBytes null while it has no slot
+     * @param clockAheadMicros how far its clock is ahead of ours
+     */
+    public record Probe(@Nullable Long retainedBytes, long clockAheadMicros) {}
+
+    private static final Duration PATIENCE = Duration.ofSeconds(20);
+    private static final int LONGEST_NAME_PART = 30;
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    private PostgresSource() {}
+
+    /** Checks everything that can be known beforehand. It changes nothing in the source. */
+    public static Checked check(String name, String urlText, List<TableReference> tables) {
+        PostgresUrl url = PostgresUrl.parse(urlText);
+        String part = name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9_]", "_");
+        String handle = "streamhouse_" + part.substring(0, Math.min(part.length(), LONGEST_NAME_PART)) + "_"
+                + HexFormat.of().toHexDigits(RANDOM.nextInt());
+        try (Link link = Link.open(url, PATIENCE)) {
+            SourceChecks.requireUsable(link, url);
+            SourceChecks.requireRoom(link, url);
+            // The server may let ordinary connections in and not those that replicate.
+            Link.openReplication(url, PATIENCE).close();
+            List<TableShape> all = Shapes.selected(link, new SourceSpec(name, urlText, List.of(), handle));
+            List<TableShape> wanted = tables.isEmpty()
+                    ? all
+                    : tables.stream()
+                            .map(reference -> find(all, reference, url))
+                            .distinct()
+                            .toList();
+            requireAnyAllowed(link, wanted, url);
+            SourceSpec spec = new SourceSpec(
+                    name,
+                    urlText,
+                    tables.isEmpty()
+                            ? List.of()
+                            : wanted.stream().map(TableShape::name).toList(),
+                    handle);
+            return new Checked(
+                    spec,
+                    url.toString(),
+                    wanted.stream()
+                            .map(shape -> spec.localName(shape.name()).schema())
+                            .collect(Collectors.toSet()));
+        } catch (SQLException e) {
+            throw PostgresErrors.explain(url, e);
+        }
+    }
+
+    private static TableShape find(List<TableShape> all, TableReference reference, PostgresUrl url) {
+        TableName asked = new TableName(Objects.requireNonNullElse(reference.schema(), "public"), reference.table());
+        List<TableShape> alike = all.stream()
+                .filter(shape -> shape.name().toString().equalsIgnoreCase(asked.toString()))
+                .toList();
+        return alike.stream()
+                .filter(shape -> alike.size() == 1 || shape.name().equals(asked))
+                .findAny()
+                .orElseThrow(() -> new StreamhouseException(
+                        ErrorCode.TABLE_NOT_FOUND,
+                        "Database " + url.database() + " has no table " + asked,
+                        Spelling.suggest(
+                                asked.toString(),
+                                all.stream()
+                                        .map(shape -> shape.name().toString())
+                                        .toList(),
+                                "Name ordinary or partitioned tables, not views or single partitions.")));
+    }
+
+    /** A user who may take none of the tables has a fault of privileges, which is better said once than for each table. */
+    private static void requireAnyAllowed(Link link, List<TableShape> tables, PostgresUrl url) throws SQLException {
+        long[] oids = tables.stream().mapToLong(TableShape::oid).toArray();
+        if (oids.length > 0 && !link.finds("""
+                SELECT FROM pg_class WHERE oid = ANY (CAST(? AS bigint[])::oid[])
+                AND pg_has_role(relowner, 'USAGE') AND has_table_privilege(oid, 'SELECT')""", (Object) oids)) {
+            String owner = link.query(
+                            "SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = CAST(? AS bigint)::oid",
+                            row -> row.getString(1),
+                            oids[0])
+                    .get(0);
+            throw new StreamhouseException(
+                    ErrorCode.SOURCE_MISCONFIGURED,
+                    "User " + url.user() + " owns none of the tables in database " + url.database()
+                            + ", and only an owner may publish a table",
+                    "Run GRANT " + Link.quote(owner) + " TO " + Link.quote(url.user()) + ", or connect as " + owner
+                            + ".");
+        }
+    }
+
+    public static Probe probe(SourceSpec source, Clock clock) {
+        return withLink(source, link -> {
+            Long retained = new Slot(link, source.handle()).retainedBytes().orElse(null);
+            long before = ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant());
+            long theirs = link.query(
+                            "SELECT (extract(epoch FROM clock_timestamp()) * 1e6)::bigint", row -> row.getLong(1))
+                    .get(0);
+            long after = ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant());
+            // Only what the round trip cannot explain counts as a difference.
+            return new Probe(retained, theirs - Math.max(before, Math.min(after, theirs)));
+        });
+    }
+
+    /** Drops the slot, so that the source may forget its log. The next writer copies every table again. */
+    public static void releaseLog(SourceSpec source) {
+        withLink(source, link -> {
+            new Slot(link, source.handle()).drop();
+            return true;
+        });
+    }
+
+    /** Removes all that Streamhouse created in the source. Its writer must have stopped. */
+    public static void remove(SourceSpec source) {
+        try {
+            withLink(source, link -> {
+                new Slot(link, source.handle()).drop();
+                new Publication(link, source.handle()).drop();
+                return true;
+            });
+        } catch (StreamhouseException e) {
+            // A database takes its slots and publications with it.
+            if (!(e.getCause() instanceof SQLException cause
+                    && PostgresErrors.state(cause).equals(PostgresErrors.NO_SUCH_DATABASE))) {
+                throw e;
+            }
+        }
+    }
+
+    /** What {@link #remove} does, for an administrator to run. */
+    public static String removalScript(SourceSpec source) {
+        return "SELECT pg_drop_replication_slot('%1$s'); DROP PUBLICATION %1$s".formatted(source.handle());
+    }
+
+    private interface Task<T> {
+        T run(Link link) throws SQLException;
+    }
+
+    private static <T> T withLink(SourceSpec source, Task<T> task) {
+        PostgresUrl url = PostgresUrl.parse(source.url());
+        try (Link link = Link.open(url, PATIENCE)) {
+            return task.run(link);
+        } catch (SQLException e) {
+            throw PostgresErrors.explain(url, e);
+        }
+    }
+}
