@@ -9,18 +9,13 @@
     <relativePath>../pom.xml</relativePath>
   </parent>
   <artifactId>streamhouse-tiering-service</artifactId>
-  <description>The Flink job that moves hot to warm to cold.</description>
+  <description>Moves tables from hot to warm to cold, and maintains the lake.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.streamhouse</groupId>
       <artifactId>streamhouse-storage</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-streaming-java</artifactId>
-      <version>${flink.version}</version>
     </dependency>
     <dependency>
       <groupId>io.streamhouse</groupId>

@@ -7,6 +7,7 @@ import io.streamhouse.catalog.table.LakeFormat;
 import io.streamhouse.catalog.table.LakeTarget;
 import io.streamhouse.catalog.tiering.LakePointers;
 import io.streamhouse.storage.file.FileStore;
+import io.streamhouse.storage.lake.iceberg.IcebergLake;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -46,7 +47,7 @@ public final class Lakes implements Lake {
 
     private Lake create(LakeFormat format) {
         return switch (format) {
-            case ICEBERG -> missing(format);
+            case ICEBERG -> new IcebergLake(warehouse);
 
             case PAIMON -> missing(format);
         };
