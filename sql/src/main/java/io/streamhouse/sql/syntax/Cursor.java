@@ -126,6 +126,10 @@ final class Cursor {
         int firstLine = line;
         int firstColumn = column;
         while (!atStatementEnd()) {
+            if (sees("FOR", "SYSTEM_TIME") || (sees("AS", "OF") && peek(2).kind() == Kind.STRING)) {
+                throw new StreamhouseException(
+                        ErrorCode.NOT_SUPPORTED, "AS OF is not supported", "A query reads the current rows of a tier.");
+            }
             take();
         }
         return new Statement.Query(text.substring(start, consumedTo), firstLine, firstColumn);

@@ -26,6 +26,9 @@ public final class Parser {
             + " SYSTEM SINK REFLEX WORKSPACE USER ROLE ROW MASK INDEX DATABASE MACRO SECRET SEQUENCE TYPE TEMP"
             + " TEMPORARY OR");
 
+    /** DuckDB has a catalog or a schema of each name, so a query could not reach a source that had it. */
+    private static final List<String> RESERVED_NAMES = words("temp system memory pg_catalog information_schema");
+
     private final Cursor cursor;
 
     private Parser(String script) {
@@ -143,6 +146,10 @@ public final class Parser {
             throw cursor.expected("a source's name");
         }
         String name = source();
+        if (RESERVED_NAMES.contains(name.toLowerCase(Locale.ROOT))) {
+            throw new StreamhouseException(
+                    ErrorCode.INVALID_REQUEST, "The name " + name + " is reserved", "Give the source another name.");
+        }
         cursor.expect("FROM");
         Command.SourceKind kind =
                 cursor.accept("POSTGRESQL") ? Command.SourceKind.POSTGRES : cursor.oneOf(Command.SourceKind.values());

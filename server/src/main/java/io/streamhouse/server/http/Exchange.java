@@ -1,0 +1,136 @@
+package io.streamhouse.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.Json;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.sql.Cancellation;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.jspecify.annotations.Nullable;
+
+/** One authenticated request and its response, for one thread. A route that sends nothing answers 204. */
+public final class Exchange {
+    static final String JSON = "application/json";
+
+    private static final int MAX_BODY_BYTES = 8 << 20;
+
+    private final Request request;
+    private final Response response;
+    private final Principal principal;
+    private final String rest;
+    private final Cancellation cancellation = new Cancellation();
+    private byte @Nullable [] body;
+    private @Nullable ClientWatch watch;
+
+    Exchange(Request request, Response response, Principal principal, String rest) {
+        this.request = request;
+        this.response = response;
+        this.principal = principal;
+        this.rest = rest;
+    }
+
+    public Principal principal() {
+        return principal;
+    }
+
+    /** What the {@code *} of the route's path matched. */
+    public String rest() {
+        return rest;
+    }
+
+    /** From the query string. */
+    public @Nullable String parameter(String name) {
+        return Request.extractQueryParameters(request).getValue(name);
+    }
+
+    public @Nullable String header(String name) {
+        return request.getHeaders().get(name);
+    }
+
+    /** The body, which must be JSON of that shape. */
+    public <T> T read(Class<T> type) throws IOException {
+        T value;
+        try {
+            value = Json.MAPPER
+                    .readerFor(type)
+                    .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                    .readValue(body());
+        } catch (JsonProcessingException | java.io.CharConversionException e) {
+            // Jackson's message quotes the body, which may hold a password.
+            value = null;
+        }
+        if (value == null) {
+            throw new StreamhouseException(
+                    ErrorCode.INVALID_REQUEST,
+                    "The request's body is not the JSON that this route takes",
+                    "Send one JSON object in UTF-8, such as {\"query\": \"SELECT 1\"} for a statement.");
+        }
+        return value;
+    }
+
+    /** A signal that is cancelled if the client goes away before it has its answer. */
+    public Cancellation whenClientLeaves() throws IOException {
+        if (watch == null) {
+            body();
+            watch = new ClientWatch(request, cancellation);
+            watch.start();
+        }
+        return cancellation;
+    }
+
+    /** Answers 200 with the value as JSON. */
+    public void send(Object value) throws IOException {
+        send(JSON, Json.write(value));
+    }
+
+    /** Answers 200 with text. */
+    public void send(String contentType, String text) throws IOException {
+        response.getHeaders().put(HttpHeader.CONTENT_TYPE, contentType);
+        write(ByteBuffer.wrap(text.getBytes(UTF_8)), true);
+    }
+
+    void setHeader(String name, String value) {
+        response.getHeaders().put(name, value);
+    }
+
+    /** Blocks until the client has room for the bytes. The first write sends the status. */
+    void write(ByteBuffer bytes, boolean last) throws IOException {
+        if (last && watch != null) {
+            // The client may send its next request as soon as it has these bytes.
+            watch.stop();
+        }
+        Content.Sink.write(response, last, bytes);
+    }
+
+    void finish() {
+        if (watch != null) {
+            watch.stop();
+            watch.afterResponse();
+        }
+    }
+
+    private byte[] body() throws IOException {
+        if (body == null) {
+            byte[] read = request.getLength() > MAX_BODY_BYTES
+                    ? null
+                    : Content.Source.asInputStream(request).readNBytes(MAX_BODY_BYTES + 1);
+            if (read == null || read.length > MAX_BODY_BYTES) {
+                throw new StreamhouseException(
+                        ErrorCode.REQUEST_TOO_LARGE,
+                        "The request's body is larger than " + (MAX_BODY_BYTES >> 20) + " MiB",
+                        "Send less in each request.");
+            }
+            body = read;
+        }
+        return body;
+    }
+}

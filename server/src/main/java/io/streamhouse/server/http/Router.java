@@ -1,0 +1,130 @@
+package io.streamhouse.server.http;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.server.http.ErrorResponses.Problem;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.eclipse.jetty.http.HttpException;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+
+/** Authenticates each request, finds its route, and turns a failure into a response. */
+final class Router extends Handler.Abstract {
+    private static final String HEALTH = "/v1/health";
+    private static final String BEARER = "Bearer ";
+
+    private final BooleanSupplier ready;
+    private final Function<String, Optional<Principal>> authenticator;
+    private final Map<String, Map<String, Route>> routes = new ConcurrentHashMap<>();
+
+    Router(BooleanSupplier ready, Function<String, Optional<Principal>> authenticator) {
+        this.ready = ready;
+        this.authenticator = authenticator;
+        add("GET", HEALTH, exchange -> {
+            requireReady();
+            exchange.send(Map.of("status", "ready"));
+        });
+    }
+
+    void add(String method, String path, Route route) {
+        if (routes.computeIfAbsent(path, key -> new ConcurrentHashMap<>()).putIfAbsent(method, route) != null) {
+            throw new IllegalArgumentException("there is already a route for " + method + " " + path);
+        }
+    }
+
+    void requireReady() {
+        if (!ready.getAsBoolean()) {
+            throw new StreamhouseException(
+                    ErrorCode.UNAVAILABLE, "The server is starting or stopping", "Try again in a few seconds.");
+        }
+    }
+
+    @Override
+    public boolean handle(Request request, Response response, Callback callback) {
+        // A statement may say nothing for long. The idle timeout still ends a read or a write that is stuck.
+        request.addIdleTimeoutListener(timeout -> false);
+        try {
+            dispatch(request, response, callback);
+        } catch (IOException e) {
+            callback.failed(e);
+        } catch (RuntimeException e) {
+            if (response.isCommitted() || e instanceof HttpException) {
+                callback.failed(e);
+            } else {
+                Problem problem = Problem.of(e);
+                refuse(request, response, problem.code().httpStatus(), problem, callback);
+            }
+        }
+        return true;
+    }
+
+    private void dispatch(Request request, Response response, Callback callback) throws IOException {
+        String path = Objects.requireNonNullElse(request.getHttpURI().getDecodedPath(), "");
+        Principal principal = path.equals(HEALTH) ? new Principal("", "") : authenticate(request);
+        String pattern = routes.containsKey(path)
+                ? path
+                : routes.keySet().stream()
+                        .filter(each -> each.endsWith("*") && path.startsWith(each.substring(0, each.length() - 1)))
+                        .max(Comparator.comparingInt(String::length))
+                        .orElse(path);
+        Map<String, Route> methods = routes.get(pattern);
+        if (methods == null) {
+            requireReady();
+            throw new StreamhouseException(
+                    ErrorCode.NOT_FOUND, "There is nothing at this path", "Send statements to POST /v1/sql.");
+        }
+        Route route = methods.get(request.getMethod().equals("HEAD") ? "GET" : request.getMethod());
+        if (route == null) {
+            String allowed = String.join(", ", new TreeSet<>(methods.keySet()));
+            response.getHeaders().put(HttpHeader.ALLOW, allowed);
+            Problem problem = new Problem(
+                    ErrorCode.INVALID_REQUEST, "This path does not take that method", "Use " + allowed + ".");
+            refuse(request, response, HttpStatus.METHOD_NOT_ALLOWED_405, problem, callback);
+            return;
+        }
+        String rest = pattern.endsWith("*") ? path.substring(pattern.length() - 1) : "";
+        Exchange exchange = new Exchange(request, response, principal, rest);
+        try {
+            route.handle(exchange);
+        } finally {
+            exchange.finish();
+        }
+        if (!response.isCommitted()) {
+            response.setStatus(HttpStatus.NO_CONTENT_204);
+        }
+        callback.succeeded();
+    }
+
+    private Principal authenticate(Request request) {
+        String header = Objects.requireNonNullElse(request.getHeaders().get(HttpHeader.AUTHORIZATION), "");
+        boolean given = header.regionMatches(true, 0, BEARER, 0, BEARER.length());
+        Optional<Principal> principal =
+                given ? authenticator.apply(header.substring(BEARER.length()).strip()) : Optional.empty();
+        return principal.orElseThrow(
+                () -> new StreamhouseException(
+                        ErrorCode.UNAUTHENTICATED,
+                        given ? "The token is not valid" : "The request has no token",
+                        "Send Authorization: Bearer TOKEN. The admin token is STREAMHOUSE_ADMIN_TOKEN, or in the data directory."));
+    }
+
+    /** Jetty closes a connection whose request was not read to its end, and the client should know. */
+    private static void refuse(Request request, Response response, int status, Problem problem, Callback callback) {
+        if (!request.consumeAvailable()) {
+            response.getHeaders().put(HttpHeader.CONNECTION, "close");
+        }
+        ErrorResponses.send(response, status, problem, callback);
+    }
+}

@@ -1,0 +1,63 @@
+package io.streamhouse.server.http;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.catalog.read.Session;
+import io.streamhouse.sql.Answer;
+import io.streamhouse.sql.Settings;
+import io.streamhouse.sql.SqlService;
+import io.streamhouse.sql.syntax.Setting;
+import java.io.IOException;
+import java.util.Map;
+
+/** {@code POST /v1/sql}. */
+final class SqlRoute implements Route {
+    private static final String QUERY_ID = "X-Query-Id";
+
+    private final SqlService sql;
+
+    SqlRoute(SqlService sql) {
+        this.sql = sql;
+    }
+
+    @Override
+    public void handle(Exchange exchange) throws IOException {
+        JsonNode body = exchange.read(JsonNode.class);
+        if (!body.path("query").isTextual()) {
+            throw invalid("The request has no \"query\" string");
+        }
+        if (body.size() > (body.has("settings") ? 2 : 1)) {
+            throw invalid("The request has a member other than \"query\" and \"settings\"");
+        }
+        Session session = session(exchange.principal(), body.path("settings"));
+        String script = body.path("query").asText();
+        try (Answer answer = sql.execute(session, script, exchange.header(QUERY_ID), exchange.whenClientLeaves())) {
+            exchange.setHeader(QUERY_ID, answer.id());
+            new ResultWriter(exchange).write(answer);
+        }
+    }
+
+    private static Session session(Principal principal, JsonNode settings) {
+        if (!settings.isObject() && !settings.isMissingNode() && !settings.isNull()) {
+            throw invalid("\"settings\" is not an object");
+        }
+        Session session = Session.of(principal);
+        for (Map.Entry<String, JsonNode> member : settings.properties()) {
+            Setting setting = Setting.named(member.getKey());
+            if (!member.getValue().isTextual() && !member.getValue().isNull()) {
+                throw invalid("The setting " + setting.sql() + " is not a string");
+            }
+            session = Settings.with(session, setting, member.getValue().textValue());
+        }
+        return session;
+    }
+
+    private static StreamhouseException invalid(String message) {
+        return new StreamhouseException(
+                ErrorCode.INVALID_REQUEST,
+                message,
+                "Send {\"query\": \"SELECT 1\", \"settings\": {\"schema\": \"shop\"}}. The settings are optional.");
+    }
+}

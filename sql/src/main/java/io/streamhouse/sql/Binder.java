@@ -1,0 +1,130 @@
+package io.streamhouse.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.streamhouse.catalog.cut.LakeSnapshot;
+import io.streamhouse.catalog.read.QueryPlan;
+import io.streamhouse.catalog.read.ReadCatalog;
+import io.streamhouse.catalog.read.ReadPlan;
+import io.streamhouse.catalog.read.Session;
+import io.streamhouse.catalog.read.SystemTable;
+import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.catalog.table.LakeTarget;
+import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.storage.file.FileCache;
+import io.streamhouse.storage.hot.HotStore;
+import io.streamhouse.storage.lake.LakeReader;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the tables that a query names into relations, through one call to the catalog. */
+final class Binder {
+    private static final long SNAPSHOT_CACHE_BYTES = 128L << 20;
+
+    private final ReadCatalog catalog;
+    private final HotStore hot;
+    private final LakeReader lake;
+    private final FileCache files;
+    private final Tails tails;
+    private final Requests requests;
+    private final Cache<Snapshot, LakeFiles> snapshots = Caffeine.newBuilder()
+            .maximumWeight(SNAPSHOT_CACHE_BYTES)
+            .<Snapshot, LakeFiles>weigher((snapshot, arranged) -> arranged.weightBytes())
+            .expireAfterAccess(Duration.ofMinutes(1))
+            .executor(Runnable::run)
+            .build();
+
+    private record Snapshot(LakeTarget target, LakeSnapshot snapshot) {}
+
+    Binder(ReadCatalog catalog, HotStore hot, LakeReader lake, FileCache files, Tails tails, Requests requests) {
+        this.catalog = catalog;
+        this.hot = hot;
+        this.lake = lake;
+        this.files = files;
+        this.tails = tails;
+        this.requests = requests;
+    }
+
+    static boolean isSystem(Session session, TableReference reference) {
+        return ReadCatalog.SYSTEM_SCHEMA.equalsIgnoreCase(
+                reference.schema() == null ? session.schema() : reference.schema());
+    }
+
+    /** The plans, files and tails stay until the resources are closed. */
+    Bindings bind(Session session, QueryTree tree, Resources resources, Cancellation cancellation)
+            throws IOException, SQLException {
+        Bindings bindings = new Bindings(tree.commonTables());
+        List<TableReference> planned = new ArrayList<>();
+        for (TableReference reference : new LinkedHashSet<>(tree.tables())) {
+            if (isSystem(session, reference)) {
+                TableName name = new TableName(ReadCatalog.SYSTEM_SCHEMA, SqlText.fold(reference.table()));
+                SystemTable table = requests.systemTable(catalog, session.principal(), name.table());
+                String line =
+                        name + ": system table, " + Relation.count(table.rows().size(), "row");
+                bindings.add(reference, name, new Relation.Rows(table.columns(), table.rows(), List.of(line)));
+            } else {
+                planned.add(reference);
+            }
+        }
+        if (!planned.isEmpty()) {
+            QueryPlan plans = catalog.plan(session, planned);
+            resources.add(plans);
+            for (int index = 0; index < planned.size(); index++) {
+                ReadPlan plan = plans.tables().get(index);
+                Relation found = lookUp(tree, plan);
+                bindings.add(
+                        planned.get(index),
+                        plan.table().name(),
+                        found == null ? scan(plan, resources, cancellation) : found);
+                bindings.drawsOn(plan);
+            }
+        }
+        return bindings;
+    }
+
+    private @Nullable Relation lookUp(QueryTree tree, ReadPlan plan) {
+        ReadPlan.Tail tail = plan.tail();
+        @Nullable Object[] key = KeyLookup.wantedKey(tree, plan.schema());
+        if (tail == null || key == null) {
+            return null;
+        }
+        return KeyLookup.atCut(hot.table(tail.generation()), tail, key)
+                .map(rows -> new Relation.Rows(
+                        plan.schema().columns(),
+                        rows,
+                        List.of(
+                                Relation.heading(plan),
+                                "  key lookup: " + Relation.count(rows.size(), "row") + ", no files")))
+                .orElse(null);
+    }
+
+    private Relation scan(ReadPlan plan, Resources resources, Cancellation cancellation)
+            throws IOException, SQLException {
+        LakeFiles arranged = null;
+        List<Path> paths = List.of();
+        if (plan.lake() != null) {
+            arranged = requireNonNull(snapshots.get(
+                    new Snapshot(plan.table().lake(), plan.lake()),
+                    key -> new LakeFiles(lake.scan(key.target(), key.snapshot()))));
+            FileCache.Lease lease = files.lease(arranged.files());
+            resources.add(lease);
+            paths = lease.paths();
+        }
+        ReadPlan.Tail tail = plan.tail();
+        TailTable changes = null;
+        if (tail != null && tail.from() < tail.to().offset()) {
+            changes = tails.load(tail, resources, cancellation);
+        } else if (tail != null) {
+            tails.passed(tail.generation().id(), tail.from());
+        }
+        return new Relation.Scan(plan, arranged, paths, changes);
+    }
+}

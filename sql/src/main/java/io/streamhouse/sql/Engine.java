@@ -1,0 +1,114 @@
+package io.streamhouse.sql;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.read.Session;
+import io.streamhouse.sql.syntax.Statement;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Runs queries: a fixed set of workers on one DuckDB, and the tails that they share. */
+final class Engine implements AutoCloseable {
+    /** Kept for queries that read only system tables, so that a busy server can still be inspected. */
+    private static final int SYSTEM_WORKERS = 2;
+
+    private static final long POLL_MILLIS = 50;
+
+    private final SqlLimits limits;
+    private final Database database;
+    private final Tails tails;
+    private final Binder binder;
+    private final BlockingQueue<Worker> workers = new LinkedBlockingQueue<>();
+    private final BlockingQueue<Worker> systemWorkers = new LinkedBlockingQueue<>();
+
+    Engine(SqlService.Storage storage, Requests requests, SqlLimits limits) throws IOException, SQLException {
+        this.limits = limits;
+        int count = limits.runningQueries() + SYSTEM_WORKERS;
+        database = new Database(limits, emptySpillDirectory(storage.scratch()), storage.lakeDirectories(), count);
+        for (int number = 0; number < count; number++) {
+            (number < SYSTEM_WORKERS ? systemWorkers : workers)
+                    .add(new Worker(database.queryConnection(number), Database.catalog(number)));
+        }
+        tails = new Tails(database, storage.hot());
+        binder = new Binder(storage.catalog(), storage.hot(), storage.lake(), storage.files(), tails, requests);
+    }
+
+    /** Binds the query and, if asked, starts it. */
+    Execution open(Session session, Statement.Query query, Request request, boolean run) {
+        Resources resources = new Resources();
+        Cancellation cancellation = request.cancellation();
+        Function<Throwable, StreamhouseException> failures = failure -> {
+            resources.close();
+            cancellation.check();
+            StreamhouseException worded = Failures.of(failure, limits);
+            if (worded.code() == ErrorCode.MEMORY_LIMIT_EXCEEDED) {
+                tails.sweep(true);
+            }
+            return worded;
+        };
+        try {
+            request.waits();
+            QueryTree tree = QueryTree.parse(database, query);
+            boolean system = !tree.tables().isEmpty()
+                    && tree.tables().stream().allMatch(table -> Binder.isSystem(session, table));
+            BlockingQueue<Worker> pool = system ? systemWorkers : workers;
+            Worker worker = take(pool, cancellation);
+            resources.add(() -> pool.add(worker));
+            request.runsOn(worker);
+            resources.add(() -> request.runsOn(null));
+            Bindings bindings = binder.bind(session, tree, resources, cancellation);
+            resources.add(worker::end);
+            Execution execution = new Execution(worker, bindings, query.text(), resources, cancellation, failures);
+            if (run) {
+                execution.start();
+            } else {
+                execution.prepare();
+            }
+            return execution;
+        } catch (IOException | SQLException | RuntimeException | OutOfMemoryError | StackOverflowError e) {
+            throw failures.apply(e);
+        }
+    }
+
+    void sweep() {
+        tails.sweep(false);
+    }
+
+    /** No query may be open. */
+    @Override
+    public void close() throws SQLException {
+        database.close();
+    }
+
+    private static Worker take(BlockingQueue<Worker> pool, Cancellation cancellation) {
+        try {
+            Worker worker = null;
+            while (worker == null) {
+                cancellation.check();
+                worker = pool.poll(POLL_MILLIS, TimeUnit.MILLISECONDS);
+            }
+            return worker;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw Failures.stopping();
+        }
+    }
+
+    /** A process that was killed leaves its spilled blocks behind. */
+    private static Path emptySpillDirectory(Path scratch) throws IOException {
+        Path spill = Files.createDirectories(scratch.resolve("spill"));
+        try (Stream<Path> files = Files.list(spill)) {
+            for (Path file : files.toList()) {
+                Files.deleteIfExists(file);
+            }
+        }
+        return spill;
+    }
+}

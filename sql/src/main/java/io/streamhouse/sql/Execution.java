@@ -1,0 +1,146 @@
+package io.streamhouse.sql;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.table.Tier;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.duckdb.DuckDBColumnType;
+import org.jspecify.annotations.Nullable;
+
+/** One query on its worker, from the first row to the last. */
+final class Execution implements Result {
+    private final Worker worker;
+    private final Bindings bindings;
+    private final String text;
+    private final Resources resources;
+    private final Cancellation cancellation;
+    private final Function<Throwable, StreamhouseException> failures;
+    private final List<Field> columns = new ArrayList<>();
+    private final List<DuckDBColumnType> types = new ArrayList<>();
+    private @Nullable PreparedStatement statement;
+    private @Nullable ResultSet rows;
+
+    Execution(
+            Worker worker,
+            Bindings bindings,
+            String text,
+            Resources resources,
+            Cancellation cancellation,
+            Function<Throwable, StreamhouseException> failures) {
+        this.worker = worker;
+        this.bindings = bindings;
+        this.text = text;
+        this.resources = resources;
+        this.cancellation = cancellation;
+        this.failures = failures;
+    }
+
+    /** Checks the query and learns its columns, without running it. */
+    void prepare() throws SQLException {
+        describe(prepare(text, false).getMetaData());
+    }
+
+    void start() throws SQLException {
+        ResultSet result;
+        try {
+            result = prepare(text, false).executeQuery();
+        } catch (SQLException e) {
+            if (!bindings.skipsVersions() || !Failures.isAboutAValue(e)) {
+                throw e;
+            }
+            // DuckDB may have tried a condition on a version that was about to be left out.
+            result = prepare(text, true).executeQuery();
+        }
+        rows = result;
+        describe(result.getMetaData());
+    }
+
+    List<String> explain() {
+        return bindings.explain();
+    }
+
+    @Override
+    public List<Field> columns() {
+        return columns;
+    }
+
+    @Override
+    public @Nullable Object @Nullable [] next() {
+        ResultSet result = rows;
+        if (result == null) {
+            return null;
+        }
+        try {
+            cancellation.check();
+            if (!result.next()) {
+                finish(result);
+                return null;
+            }
+            @Nullable Object[] row = new Object[types.size()];
+            for (int index = 0; index < row.length; index++) {
+                row[index] = ResultValues.read(result, index + 1, types.get(index));
+            }
+            return row;
+        } catch (SQLException | RuntimeException | OutOfMemoryError e) {
+            throw failures.apply(e);
+        }
+    }
+
+    @Override
+    public @Nullable Tier tier() {
+        return bindings.tier();
+    }
+
+    @Override
+    public @Nullable Instant asOf() {
+        return bindings.asOf();
+    }
+
+    @Override
+    public void close() {
+        rows = null;
+        resources.close();
+    }
+
+    private void finish(ResultSet ended) throws SQLException {
+        boolean whole = DriverFaults.streamEndedWell(ended);
+        cancellation.check();
+        if (whole) {
+            close();
+            return;
+        }
+        // The driver has dropped the error. Running the query to one row brings it back, with no rows to hold.
+        prepare("SELECT max(hash(COLUMNS(*))) FROM (" + text + "\n)", true).execute();
+        throw new StreamhouseException(
+                ErrorCode.QUERY_FAILED,
+                "The query failed after some of its rows were sent",
+                "Run it again. If it casts a column in a condition, use TRY_CAST; if it is large, ask for less.");
+    }
+
+    private PreparedStatement prepare(String query, boolean fenced) throws SQLException {
+        cancellation.check();
+        if (statement != null) {
+            statement.close();
+        }
+        bindings.install(worker, fenced);
+        PreparedStatement prepared = worker.connection().prepareStatement(query);
+        resources.add(prepared);
+        statement = prepared;
+        return prepared;
+    }
+
+    private void describe(ResultSetMetaData metadata) throws SQLException {
+        for (int column = 1; column <= metadata.getColumnCount(); column++) {
+            String type = metadata.getColumnTypeName(column);
+            columns.add(new Field(metadata.getColumnLabel(column), ResultValues.typeName(type)));
+            types.add(ResultValues.type(type));
+        }
+    }
+}

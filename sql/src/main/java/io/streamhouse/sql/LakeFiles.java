@@ -1,0 +1,161 @@
+package io.streamhouse.sql;
+
+import io.streamhouse.catalog.table.Column;
+import io.streamhouse.storage.lake.LakeScan;
+import java.nio.file.Path;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.roaringbitmap.IntIterator;
+
+/** A lake snapshot arranged for DuckDB: its files in a few groups, each with one bitmap of its deleted rows. */
+final class LakeFiles {
+    /** A file this large is scanned alone, which saves looking up its place in a shared bitmap for every row. */
+    private static final long LARGE_FILE_ROWS = 250_000;
+
+    private static final int MAX_LONE_FILES = 8;
+    private static final long MAX_GROUP_ROWS = 1L << 28;
+    private static final Set<String> VIRTUAL_COLUMNS = Set.of("file_row_number", "file_index");
+
+    private final List<String> fileColumns;
+    private final List<LakeScan.DataFile> files;
+    private final List<Group> groups = new ArrayList<>();
+    private final long rows;
+    private final long deletedRows;
+
+    LakeFiles(LakeScan scan) {
+        fileColumns = scan.fileColumns();
+        files = scan.files();
+        rows = files.stream().mapToLong(LakeScan.DataFile::rows).sum();
+        deletedRows = files.stream()
+                .mapToLong(file -> file.deleted().getLongCardinality())
+                .sum();
+        Group clean = new Group();
+        Group shared = new Group();
+        groups.addAll(List.of(clean, shared));
+        int lone = 0;
+        for (int index = 0; index < files.size(); index++) {
+            LakeScan.DataFile file = files.get(index);
+            Group group = shared;
+            if (file.deleted().isEmpty()) {
+                group = clean;
+            } else if (file.deleted().getLongCardinality() == file.rows()) {
+                continue;
+            } else if (file.rows() >= LARGE_FILE_ROWS && lone++ < MAX_LONE_FILES) {
+                group = new Group();
+                groups.add(group);
+            } else if (shared.rows + file.rows() > MAX_GROUP_ROWS) {
+                shared = new Group();
+                group = shared;
+                groups.add(group);
+            }
+            group.add(index, file.rows());
+        }
+        groups.stream().filter(group -> !group.equals(clean)).forEach(Group::markDeleted);
+        groups.removeIf(group -> group.members.isEmpty());
+    }
+
+    List<LakeScan.DataFile> files() {
+        return files;
+    }
+
+    long rows() {
+        return rows;
+    }
+
+    long deletedRows() {
+        return deletedRows;
+    }
+
+    boolean hasLiveRows() {
+        return !groups.isEmpty();
+    }
+
+    /** Roughly the heap that this takes. */
+    int weightBytes() {
+        long bitmaps = groups.stream().mapToLong(group -> group.deleted.length).sum();
+        return (int) Math.min(Integer.MAX_VALUE, bitmaps + 2 * deletedRows + 512L * (files.size() + 1));
+    }
+
+    /** A query for the live rows, with stored columns, given the local path of each file. */
+    String liveRows(List<Column> columns, List<Path> paths, Worker worker) throws SQLException {
+        List<String> sources = fileColumns.stream().map(SqlText::name).toList();
+        String renaming = "";
+        if (fileColumns.stream().map(SqlText::fold).anyMatch(VIRTUAL_COLUMNS::contains)) {
+            // A column of that name hides DuckDB's own, unless every column is renamed by its position.
+            List<String> inFile = columnsOf(paths.get(groups.get(0).members.get(0)), worker);
+            sources =
+                    fileColumns.stream().map(name -> "f" + inFile.indexOf(name)).toList();
+            renaming = IntStream.range(0, inFile.size())
+                    .mapToObj(index -> "f" + index)
+                    .collect(Collectors.joining(", ", " AS renamed(", ")"));
+        }
+        StringJoiner selection = new StringJoiner(", ", "SELECT ", " FROM ");
+        for (int index = 0; index < columns.size(); index++) {
+            selection.add("CAST(" + sources.get(index) + " AS "
+                    + columns.get(index).type().sql() + ") AS " + StoredRows.column(index));
+        }
+        StringJoiner union = new StringJoiner(" UNION ALL ");
+        for (Group group : groups) {
+            union.add(selection
+                    + read(group.members.stream().map(paths::get).toList())
+                    + renaming
+                    + group.filter(worker));
+        }
+        return union.toString();
+    }
+
+    private static String read(List<Path> paths) {
+        // Parquet's statistics leave NaN out, which DuckDB orders above every number.
+        return "read_parquet(" + SqlText.paths(paths) + ", hive_partitioning = false, can_have_nan = true)";
+    }
+
+    private static List<String> columnsOf(Path file, Worker worker) throws SQLException {
+        try (PreparedStatement query = worker.connection().prepareStatement("FROM " + read(List.of(file)))) {
+            List<String> names = new ArrayList<>();
+            for (int column = 1; column <= query.getMetaData().getColumnCount(); column++) {
+                names.add(query.getMetaData().getColumnLabel(column));
+            }
+            return names;
+        }
+    }
+
+    /** Files that one scan reads. Their rows are numbered on from one to the next. */
+    private final class Group {
+        final List<Integer> members = new ArrayList<>();
+        final List<Long> firstRows = new ArrayList<>();
+        long rows;
+        byte[] deleted = {};
+
+        void add(int file, long fileRows) {
+            members.add(file);
+            firstRows.add(rows);
+            rows += fileRows;
+        }
+
+        void markDeleted() {
+            deleted = new byte[Math.toIntExact(rows / Byte.SIZE + 1)];
+            for (int member = 0; member < members.size(); member++) {
+                long first = firstRows.get(member);
+                IntIterator positions = files.get(members.get(member)).deleted().getIntIterator();
+                while (positions.hasNext()) {
+                    long row = first + positions.next();
+                    deleted[(int) (row / Byte.SIZE)] |= (byte) (0x80 >>> (row % Byte.SIZE));
+                }
+            }
+        }
+
+        String filter(Worker worker) throws SQLException {
+            if (deleted.length == 0) {
+                return "";
+            }
+            String first = members.size() == 1 ? "" : " + " + firstRows + "[CAST(file_index AS BIGINT) + 1]";
+            return " WHERE get_bit(" + worker.bits(deleted) + ", CAST(file_row_number" + first + " AS INTEGER)) = 0";
+        }
+    }
+}

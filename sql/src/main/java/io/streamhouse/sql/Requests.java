@@ -1,0 +1,114 @@
+package io.streamhouse.sql;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.catalog.read.ReadCatalog;
+import io.streamhouse.catalog.read.SystemTable;
+import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.DataType.Primitive;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The open requests. A principal sees and cancels its own. Safe to share between threads. */
+final class Requests {
+    static final String TABLE = "queries";
+
+    private static final Pattern ID = Pattern.compile("[A-Za-z0-9_-][A-Za-z0-9._-]{0,63}");
+    private static final List<Column> COLUMNS = List.of(
+            new Column(1, "id", Primitive.VARCHAR),
+            new Column(2, "principal", Primitive.VARCHAR),
+            new Column(3, "state", Primitive.VARCHAR),
+            new Column(4, "started_at", Primitive.TIMESTAMPTZ),
+            new Column(5, "elapsed_ms", Primitive.BIGINT),
+            new Column(6, "statement", Primitive.VARCHAR));
+
+    private record Name(Principal principal, String id) {}
+
+    private final SqlLimits limits;
+    private final Map<Name, Request> open = new LinkedHashMap<>();
+    private boolean stopped;
+
+    Requests(SqlLimits limits) {
+        this.limits = limits;
+    }
+
+    synchronized Request open(Principal principal, @Nullable String chosenId, Cancellation cancellation) {
+        if (stopped) {
+            throw Failures.stopping();
+        }
+        if (chosenId != null && !ID.matcher(chosenId).matches()) {
+            throw new StreamhouseException(
+                    ErrorCode.INVALID_REQUEST,
+                    "The query's id is not valid",
+                    "Use up to 64 letters, digits, dots, dashes and underscores.");
+        }
+        if (open.size() >= limits.openRequests()) {
+            throw new StreamhouseException(
+                    ErrorCode.TOO_MANY_QUERIES,
+                    limits.openRequests() + " statements are already running or waiting",
+                    "Try again when some have finished.");
+        }
+        String id = chosenId == null ? UUID.randomUUID().toString() : chosenId;
+        Request request = new Request(id, principal, cancellation);
+        if (open.putIfAbsent(new Name(principal, id), request) != null) {
+            throw new StreamhouseException(
+                    ErrorCode.ALREADY_EXISTS,
+                    "A query with the id " + id + " is running",
+                    "Give each query its own id.");
+        }
+        return request;
+    }
+
+    synchronized void close(Request request) {
+        open.remove(new Name(request.principal(), request.id()), request);
+        notifyAll();
+    }
+
+    synchronized void cancel(Principal principal, String id) {
+        Request request = open.get(new Name(principal, id));
+        if (request == null) {
+            throw new StreamhouseException(
+                    ErrorCode.NOT_FOUND, "No query with that id is running", "sys.queries lists those that are.");
+        }
+        request.cancellation().cancel();
+    }
+
+    void watch() {
+        all().forEach(request -> request.watch(limits.queryTime()));
+    }
+
+    /** Refuses new requests, cancels the open ones, and says whether they all ended in time. */
+    synchronized boolean stop(Duration patience) throws InterruptedException {
+        stopped = true;
+        open.values().forEach(request -> request.cancellation().cancel(Failures.stopping()));
+        long deadline = System.nanoTime() + patience.toNanos();
+        while (!open.isEmpty() && deadline - System.nanoTime() > 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+        }
+        return open.isEmpty();
+    }
+
+    /** {@code sys.queries}, which is ours, or one of the catalog's system tables. */
+    SystemTable systemTable(ReadCatalog catalog, Principal principal, String name) {
+        if (!name.equals(TABLE)) {
+            return catalog.systemTable(principal, name);
+        }
+        return new SystemTable(
+                COLUMNS,
+                all().stream()
+                        .filter(request -> request.principal().equals(principal))
+                        .map(Request::row)
+                        .toList());
+    }
+
+    private synchronized List<Request> all() {
+        return List.copyOf(open.values());
+    }
+}

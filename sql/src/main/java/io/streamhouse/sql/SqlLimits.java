@@ -1,0 +1,44 @@
+package io.streamhouse.sql;
+
+import java.time.Duration;
+
+/**
+ * What statements may use.
+ *
+ * @param queryTime from when a query is received until its last row is taken
+ * @param memoryBytes outside the Java heap, for all queries and tails together
+ * @param spillBytes of scratch disk, likewise
+ * @param runningQueries more than this wait their turn
+ * @param openRequests running and waiting, of every kind; more are refused
+ * @param scriptCharacters of one request
+ */
+public record SqlLimits(
+        Duration queryTime,
+        long memoryBytes,
+        long spillBytes,
+        int runningQueries,
+        int openRequests,
+        int scriptCharacters) {
+    public static final SqlLimits DEFAULT = new SqlLimits(Duration.ofMinutes(5), 2L << 30, 20L << 30, 8, 100, 1 << 20);
+
+    public SqlLimits {
+        if (queryTime.toMillis() < 1 || memoryBytes < 1 || spillBytes < 0) {
+            throw new IllegalArgumentException("the time and memory limits must be positive");
+        }
+        if (runningQueries < 1 || openRequests < 1 || scriptCharacters < 1) {
+            throw new IllegalArgumentException("the limits on requests must be positive");
+        }
+    }
+
+    public SqlLimits withQueryTime(Duration time) {
+        return new SqlLimits(time, memoryBytes, spillBytes, runningQueries, openRequests, scriptCharacters);
+    }
+
+    public SqlLimits withSpace(long memory, long spill) {
+        return new SqlLimits(queryTime, memory, spill, runningQueries, openRequests, scriptCharacters);
+    }
+
+    public SqlLimits withConcurrency(int running, int open) {
+        return new SqlLimits(queryTime, memoryBytes, spillBytes, running, open, scriptCharacters);
+    }
+}

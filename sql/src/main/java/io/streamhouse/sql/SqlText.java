@@ -1,0 +1,35 @@
+package io.streamhouse.sql;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Puts names and values into DuckDB statements, where they stay names and values. */
+final class SqlText {
+    private SqlText() {}
+
+    static String name(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    static String string(String value) {
+        return "'" + value.replace("'", "''") + "'";
+    }
+
+    static String paths(List<Path> paths) {
+        return paths.stream()
+                .map(path -> string(path.toAbsolutePath().toString()))
+                .collect(Collectors.joining(", ", "[", "]"));
+    }
+
+    /** A name as DuckDB compares it: only ASCII letters have a case. */
+    static String fold(String name) {
+        char[] letters = name.toCharArray();
+        for (int index = 0; index < letters.length; index++) {
+            if (letters[index] < 0x80) {
+                letters[index] = Character.toLowerCase(letters[index]);
+            }
+        }
+        return new String(letters);
+    }
+}

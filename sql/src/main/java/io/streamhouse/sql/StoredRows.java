@@ -1,0 +1,92 @@
+package io.streamhouse.sql;
+
+import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.catalog.table.DataType.Primitive;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.UUID;
+import org.duckdb.DuckDBAppender;
+import org.jspecify.annotations.Nullable;
+
+/** How rows are kept in DuckDB tables of our own, whose columns are named by position. */
+final class StoredRows {
+    private static final Set<DataType> TEMPORAL =
+            Set.of(Primitive.DATE, Primitive.TIME, Primitive.TIMESTAMP, Primitive.TIMESTAMPTZ);
+
+    private StoredRows() {}
+
+    static String column(int index) {
+        return "c" + index;
+    }
+
+    static String definitions(List<Column> columns) {
+        StringJoiner definitions = new StringJoiner(", ");
+        for (int index = 0; index < columns.size(); index++) {
+            DataType type = columns.get(index).type();
+            definitions.add(column(index) + " " + (isStoredAsText(type) ? "VARCHAR[]" : type.sql()));
+        }
+        return definitions.toString();
+    }
+
+    /** The stored columns, with their own types and names. */
+    static String selection(List<Column> columns) {
+        StringJoiner selection = new StringJoiner(", ");
+        for (int index = 0; index < columns.size(); index++) {
+            Column column = columns.get(index);
+            selection.add(
+                    "CAST(" + column(index) + " AS " + column.type().sql() + ") AS " + SqlText.name(column.name()));
+        }
+        return selection.toString();
+    }
+
+    static void append(DuckDBAppender row, List<Column> columns, @Nullable Object[] values) throws SQLException {
+        for (int index = 0; index < values.length; index++) {
+            Object value = values[index];
+            DataType type = columns.get(index).type();
+            if (value == null) {
+                row.appendNull();
+            } else if (type instanceof Primitive primitive) {
+                append(row, primitive, value);
+            } else if (type instanceof DataType.ListOf list) {
+                row.append(((List<?>) value)
+                        .stream().map(each -> element(list.element(), each)).toList());
+            } else {
+                row.append((BigDecimal) value);
+            }
+        }
+    }
+
+    private static void append(DuckDBAppender row, Primitive type, Object value) throws SQLException {
+        switch (type) {
+            case BOOLEAN -> row.append((Boolean) value);
+            case SMALLINT -> row.append(((Integer) value).shortValue());
+            case INTEGER -> row.append((Integer) value);
+            case BIGINT -> row.append((Long) value);
+            case REAL -> row.append((Float) value);
+            case DOUBLE -> row.append((Double) value);
+            case VARCHAR -> row.append((String) value);
+            case BLOB -> row.append((byte[]) value);
+            case UUID -> row.append((UUID) value);
+            case DATE -> row.appendEpochDays((Integer) value);
+            case TIME -> row.appendDayMicros((Long) value);
+            case TIMESTAMP, TIMESTAMPTZ -> row.appendEpochMicros((Long) value);
+        }
+    }
+
+    private static @Nullable Object element(DataType type, @Nullable Object value) {
+        if (value != null && TEMPORAL.contains(type)) {
+            String text = String.valueOf(ValueText.present(type, value));
+            return text.startsWith("+") ? text.substring(1) : text;
+        }
+        return type == Primitive.SMALLINT && value != null ? (Object) ((Integer) value).shortValue() : value;
+    }
+
+    /** In a list the appender takes only java.time values, which cannot hold every time that we can. */
+    private static boolean isStoredAsText(DataType type) {
+        return type instanceof DataType.ListOf list && TEMPORAL.contains(list.element());
+    }
+}
