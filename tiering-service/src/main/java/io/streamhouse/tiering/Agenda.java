@@ -67,7 +67,8 @@ final class Agenda {
                 long due = budget == null || slot.awaited() ? slot.due() : Math.max(slot.due(), budget.notBefore());
                 if (due > now) {
                     nextDue = Math.min(nextDue, due);
-                } else if ((!slot.heavy() || heavyRunning < writers - 1) && (best == null || slot.deadline() < bestDeadline)) {
+                } else if ((!slot.heavy() || heavyRunning < writers - 1)
+                        && (best == null || slot.deadline() < bestDeadline)) {
                     best = new Turn(chore, slot.heavy(), queueMillis, now);
                     bestDeadline = slot.deadline();
                 }

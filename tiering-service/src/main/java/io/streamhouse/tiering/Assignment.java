@@ -25,6 +25,8 @@ record Assignment(TieringWork.Item item, long seenAt) {
 
     /** Where in the changelog the changes start that the snapshot lacks. */
     long offsetAfter(@Nullable LakeSnapshot snapshot) {
-        return snapshot == null || isNewGenerationFor(snapshot) ? 0 : snapshot.cut().offset();
+        return snapshot == null || isNewGenerationFor(snapshot)
+                ? 0
+                : snapshot.cut().offset();
     }
 }

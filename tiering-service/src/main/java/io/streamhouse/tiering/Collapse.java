@@ -41,9 +41,11 @@ final class Collapse implements Iterator<RowChange>, AutoCloseable {
      *
      * @param checkCancelled called for every change, here and while iterating; it throws to give up
      */
-    static Collapse read(HotTable table, long from, TablePoint to, Path scratch, long memoryBytes, Runnable checkCancelled) {
+    static Collapse read(
+            HotTable table, long from, TablePoint to, Path scratch, long memoryBytes, Runnable checkCancelled) {
         TableSchema schema = table.schema();
-        Collapse collapse = new Collapse(new SpillingSorter(scratch, memoryBytes), new RowCodec(schema), checkCancelled);
+        Collapse collapse =
+                new Collapse(new SpillingSorter(scratch, memoryBytes), new RowCodec(schema), checkCancelled);
         try {
             Changelog.read(table, from, to, change -> collapse.add(schema, change));
             collapse.sorted = collapse.sorter.sorted();

@@ -166,7 +166,11 @@ final class Maintenance {
             return Long.MIN_VALUE;
         }
         // The snapshot that becomes the cold one may itself be as old as the warm SLA allows.
-        return coldPace.due(assignment.seenAt(), item.coldLagMillis(), item.slas().cold(), item.slas().warm().toMillis());
+        return coldPace.due(
+                assignment.seenAt(),
+                item.coldLagMillis(),
+                item.slas().cold(),
+                item.slas().warm().toMillis());
     }
 
     private void tidy(LakeTable table) {
@@ -180,7 +184,8 @@ final class Maintenance {
             snapshotsSinceExpiry = 0;
             LakeState state = requireNonNull(table.state());
             boolean pinsOld = reports.pinned().stream()
-                    .anyMatch(id -> id != state.warm().id() && (state.cold() == null || id != state.cold().id()));
+                    .anyMatch(id -> id != state.warm().id()
+                            && (state.cold() == null || id != state.cold().id()));
             boolean inGrace = now <= changedAt + settings.snapshotGrace().toMillis() + MIN_EXPIRY_INTERVAL_MILLIS;
             expiryDue = pinsOld || inGrace ? nextExpiry() : Chore.NEVER;
         }
@@ -191,7 +196,8 @@ final class Maintenance {
     }
 
     private long nextExpiry() {
-        long interval = Math.min(MAX_EXPIRY_INTERVAL_MILLIS, settings.snapshotGrace().toMillis() / 2);
+        long interval =
+                Math.min(MAX_EXPIRY_INTERVAL_MILLIS, settings.snapshotGrace().toMillis() / 2);
         return agenda.now() + Math.max(MIN_EXPIRY_INTERVAL_MILLIS, interval);
     }
 }

@@ -41,7 +41,8 @@ final class Pace {
 
     /** When to start, if other work may hold this up for {@code queueMillis}. */
     long due(long seenMillis, long lagMillis, Duration sla, long queueMillis) {
-        double margin = Math.min(sla.toMillis() * MAX_MARGIN, sla.toMillis() * MIN_MARGIN + 1.5 * recentMillis + queueMillis);
+        double margin =
+                Math.min(sla.toMillis() * MAX_MARGIN, sla.toMillis() * MIN_MARGIN + 1.5 * recentMillis + queueMillis);
         return deadline(seenMillis, lagMillis, sla) - (long) margin;
     }
 }

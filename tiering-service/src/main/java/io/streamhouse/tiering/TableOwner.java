@@ -29,7 +29,8 @@ final class TableOwner implements Chore {
     private static final long HEAVY_MILLIS = 1_000;
 
     /** What all owners work with. */
-    record Context(TieringCatalog catalog, HotStore hot, Lake lake, Path scratch, TieringSettings settings, Agenda agenda) {}
+    record Context(
+            TieringCatalog catalog, HotStore hot, Lake lake, Path scratch, TieringSettings settings, Agenda agenda) {}
 
     private final Context context;
     private final Agenda agenda;
@@ -49,7 +50,11 @@ final class TableOwner implements Chore {
         this.agenda = context.agenda();
         this.assignment = assignment;
         this.reports = new Reports(context.catalog(), assignment.item().lake().id());
-        this.maintenance = new Maintenance(agenda, context.settings(), reports, () -> this.assignment.item().flushTo() == Tier.COLD);
+        this.maintenance = new Maintenance(
+                agenda,
+                context.settings(),
+                reports,
+                () -> this.assignment.item().flushTo() == Tier.COLD);
         this.lastTurnAt = assignment.seenAt();
     }
 
@@ -91,12 +96,14 @@ final class TableOwner implements Chore {
             return new Slot(backoff.notBefore(), lastTurnAt, backoff.failing(), false);
         }
         long commitDue = commitDue(latest, queueMillis);
-        long due = Math.min(commitDue, Math.min(reports.costsDue(), state == null ? NEVER : maintenance.due(latest, state)));
+        long due = Math.min(
+                commitDue, Math.min(reports.costsDue(), state == null ? NEVER : maintenance.due(latest, state)));
         TieringWork.Item item = latest.item();
         // Among urgent tables, the one that has waited longest goes first.
         long deadline = isUrgent(latest) || commitDue == NEVER
                 ? lastTurnAt + (item.flushTo() == null ? item.slas().warm().toMillis() : 0)
-                : pace.deadline(latest.seenAt(), item.warmLagMillis(), item.slas().warm());
+                : pace.deadline(
+                        latest.seenAt(), item.warmLagMillis(), item.slas().warm());
         return new Slot(due, deadline, isHeavy(latest), false);
     }
 
@@ -183,10 +190,20 @@ final class TableOwner implements Chore {
                 context.scratch(),
                 context.settings().collapseMemoryBytes(),
                 () -> checkWanted(item))) {
-            cost = open.commit(warm == null ? null : warm.cut(), item.cut(), item.generation().schema(), changes);
+            cost = open.commit(
+                    warm == null ? null : warm.cut(),
+                    item.cut(),
+                    item.generation().schema(),
+                    changes);
         }
         state = open.state();
-        reports.add(new MaintenanceCost(cost.task(), cost.runs(), cost.bytesWritten(), cost.filesWritten(), cost.filesRemoved(), agenda.now() - start));
+        reports.add(new MaintenanceCost(
+                cost.task(),
+                cost.runs(),
+                cost.bytesWritten(),
+                cost.filesWritten(),
+                cost.filesRemoved(),
+                agenda.now() - start));
         maintenance.changed();
         reports.changed(state);
         // A first copy says nothing about how long the commits after it take.

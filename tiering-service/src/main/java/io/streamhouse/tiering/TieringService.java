@@ -42,12 +42,14 @@ public final class TieringService implements AutoCloseable {
     private volatile @Nullable Throwable fatal;
 
     /** Serves the lake tables whose id is {@code subtask} modulo {@code parallelism}. */
-    public TieringService(TieringCatalog catalog, HotStore hot, Lakes lakes, TieringSettings settings, int subtask, int parallelism) {
+    public TieringService(
+            TieringCatalog catalog, HotStore hot, Lakes lakes, TieringSettings settings, int subtask, int parallelism) {
         if (subtask < 0 || subtask >= parallelism) {
             throw new IllegalArgumentException("no subtask " + subtask + " of " + parallelism);
         }
         this.agenda = new Agenda(settings);
-        this.context = new TableOwner.Context(catalog, hot, lakes, lakes.warehouse().scratch(), settings, agenda);
+        this.context =
+                new TableOwner.Context(catalog, hot, lakes, lakes.warehouse().scratch(), settings, agenda);
         this.subtask = subtask;
         this.parallelism = parallelism;
     }
@@ -167,7 +169,9 @@ public final class TieringService implements AutoCloseable {
             owner.assign(assignment);
             boolean moved = !item.point().equals(lastPoints.put(id, item.point()));
             long slaMillis = item.slas().warm().toMillis();
-            waitMillis = Math.min(waitMillis, moved || item.flushTo() != null ? Math.min(BUSY_POLL_MILLIS, slaMillis / 20) : slaMillis / 5);
+            waitMillis = Math.min(
+                    waitMillis,
+                    moved || item.flushTo() != null ? Math.min(BUSY_POLL_MILLIS, slaMillis / 20) : slaMillis / 5);
         }
         lastPoints.keySet().retainAll(assigned);
         owners.forEach((id, owner) -> {
@@ -183,7 +187,9 @@ public final class TieringService implements AutoCloseable {
         }
         agenda.wake();
         // A table that is being given up may be wanted again, or be waiting to be purged.
-        return owners.values().stream().anyMatch(TableOwner::released) ? MIN_POLL_MILLIS * 5 : Math.max(MIN_POLL_MILLIS, waitMillis);
+        return owners.values().stream().anyMatch(TableOwner::released)
+                ? MIN_POLL_MILLIS * 5
+                : Math.max(MIN_POLL_MILLIS, waitMillis);
     }
 
     private boolean isMine(long lakeId) {

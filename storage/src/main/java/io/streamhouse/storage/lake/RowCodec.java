@@ -70,7 +70,10 @@ public final class RowCodec {
             elements.forEach(element -> write(list.element(), element));
         } else {
             int scale = ((DataType.Decimal) type).scale();
-            writeBytes(((BigDecimal) value).setScale(scale, RoundingMode.UNNECESSARY).unscaledValue().toByteArray());
+            writeBytes(((BigDecimal) value)
+                    .setScale(scale, RoundingMode.UNNECESSARY)
+                    .unscaledValue()
+                    .toByteArray());
         }
     }
 
@@ -81,7 +84,8 @@ public final class RowCodec {
 
     private void reserve(int bytes) {
         if (out.remaining() < bytes) {
-            out = ByteBuffer.allocate(Math.addExact(out.capacity(), Math.max(out.capacity() / 2, bytes))).put(out.flip());
+            out = ByteBuffer.allocate(Math.addExact(out.capacity(), Math.max(out.capacity() / 2, bytes)))
+                    .put(out.flip());
         }
     }
 

@@ -128,7 +128,10 @@ public final class SpillingSorter implements AutoCloseable {
                     new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(spill), MAX_BUFFER_BYTES));
             ByteBuffer lengths = ByteBuffer.allocate(2 * Integer.BYTES);
             for (Entry entry : held) {
-                out.write(lengths.clear().putInt(entry.key.length).putInt(entry.value.length).array());
+                out.write(lengths.clear()
+                        .putInt(entry.key.length)
+                        .putInt(entry.value.length)
+                        .array());
                 out.write(entry.key);
                 out.write(entry.value);
             }

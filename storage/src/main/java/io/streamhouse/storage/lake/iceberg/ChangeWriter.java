@@ -47,7 +47,8 @@ final class ChangeWriter {
 
     FileChanges write(Iterator<RowChange> changes, RollingWriter rows) throws IOException {
         RowCodec codec = new RowCodec(shape.columns());
-        try (SpillingSorter byPartition = new SpillingSorter(table.warehouse().scratch(), table.limits().sortBytes())) {
+        try (SpillingSorter byPartition =
+                new SpillingSorter(table.warehouse().scratch(), table.limits().sortBytes())) {
             Key previous = null;
             while (changes.hasNext()) {
                 RowChange change = changes.next();
@@ -83,7 +84,9 @@ final class ChangeWriter {
 
     private byte[] partitionKey(@Nullable Object[] row) {
         Object partition = shape.partitionOf(row);
-        return partition == null ? new byte[0] : Key.of(ONE_VALUE, new Object[] {partition}).bytes();
+        return partition == null
+                ? new byte[0]
+                : Key.of(ONE_VALUE, new Object[] {partition}).bytes();
     }
 
     private void supersede(Key key) throws IOException {
@@ -109,7 +112,8 @@ final class ChangeWriter {
                     before[0] = table.deletes().deletedRows(file);
                 }
                 if (!before[0].contains(row)) {
-                    deleted.computeIfAbsent(fileIndex, first -> before[0].clone()).add(row);
+                    deleted.computeIfAbsent(fileIndex, first -> before[0].clone())
+                            .add(row);
                     wanted.clear(keyIndex);
                 }
             };

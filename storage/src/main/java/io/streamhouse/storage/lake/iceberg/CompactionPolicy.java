@@ -37,7 +37,8 @@ final class CompactionPolicy {
     /** Groups of files, each to be merged. Small files come first, since every commit pays for their number. */
     List<List<LiveFile>> planWarm(List<LiveFile> files) {
         Collection<List<LiveFile>> partitions = partitions(files);
-        List<List<LiveFile>> merges = withinBudget(partitions.stream().map(each -> merge(each, MIN_MERGED_FILES, GROWTH)));
+        List<List<LiveFile>> merges =
+                withinBudget(partitions.stream().map(each -> merge(each, MIN_MERGED_FILES, GROWTH)));
         return merges.isEmpty() ? withinBudget(partitions.stream().map(this::mostDeleted)) : merges;
     }
 
@@ -45,8 +46,9 @@ final class CompactionPolicy {
     List<List<LiveFile>> planCold(List<LiveFile> files, Predicate<LiveFile> misplaced) {
         List<List<LiveFile>> groups = new ArrayList<>();
         for (List<LiveFile> partition : partitions(files)) {
-            Predicate<LiveFile> due = misplaced.or(file -> file.deletedRows() * COLD_DELETED_ONE_IN >= file.data().recordCount()
-                    || (file.deletedRows() > 0 && isColdSmall(file)));
+            Predicate<LiveFile> due = misplaced.or(file ->
+                    file.deletedRows() * COLD_DELETED_ONE_IN >= file.data().recordCount()
+                            || (file.deletedRows() > 0 && isColdSmall(file)));
             List<LiveFile> mergeable = merge(partition, 2, 2);
             List<LiveFile> chosen = partition.stream()
                     .filter(file -> due.test(file) || isColdSmall(file) || mergeable.contains(file))
@@ -68,7 +70,8 @@ final class CompactionPolicy {
 
     /** The most of the smallest files that merge into one {@code growth} times the size of any of them. */
     private List<LiveFile> merge(List<LiveFile> ascending, int minFiles, int growth) {
-        List<LiveFile> candidates = bounded(ascending.stream().filter(this::canGrow).toList());
+        List<LiveFile> candidates =
+                bounded(ascending.stream().filter(this::canGrow).toList());
         long total = 0;
         int taken = 0;
         for (int count = 1; count <= candidates.size(); count++) {
@@ -85,9 +88,12 @@ final class CompactionPolicy {
     private List<LiveFile> mostDeleted(List<LiveFile> ascending) {
         for (LiveFile file : ascending) {
             long deadBytes = file.data().fileSizeInBytes() - file.liveBytes();
-            if (file.deletedRows() * WARM_DELETED_ONE_IN >= file.data().recordCount() && deadBytes >= limits.smallBytes()) {
+            if (file.deletedRows() * WARM_DELETED_ONE_IN >= file.data().recordCount()
+                    && deadBytes >= limits.smallBytes()) {
                 List<LiveFile> group = new ArrayList<>(List.of(file));
-                ascending.subList(0, ascending.indexOf(file)).stream().filter(this::canGrow).forEach(group::add);
+                ascending.subList(0, ascending.indexOf(file)).stream()
+                        .filter(this::canGrow)
+                        .forEach(group::add);
                 return bounded(group);
             }
         }
@@ -123,9 +129,15 @@ final class CompactionPolicy {
     /** Each partition's files, smallest first. */
     private static Collection<List<LiveFile>> partitions(List<LiveFile> files) {
         Map<Optional<Object>, List<LiveFile>> partitions = new LinkedHashMap<>();
-        for (LiveFile file : files.stream().sorted(Comparator.comparingLong(LiveFile::liveBytes)).toList()) {
-            Object value = file.data().partition().size() == 0 ? null : file.data().partition().get(0, Object.class);
-            partitions.computeIfAbsent(Optional.ofNullable(value), absent -> new ArrayList<>()).add(file);
+        for (LiveFile file : files.stream()
+                .sorted(Comparator.comparingLong(LiveFile::liveBytes))
+                .toList()) {
+            Object value = file.data().partition().size() == 0
+                    ? null
+                    : file.data().partition().get(0, Object.class);
+            partitions
+                    .computeIfAbsent(Optional.ofNullable(value), absent -> new ArrayList<>())
+                    .add(file);
         }
         return partitions.values();
     }

@@ -47,7 +47,8 @@ final class DataFileWriter {
         this.shape = shape;
         this.output = output;
         this.rowGroupRows = rowGroupRows;
-        ParquetProperties.Builder builder = ParquetProperties.builder().withMinRowCountForPageSizeCheck(SIZE_CHECK_ROWS);
+        ParquetProperties.Builder builder =
+                ParquetProperties.builder().withMinRowCountForPageSizeCheck(SIZE_CHECK_ROWS);
         for (int index : shape.columns().key()) {
             String name = shape.fileColumns().get(index);
             if (shape.columns().key().size() == 1) {

@@ -79,6 +79,8 @@ final class DeleteFiles {
 
     /** Deletion vectors share a file. */
     static String name(DeleteFile deletes) {
-        return deletes.contentOffset() == null ? deletes.location() : deletes.location() + "#" + deletes.contentOffset();
+        return deletes.contentOffset() == null
+                ? deletes.location()
+                : deletes.location() + "#" + deletes.contentOffset();
     }
 }

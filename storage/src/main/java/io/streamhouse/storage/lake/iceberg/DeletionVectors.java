@@ -60,7 +60,11 @@ final class DeletionVectors {
                         -1,
                         serialize(rows),
                         null,
-                        Map.of("referenced-data-file", data.location(), "cardinality", Long.toString(rows.getLongCardinality()))));
+                        Map.of(
+                                "referenced-data-file",
+                                data.location(),
+                                "cardinality",
+                                Long.toString(rows.getLongCardinality()))));
                 vectors.add(FileMetadata.deleteFileBuilder(spec)
                         .ofPositionDeletes()
                         .withFormat(FileFormat.PUFFIN)
@@ -72,14 +76,18 @@ final class DeletionVectors {
                         .withContentSizeInBytes(blob.length()));
             });
         }
-        return vectors.stream().map(vector -> vector.withFileSizeInBytes(output.written()).build()).toList();
+        return vectors.stream()
+                .map(vector -> vector.withFileSizeInBytes(output.written()).build())
+                .toList();
     }
 
     private static ByteBuffer serialize(RoaringBitmap rows) {
         ByteBuffer blob = ByteBuffer.allocate(HEADER_BYTES + rows.serializedSizeInBytes() + Integer.BYTES);
         blob.putInt(blob.limit() - 2 * Integer.BYTES).putInt(MAGIC);
         rows.serialize(blob.order(ByteOrder.LITTLE_ENDIAN).putLong(1).putInt(0));
-        return blob.order(ByteOrder.BIG_ENDIAN).putInt(blob.limit() - Integer.BYTES, checksum(blob)).rewind();
+        return blob.order(ByteOrder.BIG_ENDIAN)
+                .putInt(blob.limit() - Integer.BYTES, checksum(blob))
+                .rewind();
     }
 
     private static int checksum(ByteBuffer blob) {

@@ -56,7 +56,8 @@ final class FileChanges {
             throws IOException {
         deleted.values().forEach(RoaringBitmap::runOptimize);
         List<DeleteFile> deletes = table.deletes().write(table, metadata.spec(), deleted, staging);
-        return new SnapshotWriter(table.manifests(), metadata, staging).write(cut, rewrite, added, deletes, this::removes);
+        return new SnapshotWriter(table.manifests(), metadata, staging)
+                .write(cut, rewrite, added, deletes, this::removes);
     }
 
     private void removeDeletes(LiveFile file) {

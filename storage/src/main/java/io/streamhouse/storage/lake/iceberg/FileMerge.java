@@ -35,7 +35,8 @@ final class FileMerge {
      */
     private record Input(LiveFile file, RoaringBitmap skipped, RoaringBitmap destinations) {}
 
-    static FileMerge run(TableFiles table, TableShape shape, List<LiveFile> files, RollingWriter writer) throws IOException {
+    static FileMerge run(TableFiles table, TableShape shape, List<LiveFile> files, RollingWriter writer)
+            throws IOException {
         List<Cursor> opened = new ArrayList<>();
         try {
             PriorityQueue<Cursor> cursors = new PriorityQueue<>(Comparator.comparing(Cursor::key));
@@ -111,7 +112,8 @@ final class FileMerge {
 
         Cursor(TableShape shape, Input input, ParquetRows rows) {
             this.shape = shape;
-            this.allColumns = IntStream.range(0, shape.fileColumns().size()).boxed().toList();
+            this.allColumns =
+                    IntStream.range(0, shape.fileColumns().size()).boxed().toList();
             this.input = input;
             this.rows = rows;
         }

@@ -28,7 +28,12 @@ final class IcebergCompaction implements Compaction {
     private volatile long runNanos;
 
     IcebergCompaction(
-            IcebergTable owner, TableFiles table, TableShape shape, LakeSnapshot base, List<List<LiveFile>> groups, boolean cold) {
+            IcebergTable owner,
+            TableFiles table,
+            TableShape shape,
+            LakeSnapshot base,
+            List<List<LiveFile>> groups,
+            boolean cold) {
         this.owner = owner;
         this.table = table;
         this.shape = shape;
@@ -79,8 +84,10 @@ final class IcebergCompaction implements Compaction {
         List<FileMerge> done = requireNonNull(merges, "the compaction has not run, or is over");
         merges = null;
         FileChanges changes = new FileChanges();
-        if (requireNonNull(owner.state()).warm().cut().generation() == base.cut().generation()) {
-            Map<String, LiveFile> current = owner.liveFiles().stream().collect(Collectors.toMap(LiveFile::location, file -> file));
+        if (requireNonNull(owner.state()).warm().cut().generation()
+                == base.cut().generation()) {
+            Map<String, LiveFile> current =
+                    owner.liveFiles().stream().collect(Collectors.toMap(LiveFile::location, file -> file));
             for (FileMerge merge : done) {
                 for (DataFile emptied : merge.replace(table.deletes(), current, changes)) {
                     table.io().deleteFile(emptied.location());
@@ -89,7 +96,8 @@ final class IcebergCompaction implements Compaction {
             }
             owner.commitRewrite(changes, cold, staging);
         }
-        return staging.cost(MaintenanceCost.Task.COMPACTION, changes.filesRemoved(), runNanos + System.nanoTime() - start);
+        return staging.cost(
+                MaintenanceCost.Task.COMPACTION, changes.filesRemoved(), runNanos + System.nanoTime() - start);
     }
 
     @Override

@@ -26,8 +26,10 @@ public final class IcebergLake implements Lake {
     private final Manifests manifests;
     private final DeleteFiles deletes;
     private final KeyIndex keys;
-    private final Cache<SnapshotId, Snapshot> snapshots =
-            Caffeine.newBuilder().executor(Runnable::run).maximumSize(CACHED_SNAPSHOTS).build();
+    private final Cache<SnapshotId, Snapshot> snapshots = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(CACHED_SNAPSHOTS)
+            .build();
 
     public IcebergLake(Warehouse warehouse) {
         this(warehouse, IcebergLimits.DEFAULT);
@@ -58,7 +60,10 @@ public final class IcebergLake implements Lake {
     public LakeScan scan(LakeTarget target, LakeSnapshot snapshot) {
         List<LakeScan.DataFile> files = manifests.liveFiles(find(target, snapshot.id())).stream()
                 .map(file -> new LakeScan.DataFile(
-                        file.location(), file.data().recordCount(), file.data().fileSizeInBytes(), deletes.deletedRows(file)))
+                        file.location(),
+                        file.data().recordCount(),
+                        file.data().fileSizeInBytes(),
+                        deletes.deletedRows(file)))
                 .toList();
         return new LakeScan(IcebergSchemas.fileColumns(snapshot.schema()), files);
     }

@@ -48,7 +48,8 @@ final class IcebergSchemas {
                         .setLocation(folder)
                         .setProperties(Map.of(
                                 SnapshotSummaries.VERSION_PROPERTY, Integer.toString(SnapshotSummaries.VERSION),
-                                TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, Integer.toString(PREVIOUS_METADATA_FILES),
+                                TableProperties.METADATA_PREVIOUS_VERSIONS_MAX,
+                                        Integer.toString(PREVIOUS_METADATA_FILES),
                                 TableProperties.PARQUET_COMPRESSION, "zstd"));
         Schema next = convert(base, schema);
         return builder.setCurrentSchema(next, Math.max(next.highestFieldId(), base == null ? 0 : base.lastColumnId()))
@@ -64,26 +65,36 @@ final class IcebergSchemas {
         List<Types.NestedField> fields = new ArrayList<>();
         for (Column column : schema.columns()) {
             boolean optional = !schema.key().contains(fields.size());
-            Types.NestedField old = base == null ? null : base.schema().asStruct().field(column.name());
+            Types.NestedField old =
+                    base == null ? null : base.schema().asStruct().field(column.name());
             if (old != null
                     && old.isOptional() == optional
-                    && old.type().equals(type(column.type(), old.type().isListType() ? old.type().asListType().elementId() : 0))) {
+                    && old.type()
+                            .equals(type(
+                                    column.type(),
+                                    old.type().isListType()
+                                            ? old.type().asListType().elementId()
+                                            : 0))) {
                 fields.add(old);
             } else {
                 int id = ++lastId;
                 Type type = type(column.type(), column.type() instanceof DataType.ListOf ? ++lastId : 0);
-                fields.add(optional
-                        ? Types.NestedField.optional(id, column.name(), type)
-                        : Types.NestedField.required(id, column.name(), type));
+                fields.add(
+                        optional
+                                ? Types.NestedField.optional(id, column.name(), type)
+                                : Types.NestedField.required(id, column.name(), type));
             }
         }
         boolean floatingKey = schema.keyColumns().stream()
-                .anyMatch(column -> column.type() == DataType.Primitive.REAL || column.type() == DataType.Primitive.DOUBLE);
+                .anyMatch(column ->
+                        column.type() == DataType.Primitive.REAL || column.type() == DataType.Primitive.DOUBLE);
         return new Schema(
                 fields,
                 floatingKey
                         ? Set.of()
-                        : schema.key().stream().map(index -> fields.get(index).fieldId()).collect(Collectors.toSet()));
+                        : schema.key().stream()
+                                .map(index -> fields.get(index).fieldId())
+                                .collect(Collectors.toSet()));
     }
 
     private static Type type(DataType type, int elementId) {
@@ -128,7 +139,11 @@ final class IcebergSchemas {
                         .orElse(base.lastAssignedPartitionId() + 1);
             }
             // PartitionSpec's builder would give a field the id that an earlier generation's had.
-            fields.addObject().put("name", name).put("transform", transform).put("source-id", sourceId).put("field-id", fieldId);
+            fields.addObject()
+                    .put("name", name)
+                    .put("transform", transform)
+                    .put("source-id", sourceId)
+                    .put("field-id", fieldId);
         }
         return PartitionSpecParser.fromJson(schema, json.toString());
     }

@@ -59,30 +59,45 @@ final class IcebergTable implements LakeTable {
     }
 
     @Override
-    public MaintenanceCost commit(@Nullable TableCut from, TableCut to, TableSchema schema, Iterator<RowChange> changes) {
+    public MaintenanceCost commit(
+            @Nullable TableCut from, TableCut to, TableSchema schema, Iterator<RowChange> changes) {
         long start = System.nanoTime();
         TableCut at = state == null ? null : state.warm().cut();
         if (!Objects.equals(from, at)) {
-            throw new CommitFailedException("The lake table in " + operations.folder() + " is at " + at + ", not " + from);
+            throw new CommitFailedException(
+                    "The lake table in " + operations.folder() + " is at " + at + ", not " + from);
         }
         boolean replaces = from == null || from.generation() != to.generation();
         if (from != null && (replaces ? to.generation() < from.generation() : to.offset() < from.offset())) {
             throw new CommitFailedException("The lake table in " + operations.folder() + " is already past " + to);
         }
         TableMetadata draft = replaces
-                ? IcebergSchemas.withGeneration(operations.current(), operations.folder(), table.target().layout(), to.generation(), schema)
+                ? IcebergSchemas.withGeneration(
+                        operations.current(),
+                        operations.folder(),
+                        table.target().layout(),
+                        to.generation(),
+                        schema)
                 : metadata();
         TableShape nextShape = replaces ? new TableShape(schema, draft) : requireNonNull(shape);
         List<LiveFile> old = liveFiles();
         try (Staging staging = new Staging(table.io())) {
             // A generation's first files are as sorted and clean as compacted ones, so they are written as such.
-            RollingWriter rows = new RollingWriter(table, nextShape, staging, replaces, replaces && !draft.spec().isPartitioned() ? to.offset() : 0);
-            FileChanges files = new ChangeWriter(table, nextShape, replaces ? List.of() : old, this::addSideCost).write(changes, rows);
+            RollingWriter rows = new RollingWriter(
+                    table,
+                    nextShape,
+                    staging,
+                    replaces,
+                    replaces && !draft.spec().isPartitioned() ? to.offset() : 0);
+            FileChanges files = new ChangeWriter(table, nextShape, replaces ? List.of() : old, this::addSideCost)
+                    .write(changes, rows);
             if (replaces) {
                 old.forEach(files::remove);
             }
             Snapshot snapshot = files.write(table, draft, to, false, staging);
-            TableMetadata next = TableMetadata.buildFrom(draft).setBranchSnapshot(snapshot, SnapshotRef.MAIN_BRANCH).build();
+            TableMetadata next = TableMetadata.buildFrom(draft)
+                    .setBranchSnapshot(snapshot, SnapshotRef.MAIN_BRANCH)
+                    .build();
             operations.commit(operations.current(), next, staging);
             shape = nextShape;
             describe();
@@ -99,7 +114,8 @@ final class IcebergTable implements LakeTable {
         long snapshotId = before.warm().id();
         if (changes.filesRemoved() > 0) {
             try {
-                Snapshot snapshot = changes.write(table, metadata(), before.warm().cut(), true, staging);
+                Snapshot snapshot =
+                        changes.write(table, metadata(), before.warm().cut(), true, staging);
                 builder.setBranchSnapshot(snapshot, SnapshotRef.MAIN_BRANCH);
                 snapshotId = snapshot.snapshotId();
             } catch (IOException e) {
@@ -107,8 +123,11 @@ final class IcebergTable implements LakeTable {
             }
         }
         // A cold snapshot of the same rows moves along, or an idle table would be stored twice for good.
-        if (makeCold || (before.cold() != null && before.cold().id() == before.warm().id())) {
-            builder.setRef(SnapshotSummaries.COLD_TAG, SnapshotRef.tagBuilder(snapshotId).build());
+        if (makeCold
+                || (before.cold() != null && before.cold().id() == before.warm().id())) {
+            builder.setRef(
+                    SnapshotSummaries.COLD_TAG,
+                    SnapshotRef.tagBuilder(snapshotId).build());
         }
         TableMetadata next = builder.build();
         if (!next.changes().isEmpty()) {
@@ -132,7 +151,8 @@ final class IcebergTable implements LakeTable {
     public MaintenanceCost expire(Retention retention) {
         Set<Long> spared = new HashSet<>(retention.pinned());
         compactions.forEach(compaction -> spared.add(compaction.baseSnapshotId()));
-        return new Upkeep(table, operations).expire(new Retention(spared, retention.replacedAfter(), retention.maxSnapshots()));
+        return new Upkeep(table, operations)
+                .expire(new Retention(spared, retention.replacedAfter(), retention.maxSnapshots()));
     }
 
     @Override
@@ -152,7 +172,9 @@ final class IcebergTable implements LakeTable {
     public void close() {}
 
     List<LiveFile> liveFiles() {
-        return state == null ? List.of() : table.manifests().liveFiles(metadata().currentSnapshot());
+        return state == null
+                ? List.of()
+                : table.manifests().liveFiles(metadata().currentSnapshot());
     }
 
     void closed(IcebergCompaction compaction) {
@@ -160,12 +182,18 @@ final class IcebergTable implements LakeTable {
     }
 
     private List<LiveFile> unclaimedFiles() {
-        Set<String> claimed = compactions.stream().flatMap(IcebergCompaction::inputs).map(LiveFile::location).collect(Collectors.toSet());
-        return liveFiles().stream().filter(file -> !claimed.contains(file.location())).toList();
+        Set<String> claimed = compactions.stream()
+                .flatMap(IcebergCompaction::inputs)
+                .map(LiveFile::location)
+                .collect(Collectors.toSet());
+        return liveFiles().stream()
+                .filter(file -> !claimed.contains(file.location()))
+                .toList();
     }
 
     private Compaction open(List<List<LiveFile>> groups, boolean cold) {
-        IcebergCompaction compaction = new IcebergCompaction(this, table, requireNonNull(shape), requireNonNull(state).warm(), groups, cold);
+        IcebergCompaction compaction = new IcebergCompaction(
+                this, table, requireNonNull(shape), requireNonNull(state).warm(), groups, cold);
         compactions.add(compaction);
         return compaction;
     }
@@ -181,7 +209,8 @@ final class IcebergTable implements LakeTable {
     private void describe() {
         TableMetadata metadata = metadata();
         committed.accept(metadata.currentSnapshot());
-        LakeSnapshot warm = SnapshotSummaries.describe(metadata.currentSnapshot(), requireNonNull(shape).columns());
+        LakeSnapshot warm = SnapshotSummaries.describe(
+                metadata.currentSnapshot(), requireNonNull(shape).columns());
         SnapshotRef tag = metadata.ref(SnapshotSummaries.COLD_TAG);
         LakeSnapshot cold = state == null ? null : state.cold();
         if (tag != null && (cold == null || cold.id() != tag.snapshotId())) {

@@ -4,9 +4,9 @@ import io.streamhouse.storage.row.Key;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
-import java.util.BitSet;
 import java.util.zip.CRC32C;
 
 /**
@@ -98,7 +98,9 @@ final class KeyFile {
         int first = Collections.binarySearch(keys, Key.wrap(Arrays.copyOfRange(directory, keyStarts[0], keyEnds[0])));
         int block = -1;
         BlockCursor cursor = null;
-        for (int index = wanted.nextSetBit(first < 0 ? -first - 1 : first); index >= 0; index = wanted.nextSetBit(index + 1)) {
+        for (int index = wanted.nextSetBit(first < 0 ? -first - 1 : first);
+                index >= 0;
+                index = wanted.nextSetBit(index + 1)) {
             byte[] key = keys.get(index).bytes();
             if (compareBound(blocks, key) < 0) {
                 return;

@@ -46,7 +46,11 @@ final class KeyFileWriter {
         endBlock();
         writeRest(directory, last, 0);
         int directoryBytes = directory.size();
-        directory.write(ByteBuffer.allocate(3 * Integer.BYTES).putInt(rows).putInt(directoryBytes).putInt(KeyFile.VERSION).array());
+        directory.write(ByteBuffer.allocate(3 * Integer.BYTES)
+                .putInt(rows)
+                .putInt(directoryBytes)
+                .putInt(KeyFile.VERSION)
+                .array());
         writeChecked(directory);
         out.write(ByteBuffer.allocate(Integer.BYTES).putInt(KeyFile.MAGIC).array());
     }
@@ -64,7 +68,9 @@ final class KeyFileWriter {
         CRC32C checksum = new CRC32C();
         checksum.update(bytes);
         out.write(bytes);
-        out.write(ByteBuffer.allocate(Integer.BYTES).putInt((int) checksum.getValue()).array());
+        out.write(ByteBuffer.allocate(Integer.BYTES)
+                .putInt((int) checksum.getValue())
+                .array());
     }
 
     private static void writeRest(ByteArrayOutputStream to, byte[] key, int from) throws IOException {

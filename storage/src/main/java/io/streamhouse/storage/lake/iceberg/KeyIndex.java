@@ -80,7 +80,12 @@ final class KeyIndex {
 
     /** As {@link KeyFile#search}, but after a rebuild a match may be told twice. */
     void search(
-            TableShape shape, DataFile data, List<Key> keys, BitSet wanted, KeyFile.Matches matches, Consumer<MaintenanceCost> costs)
+            TableShape shape,
+            DataFile data,
+            List<Key> keys,
+            BitSet wanted,
+            KeyFile.Matches matches,
+            Consumer<MaintenanceCost> costs)
             throws IOException {
         if (hasKeyFile(shape.spec().isPartitioned(), data.recordCount())) {
             try {
@@ -108,7 +113,8 @@ final class KeyIndex {
         copies.forget(keyFileOf(dataLocation));
     }
 
-    private void searchStored(DataFile data, List<Key> keys, BitSet wanted, KeyFile.Matches matches) throws IOException {
+    private void searchStored(DataFile data, List<Key> keys, BitSet wanted, KeyFile.Matches matches)
+            throws IOException {
         try (Stored stored = new Stored(keyFileOf(data.location()))) {
             Loaded keyFile = loaded.getIfPresent(data.location());
             if (keyFile == null) {
@@ -128,7 +134,8 @@ final class KeyIndex {
         long start = System.nanoTime();
         forget(data.location());
         List<Integer> key = shape.columns().key();
-        Schema keyColumns = new Schema(key.stream().map(shape.fileSchema().columns()::get).toList());
+        Schema keyColumns =
+                new Schema(key.stream().map(shape.fileSchema().columns()::get).toList());
         try (Staging staging = new Staging(io);
                 ParquetRows rows = new ParquetRows(io, data, keyColumns)) {
             Builder builder = builder(shape, data.location(), staging);

@@ -28,7 +28,8 @@ final class Manifests {
     /** A live file of a manifest, and the sequence number of the snapshot that added it, which is also its id. */
     record Entry(ContentFile<?> file, long sequence) {
         int heapBytes() {
-            return FILE_BYTES + (file.columnSizes() == null ? 0 : file.columnSizes().size() * COLUMN_BYTES);
+            return FILE_BYTES
+                    + (file.columnSizes() == null ? 0 : file.columnSizes().size() * COLUMN_BYTES);
         }
     }
 
@@ -41,7 +42,8 @@ final class Manifests {
     private final Cache<String, List<Entry>> entries = Caffeine.newBuilder()
             .executor(Runnable::run)
             .maximumWeight(ENTRY_CACHE_BYTES)
-            .<String, List<Entry>>weigher((location, list) -> FILE_BYTES + list.stream().mapToInt(Entry::heapBytes).sum())
+            .<String, List<Entry>>weigher((location, list) ->
+                    FILE_BYTES + list.stream().mapToInt(Entry::heapBytes).sum())
             .build();
 
     Manifests(StoreFileIO io) {
@@ -74,7 +76,8 @@ final class Manifests {
             for (Entry entry : entries(manifest)) {
                 if (manifest.content() == ManifestContent.DATA) {
                     data.add(entry);
-                } else if (entry.file instanceof DeleteFile file && deletes.put(file.referencedDataFile(), file) != null) {
+                } else if (entry.file instanceof DeleteFile file
+                        && deletes.put(file.referencedDataFile(), file) != null) {
                     throw new IllegalStateException(file.referencedDataFile() + " has two delete files");
                 }
             }

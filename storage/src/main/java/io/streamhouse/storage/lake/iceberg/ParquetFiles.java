@@ -2,7 +2,6 @@ package io.streamhouse.storage.lake.iceberg;
 
 import com.github.luben.zstd.Zstd;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
@@ -53,7 +52,11 @@ final class ParquetFiles {
     /** Holds the compressed pages of one row group. */
     static ColumnChunkPageWriteStore newRowGroup(MessageType schema) {
         return new ColumnChunkPageWriteStore(
-                CODEC, schema, HeapByteBufferAllocator.getInstance(), ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH, true);
+                CODEC,
+                schema,
+                HeapByteBufferAllocator.getInstance(),
+                ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH,
+                true);
     }
 
     static ParquetFileReader open(InputFile file) throws IOException {
@@ -97,17 +100,10 @@ final class ParquetFiles {
     private record Output(StoreFileIO.Output file) implements OutputFile {
         @Override
         public PositionOutputStream create(long blockSizeHint) {
-            OutputStream out = file.create();
-            return new DelegatingPositionOutputStream(out) {
+            return new DelegatingPositionOutputStream(file.create()) {
                 @Override
                 public long getPos() {
                     return file.written();
-                }
-
-                // The inherited one ignores a failure to close, which is when the file is synced or uploaded.
-                @Override
-                public void close() throws IOException {
-                    out.close();
                 }
             };
         }

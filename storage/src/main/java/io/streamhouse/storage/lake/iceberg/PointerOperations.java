@@ -91,7 +91,10 @@ final class PointerOperations implements TableOperations {
             deleteOrLeave(location);
             throw new CommitFailedException("Another writer has changed or retired the lake table in " + folder);
         }
-        current = TableMetadata.buildFrom(next).withMetadataLocation(location).discardChanges().build();
+        current = TableMetadata.buildFrom(next)
+                .withMetadataLocation(location)
+                .discardChanges()
+                .build();
         if (base != null) {
             base.previousFiles().stream()
                     .filter(previous -> !next.previousFiles().contains(previous))

@@ -44,7 +44,8 @@ final class PositionDeletes {
     private PositionDeletes() {}
 
     static RoaringBitmap read(FileIO io, DeleteFile file) throws IOException {
-        RoaringBitmapWriter<RoaringBitmap> positions = RoaringBitmapWriter.writer().get();
+        RoaringBitmapWriter<RoaringBitmap> positions =
+                RoaringBitmapWriter.writer().get();
         try (ParquetRows rows = new ParquetRows(io, file, POSITIONS)) {
             for (StructLike row = rows.next(); row != null; row = rows.next()) {
                 positions.add(Math.toIntExact(row.get(0, Long.class)));
@@ -87,9 +88,12 @@ final class PositionDeletes {
         statistics.updateStats(Binary.fromConstantByteArray(path));
         PageWriter writer = pages.getPageWriter(column);
         writer.writeDictionaryPage(new DictionaryPage(
-                BytesInput.concat(BytesInput.fromInt(path.length), BytesInput.from(path)), 1, Encoding.PLAIN_DICTIONARY));
+                BytesInput.concat(BytesInput.fromInt(path.length), BytesInput.from(path)),
+                1,
+                Encoding.PLAIN_DICTIONARY));
         BytesInput bitWidth = BytesInput.from(new byte[] {1});
-        BytesInput run = BytesInput.concat(bitWidth, BytesInput.fromUnsignedVarInt(count << 1), BytesInput.from(new byte[1]));
+        BytesInput run =
+                BytesInput.concat(bitWidth, BytesInput.fromUnsignedVarInt(count << 1), BytesInput.from(new byte[1]));
         writer.writePage(run, count, count, statistics, Encoding.RLE, Encoding.RLE, Encoding.PLAIN_DICTIONARY);
     }
 
@@ -106,7 +110,8 @@ final class PositionDeletes {
             statistics.updateStats(page.getLong(0));
             statistics.updateStats(page.getLong(page.position() - Long.BYTES));
             BytesInput values = BytesInput.from(page.array(), 0, page.position());
-            pages.getPageWriter(column).writePage(values, count, count, statistics, Encoding.RLE, Encoding.RLE, Encoding.PLAIN);
+            pages.getPageWriter(column)
+                    .writePage(values, count, count, statistics, Encoding.RLE, Encoding.RLE, Encoding.PLAIN);
         }
     }
 }

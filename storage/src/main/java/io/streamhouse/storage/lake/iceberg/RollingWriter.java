@@ -32,7 +32,8 @@ final class RollingWriter {
     void add(Key key, @Nullable Object[] row) throws IOException {
         Object partition = shape.partitionOf(row);
         if (open != null
-                && (!Objects.equals(partition, open.partition) || open.rows.bytes() >= table.limits().fileBytes())) {
+                && (!Objects.equals(partition, open.partition)
+                        || open.rows.bytes() >= table.limits().fileBytes())) {
             endFile();
         }
         if (open == null) {

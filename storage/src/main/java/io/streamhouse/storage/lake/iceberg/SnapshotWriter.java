@@ -54,7 +54,8 @@ final class SnapshotWriter {
             ManifestFile.ADDED_ROWS_COUNT,
             ManifestFile.EXISTING_ROWS_COUNT,
             ManifestFile.DELETED_ROWS_COUNT);
-    private static final List<Types.NestedField> LIST_FIELDS = ManifestFile.schema().columns();
+    private static final List<Types.NestedField> LIST_FIELDS =
+            ManifestFile.schema().columns();
     private static final Schema V2_LIST = listSchema(LIST_FIELDS.indexOf(ManifestFile.FIRST_ROW_ID));
     private static final Schema V3_LIST = listSchema(LIST_FIELDS.size());
 
@@ -93,14 +94,19 @@ final class SnapshotWriter {
      * @param removed which of the current snapshot's data and delete files it leaves out
      */
     Snapshot write(
-            TableCut cut, boolean rewrite, List<DataFile> data, List<DeleteFile> deletes, Predicate<ContentFile<?>> removed)
+            TableCut cut,
+            boolean rewrite,
+            List<DataFile> data,
+            List<DeleteFile> deletes,
+            Predicate<ContentFile<?>> removed)
             throws IOException {
         Snapshot parent = metadata.currentSnapshot();
         List<ManifestFile> old = parent == null ? List.of() : manifests.of(parent);
         boolean onlyAdds = !merge(old, ManifestContent.DATA, data, removed);
         onlyAdds &= !merge(old, ManifestContent.DELETES, deletes, removed) && deletes.isEmpty();
 
-        ObjectNode json = Json.MAPPER.createObjectNode()
+        ObjectNode json = Json.MAPPER
+                .createObjectNode()
                 .put("sequence-number", sequence)
                 .put("snapshot-id", sequence)
                 .put("timestamp-ms", Math.max(System.currentTimeMillis(), metadata.lastUpdatedMillis()))
@@ -123,7 +129,10 @@ final class SnapshotWriter {
 
     /** Returns whether any file was removed. */
     private boolean merge(
-            List<ManifestFile> old, ManifestContent content, List<? extends ContentFile<?>> added, Predicate<ContentFile<?>> removed)
+            List<ManifestFile> old,
+            ManifestContent content,
+            List<? extends ContentFile<?>> added,
+            Predicate<ContentFile<?>> removed)
             throws IOException {
         Map<Integer, List<Row>> rowsBySpec = new TreeMap<>();
         boolean anyRemoved = false;
@@ -136,7 +145,8 @@ final class SnapshotWriter {
             anyRemoved |= losesFiles;
             if (losesFiles || (!added.isEmpty() && entries.size() < SMALL_MANIFEST_FILES)) {
                 for (Manifests.Entry entry : entries) {
-                    rowsBySpec.computeIfAbsent(manifest.partitionSpecId(), id -> new ArrayList<>())
+                    rowsBySpec
+                            .computeIfAbsent(manifest.partitionSpecId(), id -> new ArrayList<>())
                             .add(new Row(removed.test(entry.file()) ? Status.DELETED : Status.EXISTING, entry));
                 }
             } else if (!entries.isEmpty()) {
@@ -144,7 +154,8 @@ final class SnapshotWriter {
             }
         }
         for (ContentFile<?> file : added) {
-            rowsBySpec.computeIfAbsent(file.specId(), id -> new ArrayList<>())
+            rowsBySpec
+                    .computeIfAbsent(file.specId(), id -> new ArrayList<>())
                     .add(new Row(Status.ADDED, new Manifests.Entry(file, sequence)));
         }
         for (Map.Entry<Integer, List<Row>> each : rowsBySpec.entrySet()) {
@@ -166,7 +177,10 @@ final class SnapshotWriter {
         StoreFileIO.Output output = staging.create(folder, "-m0.avro");
         ManifestFile manifest = content == ManifestContent.DATA
                 ? fill(ManifestFiles.write(metadata.formatVersion(), spec, output, sequence), DataFile.class, rows)
-                : fill(ManifestFiles.writeDeleteManifest(metadata.formatVersion(), spec, output, sequence), DeleteFile.class, rows);
+                : fill(
+                        ManifestFiles.writeDeleteManifest(metadata.formatVersion(), spec, output, sequence),
+                        DeleteFile.class,
+                        rows);
         // These are assigned as a manifest first enters a list.
         set(manifest, ManifestFile.SEQUENCE_NUMBER, sequence);
         if (manifest.minSequenceNumber() < 0) {
@@ -178,7 +192,12 @@ final class SnapshotWriter {
         List<Manifests.Entry> live = new ArrayList<>();
         for (Row row : rows) {
             if (rowLineage && row.status == Status.ADDED && row.entry.file() instanceof DataFile file) {
-                live.add(new Manifests.Entry(DataFiles.builder(spec).copy(file).withFirstRowId(nextRowId).build(), sequence));
+                live.add(new Manifests.Entry(
+                        DataFiles.builder(spec)
+                                .copy(file)
+                                .withFirstRowId(nextRowId)
+                                .build(),
+                        sequence));
                 nextRowId += file.recordCount();
             } else if (row.status != Status.DELETED) {
                 live.add(row.entry);

@@ -43,7 +43,8 @@ final class Staging implements AutoCloseable {
     }
 
     MaintenanceCost cost(MaintenanceCost.Task task, long filesRemoved, long nanos) {
-        long bytes = files.values().stream().mapToLong(StoreFileIO.Output::written).sum();
+        long bytes =
+                files.values().stream().mapToLong(StoreFileIO.Output::written).sum();
         return new MaintenanceCost(task, 1, bytes, files.size(), filesRemoved, TimeUnit.NANOSECONDS.toMillis(nanos));
     }
 

@@ -55,7 +55,10 @@ final class StoreFileIO implements FileIO {
     static ByteBuffer readFully(SeekableByteChannel file, long position, ByteBuffer buffer) throws IOException {
         while (buffer.hasRemaining()) {
             long next = position + buffer.position();
-            if ((file instanceof FileChannel local ? local.read(buffer, next) : file.position(next).read(buffer)) < 0) {
+            if ((file instanceof FileChannel local
+                            ? local.read(buffer, next)
+                            : file.position(next).read(buffer))
+                    < 0) {
                 throw new EOFException("a lake file is shorter than it was written");
             }
         }

@@ -36,7 +36,9 @@ final class TableShape {
         this.fileColumns = IcebergSchemas.fileColumns(columns);
         List<Types.NestedField> fields = metadata.schema().columns();
         this.fileSchema = new Schema(IntStream.range(0, fields.size())
-                .mapToObj(index -> Types.NestedField.from(fields.get(index)).withName(fileColumns.get(index)).build())
+                .mapToObj(index -> Types.NestedField.from(fields.get(index))
+                        .withName(fileColumns.get(index))
+                        .build())
                 .toList());
         this.parquetSchema = ParquetSchemaUtil.convert(fileSchema, "table");
         this.binary = new boolean[fields.size()];
@@ -44,7 +46,9 @@ final class TableShape {
             DataType type = columns.columns().get(index).type();
             binary[index] = (type instanceof DataType.ListOf list ? list.element() : type) == DataType.Primitive.BLOB;
         }
-        this.partitioner = spec.isPartitioned() ? partitioner(metadata.schema(), spec.fields().get(0)) : row -> null;
+        this.partitioner = spec.isPartitioned()
+                ? partitioner(metadata.schema(), spec.fields().get(0))
+                : row -> null;
     }
 
     private static Function<@Nullable Object[], @Nullable Object> partitioner(Schema schema, PartitionField field) {

@@ -77,7 +77,9 @@ final class Upkeep {
         try (Staging staging = new Staging(table.io())) {
             if (metadata != null && !orphans.isEmpty()) {
                 long total = metadata.propertyAsLong(SWEPT_PROPERTY, 0) + orphans.size();
-                TableMetadata next = TableMetadata.buildFrom(metadata).setProperties(Map.of(SWEPT_PROPERTY, Long.toString(total))).build();
+                TableMetadata next = TableMetadata.buildFrom(metadata)
+                        .setProperties(Map.of(SWEPT_PROPERTY, Long.toString(total)))
+                        .build();
                 operations.commit(metadata, next, staging);
                 orphans.forEach(table.io()::deleteFile);
             }
@@ -93,7 +95,8 @@ final class Upkeep {
         Set<String> neededNames = needed.stream().map(Upkeep::name).collect(Collectors.toSet());
         Set<String> orphans = new HashSet<>();
         try {
-            for (String folder : new TreeSet<>(List.of(table.dataFolder(false), table.dataFolder(true), operations.folder() + "/metadata"))) {
+            for (String folder : new TreeSet<>(
+                    List.of(table.dataFolder(false), table.dataFolder(true), operations.folder() + "/metadata"))) {
                 table.warehouse().files().list(folder, file -> {
                     if (orphans.size() < MAX_ORPHANS
                             && !neededNames.contains(name(file.location()))
@@ -117,7 +120,8 @@ final class Upkeep {
         Set<Long> expired = new HashSet<>();
         for (int index = 0; index < snapshots.size() - 1; index++) {
             if (snapshots.size() - index > retention.maxSnapshots()
-                    || snapshots.get(index + 1).timestampMillis() < retention.replacedAfter().toEpochMilli()) {
+                    || snapshots.get(index + 1).timestampMillis()
+                            < retention.replacedAfter().toEpochMilli()) {
                 expired.add(snapshots.get(index).snapshotId());
             }
         }
@@ -137,13 +141,15 @@ final class Upkeep {
         for (Snapshot kept : metadata.snapshots()) {
             if (!expired.contains(kept.snapshotId())) {
                 schemas.remove(kept.schemaId());
-                properties.remove(SnapshotSummaries.SCHEMA_PROPERTY_PREFIX + SnapshotSummaries.cut(kept).generation());
+                properties.remove(SnapshotSummaries.SCHEMA_PROPERTY_PREFIX
+                        + SnapshotSummaries.cut(kept).generation());
                 if (!specs.isEmpty()) {
                     table.manifests().of(kept).forEach(manifest -> specs.remove(manifest.partitionSpecId()));
                 }
             }
         }
-        TableMetadata.Builder builder = TableMetadata.buildFrom(metadata).removeSnapshots(expired).removeProperties(properties);
+        TableMetadata.Builder builder =
+                TableMetadata.buildFrom(metadata).removeSnapshots(expired).removeProperties(properties);
         new MetadataUpdate.RemoveSchemas(schemas).applyTo(builder);
         new MetadataUpdate.RemovePartitionSpecs(specs).applyTo(builder);
         return builder.build();
