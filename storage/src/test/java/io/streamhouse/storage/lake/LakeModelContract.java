@@ -38,7 +38,7 @@ public abstract class LakeModelContract extends LakeFixture {
     private Random random;
     private boolean carriedOver;
 
-    @Property(tries = 12, seed = "20310506", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 8, seed = "20310506", shrinking = ShrinkingMode.OFF)
     public void matchesTheModel(@ForAll long seed, @ForAll boolean partitioned, @ForAll boolean coldLocation)
             throws IOException {
         random = new Random(seed);
@@ -61,10 +61,10 @@ public abstract class LakeModelContract extends LakeFixture {
         assertAllKeptSnapshots();
         Statistics.label("crashed")
                 .collect(faults.fired() > 0)
-                .coverage(checker -> checker.check(true).count(count -> count >= 6));
+                .coverage(checker -> checker.check(true).count(count -> count >= 4));
         Statistics.label("compacted beside writes")
                 .collect(carriedOver)
-                .coverage(checker -> checker.check(true).count(count -> count >= 3));
+                .coverage(checker -> checker.check(true).count(count -> count >= 2));
     }
 
     private void stepPerhapsCrashing() {

@@ -68,7 +68,7 @@ final class FileChanges {
     }
 
     private boolean removes(ContentFile<?> file) {
-        return file instanceof DeleteFile deletes && deletes.referencedDataFile() != null
+        return file instanceof DeleteFile deletes
                 ? losingDeletes.contains(deletes.referencedDataFile())
                 : removedData.contains(file.location());
     }

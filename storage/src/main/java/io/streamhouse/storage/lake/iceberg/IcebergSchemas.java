@@ -127,16 +127,17 @@ final class IcebergSchemas {
         if (partitioning != null && partitioning.fits(columns)) {
             int sourceId = schema.asStruct().field(partitioning.column()).fieldId();
             String transform = partitioning.transform().name().toLowerCase(Locale.ROOT);
-            String name = partitioning.column();
-            while (partitioning.transform() != Partitioning.Transform.IDENTITY && schema.findField(name) != null) {
-                name += "_" + transform;
-            }
             int fieldId = FIRST_PARTITION_FIELD_ID;
             if (base != null) {
                 fieldId = base.spec().getFieldsBySourceId(sourceId).stream()
                         .map(PartitionField::fieldId)
                         .findFirst()
                         .orElse(base.lastAssignedPartitionId() + 1);
+            }
+            // Iceberg refuses a schema with a column named as any partition field, even an earlier generation's.
+            String name = partitioning.column() + "_" + transform + "_" + fieldId;
+            while (schema.findField(name) != null) {
+                name += "_";
             }
             // PartitionSpec's builder would give a field the id that an earlier generation's had.
             fields.addObject()
