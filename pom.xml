@@ -21,6 +21,7 @@
     <module>catalog/service</module>
     <module>storage</module>
     <module>connectors/cdc</module>
+    <module>connectors/flink</module>
     <module>tiering-service</module>
     <module>sql</module>
     <module>jobs</module>

@@ -19,7 +19,7 @@
     </dependency>
     <dependency>
       <groupId>io.streamhouse</groupId>
-      <artifactId>streamhouse-tiering-service</artifactId>
+      <artifactId>streamhouse-flink</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

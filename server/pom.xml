@@ -35,6 +35,11 @@
     </dependency>
     <dependency>
       <groupId>io.streamhouse</groupId>
+      <artifactId>streamhouse-tiering-service</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.streamhouse</groupId>
       <artifactId>streamhouse-jobs</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -19,6 +19,11 @@
     </dependency>
     <dependency>
       <groupId>io.streamhouse</groupId>
+      <artifactId>streamhouse-flink</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.streamhouse</groupId>
       <artifactId>streamhouse-storage</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>

@@ -15,7 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Reads a script as editors save one: UTF-8 or UTF-16, with or without a byte order mark. */
-final class ScriptText {
+public final class ScriptText {
     private static final int LARGEST_BYTES = 64 << 20;
     private static final String BYTE_ORDER_MARK = Character.toString(0xFEFF);
 
@@ -37,7 +37,7 @@ final class ScriptText {
         }
     }
 
-    static String read(InputStream input, String name) throws IOException {
+    public static String read(InputStream input, String name) throws IOException {
         byte[] bytes = input.readNBytes(LARGEST_BYTES + 1);
         if (bytes.length > LARGEST_BYTES) {
             throw new StreamhouseException(

@@ -2,6 +2,7 @@ package io.streamhouse.catalog.service;
 
 import io.streamhouse.catalog.Durations;
 import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.Locations;
 import io.streamhouse.catalog.Sizes;
 import io.streamhouse.catalog.Spelling;
 import io.streamhouse.catalog.StreamhouseException;
@@ -48,6 +49,11 @@ public record Options(Slas slas, LakeLayout layout, long maxRetainedBytes) {
             merged.compute(name, (key, old) -> value.equalsIgnoreCase("default") ? null : value);
         });
         return merged;
+    }
+
+    /** The options of one statement, taken alone. */
+    public static Options ofStatement(Map<String, String> given) {
+        return ofSource(merge(Map.of(), given));
     }
 
     public static Options ofSource(Map<String, String> options) {
@@ -109,16 +115,7 @@ public record Options(Slas slas, LakeLayout layout, long maxRetainedBytes) {
 
     private static @Nullable String coldLocation(Map<String, String> options) {
         String text = options.getOrDefault("cold_location", "").strip();
-        if (text.isEmpty()) {
-            return null;
-        }
-        if (!text.matches("/.*[^/].*|s3://[^/@\\s]+(/.*)?")) {
-            throw new StreamhouseException(
-                    ErrorCode.INVALID_OPTION,
-                    "cold_location is neither an absolute path nor an S3 address",
-                    "Write '/mnt/archive' or 's3://bucket/prefix'. S3 keys belong in the configuration file.");
-        }
-        return text.replaceAll("/+$", "");
+        return text.isEmpty() ? null : Locations.parse("cold_location", text);
     }
 
     private static StreamhouseException invalid(String name, Map<String, String> options, String fault, String hint) {

@@ -45,16 +45,15 @@ public final class SourceRules {
         return require(store.image(), principal, name);
     }
 
-    /** Refuses a name or options that {@link #create} would refuse, before the source is contacted. */
-    public Options check(Principal principal, String name, Map<String, String> options) {
+    /** Refuses a name that {@link #create} would refuse, before the source is contacted. */
+    public void requireNameFree(Principal principal, String name) {
         requireNameFree(store.image(), principal, name);
-        return Options.ofSource(Options.merge(Map.of(), options));
     }
 
     /** Adds a source, whose tables will be in the given schemas. */
     public SourceRecord create(
             Principal principal, SourceSpec spec, String displayUrl, Map<String, String> options, Set<String> schemas) {
-        check(principal, spec.name(), options);
+        Options.ofStatement(options);
         return store.decide(edit -> {
             requireNameFree(edit.before(), principal, spec.name());
             schemas.forEach(schema -> requireSchemaFree(edit.before(), principal.workspace(), spec.name(), schema));
@@ -123,6 +122,11 @@ public final class SourceRules {
         });
     }
 
+    /** Gives a source another URL, as after a change of password, and fences the writer that has the old one. */
+    public void setUrl(Principal principal, String name, String url, String displayUrl) {
+        store.update(edit -> edit.put(require(edit.before(), principal, name).withUrl(url, displayUrl)));
+    }
+
     /** Forgets a dropped source, once nothing of it is left in its database. */
     public void forget(long sourceId) {
         store.update(edit -> edit.removeSource(sourceId));
@@ -143,11 +147,7 @@ public final class SourceRules {
         store.update(edit -> {
             TableRecord record = require(edit.before(), table);
             Map<String, String> own = Options.merge(record.options(), options);
-            requireFit(
-                    record.table(),
-                    Options.ofTable(Map.of(), Options.merge(Map.of(), options))
-                            .layout()
-                            .partitioning());
+            requireFit(record.table(), Options.ofStatement(options).layout().partitioning());
             configure(edit, edit.before().sourceOf(table), record, own);
         });
     }
@@ -174,11 +174,6 @@ public final class SourceRules {
         edit.urgent();
     }
 
-    /** Asks the table's writer for a new copy. */
-    public void recopy(Table table) {
-        store.update(edit -> edit.put(require(edit.before(), table).withRecopy()));
-    }
-
     public void pauseTiering(boolean paused) {
         store.update(edit -> {
             edit.pauseTiering(paused);
@@ -186,7 +181,7 @@ public final class SourceRules {
         });
     }
 
-    private static TableRecord require(Image image, Table table) {
+    static TableRecord require(Image image, Table table) {
         TableRecord record = image.tables().get(table.id());
         if (record == null) {
             throw new StreamhouseException(

@@ -59,6 +59,19 @@ public final class Syncs {
         return image.tablesOf(source.id()).stream().map(TableRecord::table).toList();
     }
 
+    /** Has a table copied again, and returns it, unless it has gone, once that has been done or refused. */
+    public List<Table> recopy(Principal principal, Table table, Runnable checkCancelled) {
+        String source = store.decide(edit -> {
+            edit.put(SourceRules.require(edit.before(), table).withRecopy());
+            SourceRecord owner = edit.before().sourceOf(table);
+            requireRunning(owner, owner.name());
+            return owner.name();
+        });
+        return sync(principal, source, Tier.HOT, checkCancelled).stream()
+                .filter(each -> each.id() == table.id())
+                .toList();
+    }
+
     private Image waitUntil(Predicate<Image> condition, Runnable checkCancelled) {
         while (true) {
             Image image = store.await(condition, CHECK_MILLIS);

@@ -41,6 +41,19 @@ public record SourceRecord(
         return new SourceRecord(id, workspace, spec, displayUrl, options, next, epoch + 1, sync);
     }
 
+    /** Also fences the present writer. */
+    public SourceRecord withUrl(String url, String shown) {
+        return new SourceRecord(
+                id,
+                workspace,
+                new SourceSpec(spec.name(), url, spec.tables(), spec.handle()),
+                shown,
+                options,
+                goal,
+                epoch + 1,
+                sync);
+    }
+
     public SourceRecord withOptions(Map<String, String> next) {
         return new SourceRecord(id, workspace, spec, displayUrl, next, goal, epoch, sync);
     }

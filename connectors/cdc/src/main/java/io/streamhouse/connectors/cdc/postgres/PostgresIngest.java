@@ -22,7 +22,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One life of a Postgres source's writer: fence, undo, then resume. A failure ends it, and the next one starts afresh. */
-public final class PostgresIngest implements AutoCloseable {
+public final class PostgresIngest {
     private static final Logger LOG = LoggerFactory.getLogger(PostgresIngest.class);
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
@@ -31,7 +31,7 @@ public final class PostgresIngest implements AutoCloseable {
     private final long sourceId;
     private final Path scratch;
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
-    private volatile boolean closed;
+    private volatile boolean cancelled;
 
     public PostgresIngest(IngestCatalog catalog, HotStore hot, long sourceId, Path scratch) {
         this.catalog = catalog;
@@ -40,7 +40,7 @@ public final class PostgresIngest implements AutoCloseable {
         this.scratch = scratch;
     }
 
-    /** Runs until it fails, or until it is closed and its thread interrupted. */
+    /** Runs until it fails, or until it is cancelled and its thread interrupted. */
     public void run() throws InterruptedException {
         Assignment assignment = catalog.acquire(sourceId);
         IngestContext context = new IngestContext(
@@ -116,7 +116,7 @@ public final class PostgresIngest implements AutoCloseable {
     private Link open(IngestContext context, Duration patience) throws SQLException {
         Link link = Link.open(context.url(), patience);
         links.add(link);
-        if (closed) {
+        if (cancelled) {
             link.abort();
         }
         return link;
@@ -124,7 +124,7 @@ public final class PostgresIngest implements AutoCloseable {
 
     private RuntimeException reported(IngestContext context, RuntimeException failure) {
         try {
-            if (!closed) {
+            if (!cancelled) {
                 catalog.reportFailure(context.writer(), StreamhouseException.describe(failure));
             }
         } catch (RuntimeException e) {
@@ -134,9 +134,8 @@ public final class PostgresIngest implements AutoCloseable {
     }
 
     /** Ends the calls that an interrupt does not. From any thread. */
-    @Override
-    public void close() {
-        closed = true;
+    public void cancel() {
+        cancelled = true;
         links.forEach(Link::cancel);
     }
 }

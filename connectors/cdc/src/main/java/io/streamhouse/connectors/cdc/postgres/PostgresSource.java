@@ -81,6 +81,17 @@ public final class PostgresSource {
         }
     }
 
+    /** Checks another URL for a source that exists, and returns it without its password. */
+    public static String checkUrl(String urlText) {
+        PostgresUrl url = PostgresUrl.parse(urlText);
+        try (Link link = Link.open(url, PATIENCE)) {
+            SourceChecks.requireUsable(link, url);
+            return url.toString();
+        } catch (SQLException e) {
+            throw PostgresErrors.explain(url, e);
+        }
+    }
+
     private static TableShape find(List<TableShape> all, TableReference reference, PostgresUrl url) {
         TableName asked = new TableName(Objects.requireNonNullElse(reference.schema(), "public"), reference.table());
         List<TableShape> alike = all.stream()

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.connectors.cdc.SecretReferences;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.Arrays;
@@ -58,7 +59,7 @@ public final class PostgresUrl {
     }
 
     public static PostgresUrl parse(String url) {
-        Matcher parts = FORM.matcher(url.strip());
+        Matcher parts = FORM.matcher(SecretReferences.resolve(url.strip(), System::getenv));
         if (!parts.matches()) {
             throw malformed("The URL is not that of a Postgres database");
         }

@@ -1,0 +1,62 @@
+package io.streamhouse.connectors.cdc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fills in {@code ${env:NAME}} and {@code ${file:PATH}} in a URL. It is done at each use, so the secret is never stored,
+ * and a changed file takes effect by itself.
+ */
+public final class SecretReferences {
+    private static final Pattern REFERENCE = Pattern.compile("\\$\\{(env|file):([^}]+)}");
+    private static final int LONGEST_SECRET_BYTES = 16 << 10;
+
+    private SecretReferences() {}
+
+    /** A reference that is the whole URL gives a URL; any other gives plain text, which is escaped here. */
+    public static String resolve(String url, Function<String, @Nullable String> environment) {
+        return REFERENCE.matcher(url).replaceAll(found -> {
+            String value = found.group(1).equals("env") ? variable(found.group(2), environment) : file(found.group(2));
+            return Matcher.quoteReplacement(
+                    found.group().equals(url)
+                            ? value
+                            : URLEncoder.encode(value, UTF_8).replace("+", "%20"));
+        });
+    }
+
+    private static String variable(String name, Function<String, @Nullable String> environment) {
+        String value = environment.apply(name);
+        if (value == null) {
+            throw new StreamhouseException(
+                    ErrorCode.INVALID_REQUEST,
+                    "The server has no environment variable " + name,
+                    "Set it where streamhouse start runs, and start it again.");
+        }
+        return value;
+    }
+
+    private static String file(String path) {
+        try (InputStream in = Files.newInputStream(Path.of(path))) {
+            // Editors add a line end, and some a byte-order mark.
+            return new String(in.readNBytes(LONGEST_SECRET_BYTES), UTF_8).replaceAll("^\uFEFF|[\r\n]+\\z", "");
+        } catch (IOException | InvalidPathException e) {
+            throw new StreamhouseException(
+                    ErrorCode.INVALID_REQUEST,
+                    "The server cannot read the file " + path,
+                    "Give the path on the server's machine, readable by its user.",
+                    e);
+        }
+    }
+}

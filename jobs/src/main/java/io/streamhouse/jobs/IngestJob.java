@@ -1,0 +1,27 @@
+package io.streamhouse.jobs;
+
+import io.streamhouse.catalog.client.CatalogClient;
+import io.streamhouse.catalog.client.CatalogEndpoint;
+import io.streamhouse.catalog.ingest.IngestCatalog;
+import io.streamhouse.connectors.cdc.postgres.PostgresIngest;
+import io.streamhouse.connectors.flink.Service;
+import io.streamhouse.storage.hot.HotStore;
+import io.streamhouse.storage.hot.fluss.FlussHotStore;
+import java.nio.file.Path;
+
+/**
+ * The Flink job that reads one source into the hot tier. It has one subtask, since a cut has one writer.
+ *
+ * @param scratch a folder on the task manager's machine
+ */
+public record IngestJob(CatalogEndpoint catalog, String hotServers, long sourceId, String scratch) implements Service {
+    @Override
+    public void run(Service.Context context) throws InterruptedException {
+        try (HotStore hot = FlussHotStore.connect(hotServers)) {
+            PostgresIngest ingest = new PostgresIngest(
+                    CatalogClient.connect(catalog, IngestCatalog.class), hot, sourceId, Path.of(scratch));
+            context.onCancel(ingest::cancel);
+            ingest.run();
+        }
+    }
+}

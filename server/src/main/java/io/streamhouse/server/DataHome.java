@@ -1,0 +1,115 @@
+package io.streamhouse.server;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Set;
+
+/** A data directory, locked for this process. The system releases the lock however the process ends. */
+public final class DataHome implements AutoCloseable {
+    /** Holds the base URL of the server that runs on the directory. */
+    public static final String URL_FILE = "server.url";
+    /** Holds the admin token, unless that came from the environment. */
+    public static final String TOKEN_FILE = "admin.token";
+
+    private static final String LOCK_FILE = "streamhouse.lock";
+    private static final FileAttribute<Set<PosixFilePermission>> OWNER_ONLY =
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
+
+    private final Path directory;
+    private final FileChannel lock;
+
+    private DataHome(Path directory, FileChannel lock) {
+        this.directory = directory;
+        this.lock = lock;
+    }
+
+    static DataHome lock(Path given) throws IOException {
+        Path directory = Files.createDirectories(given.toAbsolutePath()).toRealPath();
+        if (!Files.exists(directory.resolve(LOCK_FILE))) {
+            requireUnused(directory);
+        }
+        FileChannel channel =
+                FileChannel.open(directory.resolve(LOCK_FILE), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        if (!tryLock(channel)) {
+            channel.close();
+            throw new StreamhouseException(
+                    ErrorCode.DATA_DIRECTORY_IN_USE,
+                    "Another Streamhouse is running on " + directory,
+                    "Stop it, or give this one its own --data and --port.");
+        }
+        return new DataHome(directory, channel);
+    }
+
+    /** Starting empties folders such as tmp, which must not be somebody's own. */
+    private static void requireUnused(Path directory) {
+        for (String name : List.of("tmp", "fluss", "flink", "warehouse")) {
+            if (Files.exists(directory.resolve(name)) && !Files.exists(directory.resolve("catalog.db"))) {
+                throw new StreamhouseException(
+                        ErrorCode.INVALID_OPTION,
+                        directory + " is not a Streamhouse data directory, and has its own " + name,
+                        "Give --data a new or empty directory.");
+            }
+        }
+    }
+
+    private static boolean tryLock(FileChannel channel) throws IOException {
+        try {
+            return channel.tryLock() != null;
+        } catch (OverlappingFileLockException inThisProcess) {
+            return false;
+        }
+    }
+
+    Path resolve(String name) {
+        return directory.resolve(name);
+    }
+
+    /** It holds the sources' passwords. SQLite gives its journal the same mode. */
+    Path catalogFile() throws IOException {
+        Path file = resolve("catalog.db");
+        return Files.exists(file) ? file : Files.createFile(file, OWNER_ONLY);
+    }
+
+    /** The stored admin token, made on first use. */
+    String adminToken() throws IOException {
+        Path file = resolve(TOKEN_FILE);
+        String stored = Files.exists(file) ? Files.readString(file).strip() : "";
+        if (!stored.isEmpty()) {
+            return stored;
+        }
+        String token = Tokens.generate();
+        write(TOKEN_FILE, token);
+        return token;
+    }
+
+    void announce(URI url) throws IOException {
+        write(URL_FILE, url.toString());
+    }
+
+    private void write(String name, String line) throws IOException {
+        Path next = resolve(name + ".next");
+        Files.deleteIfExists(next);
+        Files.writeString(
+                Files.createFile(next, OWNER_ONLY), line + "\n", StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+        Files.move(next, resolve(name), StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (lock) {
+            Files.deleteIfExists(resolve(URL_FILE));
+        }
+    }
+}

@@ -1,0 +1,260 @@
+package io.streamhouse.server;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.client.CatalogEndpoint;
+import io.streamhouse.catalog.ingest.IngestCatalog;
+import io.streamhouse.catalog.read.ReadCatalog;
+import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.freshness.Freshness;
+import io.streamhouse.catalog.tiering.TieringCatalog;
+import io.streamhouse.jobs.IngestJob;
+import io.streamhouse.server.config.Config;
+import io.streamhouse.server.control.Commands;
+import io.streamhouse.server.control.HotUpkeep;
+import io.streamhouse.server.control.JobRunner;
+import io.streamhouse.server.control.Reconciler;
+import io.streamhouse.server.control.SourceCare;
+import io.streamhouse.server.http.HttpServer;
+import io.streamhouse.server.routes.CatalogRoutes;
+import io.streamhouse.server.routes.Metrics;
+import io.streamhouse.server.runtime.EmbeddedFlink;
+import io.streamhouse.server.runtime.EmbeddedFluss;
+import io.streamhouse.server.runtime.Logging;
+import io.streamhouse.server.runtime.TemporaryFiles;
+import io.streamhouse.sql.SqlService;
+import io.streamhouse.storage.file.DiskFileCache;
+import io.streamhouse.storage.file.FileStore;
+import io.streamhouse.storage.file.LocalFileStore;
+import io.streamhouse.storage.hot.HotStore;
+import io.streamhouse.storage.hot.fluss.FlussHotStore;
+import io.streamhouse.storage.lake.Lakes;
+import io.streamhouse.tiering.TieringJob;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Everything in one process, on loopback: ZooKeeper, Fluss, Flink, the catalog, the reconciler and the HTTP port. */
+public final class Platform implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Platform.class);
+    private static final int FLINK_WEB_OFFSET = 4;
+    private static final int FLUSS_OFFSET = 10;
+    private static final int PORTS = 20;
+
+    private final Clock clock = Clock.systemUTC();
+    private final URI url;
+    private final Tokens tokens;
+    /** The newest first, which is the order to close them in. */
+    private final Deque<AutoCloseable> parts = new ConcurrentLinkedDeque<>();
+
+    private final CountDownLatch stopped = new CountDownLatch(1);
+    private volatile boolean ready;
+
+    private Platform(int port, Tokens tokens) {
+        url = URI.create("http://127.0.0.1:" + port);
+        this.tokens = tokens;
+    }
+
+    /** Returns once statements can run. */
+    public static Platform start(Path dataDirectory, int port, @Nullable Path configFile) {
+        if (port < 1 || port > 65_536 - PORTS) {
+            throw new StreamhouseException(
+                    ErrorCode.INVALID_OPTION,
+                    "Port " + port + " and the " + (PORTS - 1) + " after it are not all ports",
+                    "Choose one from 1024 to 65516.");
+        }
+        Config config = Config.load(configFile, System.getenv());
+        try {
+            DataHome home = DataHome.lock(dataDirectory);
+            Platform platform = null;
+            try {
+                String given = Objects.requireNonNullElse(System.getenv("STREAMHOUSE_ADMIN_TOKEN"), "")
+                        .strip();
+                platform = new Platform(port, new Tokens(given.isEmpty() ? home.adminToken() : given));
+                platform.own(home);
+                platform.assemble(home, port, config);
+                return platform;
+            } catch (IOException | RuntimeException e) {
+                LOG.error("Streamhouse could not start", e);
+                if (platform == null) {
+                    home.close();
+                } else {
+                    platform.close();
+                }
+                throw e;
+            }
+        } catch (IOException e) {
+            throw new StreamhouseException(
+                    ErrorCode.UNAVAILABLE,
+                    "The data directory " + dataDirectory + " cannot be used: "
+                            + e.getClass().getSimpleName() + " " + e.getMessage(),
+                    "Check that it is a directory that you may write to, and that its disk has room.",
+                    e);
+        }
+    }
+
+    private void assemble(DataHome home, int port, Config config) throws IOException {
+        Logging.toDirectory(home.resolve("logs"));
+        Path scratch = home.resolve("tmp");
+        TemporaryFiles.keepIn(scratch);
+        HttpServer http = new HttpServer(port, () -> ready, tokens::principal);
+        ExecutorService workers = Executors.newCachedThreadPool(daemons("platform"));
+        own(workers::shutdownNow);
+        Catalog catalog = own(new Catalog(home.catalogFile(), clock));
+        own(http).start();
+        Path localWarehouse = config.warehouse() != null && config.warehouse().startsWith("/")
+                ? Path.of(config.warehouse())
+                : home.resolve("warehouse");
+        String warehouse = Objects.requireNonNullElse(config.warehouse(), localWarehouse.toString());
+        WarehouseChecks.requireUnmoved(catalog.store().image(), warehouse);
+        FileStore files = own(new LocalFileStore());
+        // Later, a warehouse that is out of reach is an outage, which the hot tier must be there to bridge.
+        if (catalog.store().image().lakes().isEmpty()) {
+            WarehouseChecks.requireWritable(files, warehouse);
+        }
+
+        CompletableFuture<EmbeddedFlink> startingFlink = CompletableFuture.supplyAsync(
+                () -> EmbeddedFlink.start(home.resolve("flink"), port + FLINK_WEB_OFFSET), workers);
+        EmbeddedFluss fluss;
+        EmbeddedFlink flink;
+        try {
+            fluss = own(EmbeddedFluss.start(home.resolve("fluss"), port + FLUSS_OFFSET));
+        } finally {
+            flink = own(join(startingFlink));
+        }
+        HotStore hot = own(FlussHotStore.connect(fluss.bootstrapServers()));
+
+        CatalogRoutes.add(http, IngestCatalog.class, catalog.ingest(), Tokens.JOBS);
+        CatalogRoutes.add(http, TieringCatalog.class, catalog.tiering(), Tokens.JOBS);
+        CatalogEndpoint endpoint = new CatalogEndpoint(url, tokens.jobs());
+        Reconciler reconciler = own(new Reconciler(
+                catalog,
+                new JobRunner(flink.cluster()),
+                new TieringJob(
+                        endpoint,
+                        fluss.bootstrapServers(),
+                        warehouse,
+                        config.tiering(),
+                        scratch.resolve("tiering").toString()),
+                sourceId -> new IngestJob(
+                        endpoint,
+                        fluss.bootstrapServers(),
+                        sourceId,
+                        scratch.resolve("ingest").toString())));
+        reconciler.start();
+
+        Path cached = scratch.resolve("cache");
+        ReadCatalog reads = catalog.reads();
+        SqlService.Storage storage = new SqlService.Storage(
+                reads,
+                hot,
+                new Lakes(files, warehouse, catalog.tiering(), scratch.resolve("lake")),
+                own(new DiskFileCache(files, localWarehouse, cached, config.cacheBytes())),
+                scratch.resolve("sql"),
+                List.of(localWarehouse, cached));
+        http.serve(own(new SqlService(
+                storage,
+                new Commands(catalog, reconciler, location -> WarehouseChecks.requireWritable(files, location)),
+                config.queries())));
+        http.route(
+                "GET",
+                "/metrics",
+                exchange -> exchange.send(
+                        Metrics.CONTENT_TYPE, Metrics.render(name -> reads.systemTable(exchange.principal(), name))));
+
+        repeat("freshness", Freshness.PERIOD, catalog.freshness()::sample);
+        repeat("source-care", SourceCare.PERIOD, new SourceCare(catalog, reconciler, workers, clock)::round);
+        repeat(
+                "hot-upkeep",
+                HotUpkeep.PERIOD,
+                new HotUpkeep(catalog.store()::image, hot, config.hotRetention(), clock)::round);
+        home.announce(url);
+        ready = true;
+        LOG.info("Streamhouse is ready at {}", url);
+    }
+
+    private <T extends AutoCloseable> T own(T part) {
+        parts.push(part);
+        return part;
+    }
+
+    private static <T> T join(CompletableFuture<T> starting) {
+        try {
+            return starting.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof StreamhouseException known ? known : e;
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The task ends with its executor.
+    private void repeat(String name, Duration period, Runnable round) {
+        ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(daemons(name));
+        own(timer::shutdownNow);
+        timer.scheduleWithFixedDelay(
+                () -> {
+                    try {
+                        round.run();
+                    } catch (RuntimeException e) {
+                        LOG.warn("A round of {} failed", name, e);
+                    }
+                },
+                period.toMillis(),
+                period.toMillis(),
+                TimeUnit.MILLISECONDS);
+    }
+
+    private static ThreadFactory daemons(String name) {
+        return task -> {
+            Thread thread = new Thread(task, name);
+            thread.setDaemon(true);
+            return thread;
+        };
+    }
+
+    public URI url() {
+        return url;
+    }
+
+    public String adminToken() {
+        return tokens.admin();
+    }
+
+    /** Returns once it has been closed, or the thread is interrupted. */
+    public void awaitStop() {
+        try {
+            stopped.await();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        ready = false;
+        for (AutoCloseable part = parts.poll(); part != null; part = parts.poll()) {
+            try {
+                part.close();
+            } catch (Exception e) {
+                LOG.warn("{} did not stop cleanly", part.getClass().getSimpleName(), e);
+            }
+        }
+        stopped.countDown();
+    }
+}

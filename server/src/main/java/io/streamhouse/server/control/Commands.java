@@ -1,0 +1,175 @@
+package io.streamhouse.server.control;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.catalog.read.Session;
+import io.streamhouse.catalog.read.SystemTable;
+import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.Options;
+import io.streamhouse.catalog.service.SourceRules;
+import io.streamhouse.catalog.service.store.Image;
+import io.streamhouse.catalog.service.store.SourceRecord;
+import io.streamhouse.catalog.service.store.TableRecord;
+import io.streamhouse.catalog.service.system.Rows;
+import io.streamhouse.catalog.service.system.SystemTables;
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.connectors.cdc.postgres.PostgresSource;
+import io.streamhouse.sql.Cancellation;
+import io.streamhouse.sql.CommandRunner;
+import io.streamhouse.sql.Result;
+import io.streamhouse.sql.syntax.Command;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/** Runs the statements that change the catalog. Each validates, changes the catalog, and waits for the reconciler. */
+public final class Commands implements CommandRunner {
+    /** How long a statement waits for its change to take effect. The change stands either way. */
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    private static final Duration CHECK_INTERVAL = Duration.ofMillis(20);
+    private static final String URL_OPTION = "url";
+
+    private final Catalog catalog;
+    private final SourceRules sources;
+    private final Reconciler reconciler;
+    private final Consumer<String> checkLocation;
+
+    /** Takes what throws unless files can be written at a cold location. */
+    public Commands(Catalog catalog, Reconciler reconciler, Consumer<String> checkLocation) {
+        this.catalog = catalog;
+        this.reconciler = reconciler;
+        this.checkLocation = checkLocation;
+        sources = catalog.sources();
+    }
+
+    @Override
+    public Result run(Session session, Command command, Cancellation cancellation) {
+        Principal principal = session.principal();
+        if (command instanceof Command.CreateSource create) {
+            return create(principal, create, cancellation);
+        }
+        if (command instanceof Command.Sync sync) {
+            return states(catalog.syncs().sync(principal, sync.source(), sync.tier(), cancellation::check));
+        }
+        if (command instanceof Command.ResyncTable resync) {
+            return resync(session, resync, cancellation);
+        }
+        if (command instanceof Command.DropSource drop) {
+            drop(principal, drop, cancellation);
+        } else if (command instanceof Command.PauseSource pause) {
+            SourceRecord source = sources.setGoal(principal, pause.name(), SourceRecord.Goal.PAUSED);
+            await(() -> reconciler.hasStopped(source), cancellation);
+        } else if (command instanceof Command.ResumeSource resume) {
+            sources.setGoal(principal, resume.name(), SourceRecord.Goal.RUNNING);
+        } else if (command instanceof Command.AlterSourceSet alter) {
+            alterSource(principal, alter);
+        } else if (command instanceof Command.AlterTableSet alter) {
+            Table table = catalog.reads().table(session, alter.table());
+            checkOptions(alter.options());
+            sources.setOptions(table, alter.options());
+        } else if (command instanceof Command.PauseTiering || command instanceof Command.ResumeTiering) {
+            sources.pauseTiering(command instanceof Command.PauseTiering);
+        } else {
+            throw new IllegalArgumentException("no way to run " + command.getClass());
+        }
+        return Result.empty();
+    }
+
+    private Result create(Principal principal, Command.CreateSource create, Cancellation cancellation) {
+        if (create.kind() != Command.SourceKind.POSTGRES) {
+            throw new StreamhouseException(
+                    ErrorCode.NOT_SUPPORTED, create.kind() + " sources are not supported", "Only POSTGRES is.");
+        }
+        SourceRecord source = sources.find(principal, create.name())
+                .filter(any -> create.ifNotExists())
+                .orElseGet(() -> {
+                    sources.requireNameFree(principal, create.name());
+                    checkOptions(create.options());
+                    PostgresSource.Checked checked = PostgresSource.check(create.name(), create.url(), create.tables());
+                    cancellation.check();
+                    return sources.create(
+                            principal, checked.spec(), checked.displayUrl(), create.options(), checked.schemas());
+                });
+        await(
+                () -> image().cut(source.id()).cut().sequence() > 0
+                        || !image().sources().containsKey(source.id())
+                        || catalog.vitals().error(source.id()) != null,
+                cancellation);
+        String error = catalog.vitals().error(source.id());
+        if (error != null && image().cut(source.id()).cut().sequence() == 0) {
+            throw new StreamhouseException(
+                    ErrorCode.SOURCE_FAILING,
+                    "Source " + source.name() + " is created, but could not start: " + error,
+                    "Streamhouse keeps trying; DROP SOURCE " + source.name() + " gives up.");
+        }
+        return states(
+                image().tablesOf(source.id()).stream().map(TableRecord::table).toList());
+    }
+
+    private void checkOptions(Map<String, String> options) {
+        Optional.ofNullable(Options.ofStatement(options).layout().coldLocation())
+                .ifPresent(checkLocation);
+    }
+
+    private void alterSource(Principal principal, Command.AlterSourceSet alter) {
+        String name = sources.get(principal, alter.name()).name();
+        Map<String, String> options = new HashMap<>(alter.options());
+        String url = options.remove(URL_OPTION);
+        checkOptions(options);
+        if (url != null) {
+            sources.setUrl(principal, name, url, PostgresSource.checkUrl(url));
+        }
+        sources.setOptions(principal, name, options);
+    }
+
+    private Result resync(Session session, Command.ResyncTable resync, Cancellation cancellation) {
+        Table table = catalog.reads().table(session, resync.table());
+        return states(catalog.syncs().recopy(session.principal(), table, cancellation::check));
+    }
+
+    private void drop(Principal principal, Command.DropSource drop, Cancellation cancellation) {
+        if (drop.ifExists() && sources.find(principal, drop.name()).isEmpty()) {
+            return;
+        }
+        SourceRecord source = sources.setGoal(principal, drop.name(), SourceRecord.Goal.DROPPED);
+        await(
+                () -> !image().sources().containsKey(source.id())
+                        || catalog.vitals().error(source.id()) != null,
+                cancellation);
+        if (image().sources().containsKey(source.id())) {
+            throw new StreamhouseException(
+                    ErrorCode.SOURCE_UNREACHABLE,
+                    "Source " + source.name() + " is dropped here, but its slot is still in the database: "
+                            + Objects.requireNonNullElse(catalog.vitals().error(source.id()), "it has not answered"),
+                    "Streamhouse keeps trying for a day. To do it yourself, run there: "
+                            + PostgresSource.removalScript(source.spec()));
+        }
+    }
+
+    private Image image() {
+        return catalog.store().image();
+    }
+
+    private static void await(BooleanSupplier condition, Cancellation cancellation) {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        while (!condition.getAsBoolean() && System.nanoTime() - deadline < 0) {
+            cancellation.sleep(CHECK_INTERVAL);
+        }
+    }
+
+    private static Result states(List<Table> tables) {
+        Rows rows = new Rows("schema_name, table_name, state, error");
+        tables.stream()
+                .sorted(SystemTables.BY_NAME)
+                .forEach(table -> rows.add(table.name().schema(), table.name().table(), table.state(), table.error()));
+        SystemTable built = rows.build();
+        return Result.of(built.columns(), built.rows());
+    }
+}

@@ -1,0 +1,50 @@
+package io.streamhouse.server.routes;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.Json;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.client.CatalogEndpoint;
+import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.server.http.HttpServer;
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import org.jspecify.annotations.Nullable;
+
+/** Serves one of the catalog's interfaces to the jobs, which call it through {@code CatalogClient}. Not public surface. */
+public final class CatalogRoutes {
+    private CatalogRoutes() {}
+
+    /** Only the given principal may call. */
+    public static <T> void add(HttpServer server, Class<T> service, T target, Principal caller) {
+        for (Method method : service.getMethods()) {
+            server.route("POST", CatalogEndpoint.PATH + service.getSimpleName() + "/" + method.getName(), exchange -> {
+                if (!exchange.principal().equals(caller)) {
+                    throw new StreamhouseException(
+                            ErrorCode.PERMISSION_DENIED,
+                            "This route is for Streamhouse's own jobs",
+                            "Send statements to POST /v1/sql.");
+                }
+                exchange.send(
+                        "application/json",
+                        Json.MAPPER.writeValueAsString(call(target, method, exchange.read(JsonNode.class))));
+            });
+        }
+    }
+
+    private static @Nullable Object call(Object target, Method method, JsonNode arguments) throws IOException {
+        Object[] values = new Object[method.getParameterCount()];
+        for (int index = 0; index < values.length; index++) {
+            values[index] = Json.MAPPER.treeToValue(
+                    arguments.path(index), Json.MAPPER.constructType(method.getGenericParameterTypes()[index]));
+        }
+        try {
+            return method.invoke(target, values);
+        } catch (InvocationTargetException e) {
+            throw e.getCause() instanceof RuntimeException own ? own : new IllegalStateException(e);
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package io.streamhouse.tiering;
+
+import io.streamhouse.catalog.client.CatalogClient;
+import io.streamhouse.catalog.client.CatalogEndpoint;
+import io.streamhouse.catalog.tiering.TieringCatalog;
+import io.streamhouse.connectors.flink.Service;
+import io.streamhouse.storage.file.FileStore;
+import io.streamhouse.storage.file.LocalFileStore;
+import io.streamhouse.storage.hot.HotStore;
+import io.streamhouse.storage.hot.fluss.FlussHotStore;
+import io.streamhouse.storage.lake.Lakes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * The Flink job that runs a {@link TieringService} in each subtask.
+ *
+ * @param scratch a folder on the task manager's machine
+ */
+public record TieringJob(
+        CatalogEndpoint catalog, String hotServers, String warehouse, TieringSettings settings, String scratch)
+        implements Service {
+    @Override
+    public void run(Service.Context context) throws IOException {
+        TieringCatalog client = CatalogClient.connect(catalog, TieringCatalog.class);
+        try (HotStore hot = FlussHotStore.connect(hotServers);
+                FileStore files = new LocalFileStore();
+                TieringService service = new TieringService(
+                        client,
+                        hot,
+                        new Lakes(files, warehouse, client, Files.createDirectories(Path.of(scratch))),
+                        settings,
+                        context.subtask(),
+                        context.parallelism())) {
+            service.run();
+        }
+    }
+}
