@@ -53,8 +53,8 @@ final class CommitCostBenchmark {
     private static void report(Bench bench, Cost cost, long rows) {
         Bench.require(cost.runs() > 0, "sys.maintenance shows no commit");
         bench.report.row(
-                Report.figure(CHANGES, "updates") + " on " + Report.figure((double) rows, "rows") + ", mean of " + cost.runs()
-                        + " commits",
+                Report.figure(CHANGES, "updates") + " on " + Report.figure((double) rows, "rows") + ", mean of "
+                        + cost.runs() + " commits",
                 Report.figure((double) cost.millis() / cost.runs(), "ms") + ", "
                         + Report.figure(cost.bytes() / 1024.0 / cost.runs(), "KiB"),
                 "");

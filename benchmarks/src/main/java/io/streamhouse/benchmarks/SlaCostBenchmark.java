@@ -35,7 +35,8 @@ final class SlaCostBenchmark {
                     "warm = " + sla + ", " + Report.figure(rate, "updates/s") + " for " + bench.sizes.seconds + " s",
                     commits.runs() + " commits, " + all.files() + " files, "
                             + Report.figure(all.bytes() / 1048576.0, "MiB") + ", "
-                            + Report.figure(all.millis() / 1e3, "s") + " of work, p99 lag " + Report.figure((double) p99, "ms"),
+                            + Report.figure(all.millis() / 1e3, "s") + " of work, p99 lag "
+                            + Report.figure((double) p99, "ms"),
                     "");
             bench.streamhouse.sql("DROP SOURCE " + source);
         }

@@ -65,6 +65,11 @@ public final class Distribution {
         }
     }
 
+    /** The launcher's path, quoted for a shell. */
+    public static String executable() {
+        return "'" + root().resolve("bin/streamhouse") + "'";
+    }
+
     private static List<String> command(List<String> arguments) {
         return Stream.concat(Stream.of(root().resolve("bin/streamhouse").toString()), arguments.stream())
                 .toList();

@@ -1,6 +1,7 @@
 package io.streamhouse.server.cli;
 
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Numbers as people read them. */
 final class Figures {
@@ -25,6 +26,15 @@ final class Figures {
         return power == 0
                 ? bytes + " B"
                 : scaled((double) bytes / (1L << (10 * power)), "KMGT".charAt(power - 1) + "iB");
+    }
+
+    /** A row of {@code sys.freshness} as its lag against its SLA. */
+    static String lag(@Nullable Row freshness) {
+        if (freshness == null || freshness.text("lag_ms").isEmpty()) {
+            return "";
+        }
+        return millis(freshness.number("lag_ms")) + " / " + millis(freshness.number("sla_ms"))
+                + (freshness.text("met").equals("false") ? " MISSED" : "");
     }
 
     private static String scaled(double value, String unit) {

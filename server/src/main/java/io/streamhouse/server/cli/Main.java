@@ -37,6 +37,8 @@ public final class Main {
 
     static int run(Console console, String... arguments) {
         CommandLine line = new CommandLine(new Main())
+                .addSubcommand(new DemoCommand(console))
+                .addSubcommand(new StartCommand(console))
                 .addSubcommand(new SqlCommand(console))
                 .addSubcommand(new StatusCommand(console))
                 .setExpandAtFiles(false)

@@ -26,7 +26,8 @@ final class Shell {
     private static final Pattern QUIT = Pattern.compile("(?i)\\s*(quit|exit|\\\\q)\\s*;?\\s*");
     private static final Pattern HELP = Pattern.compile("(?i)\\s*(help|\\?|\\\\.*)\\s*;?\\s*");
     private static final String HELP_TEXT = """
-            End a statement with a semicolon. Ctrl-C cancels it, Ctrl-R searches the history, and Ctrl-D or quit leaves.
+            End a statement with a semicolon. Ctrl-C cancels it.
+            Ctrl-R searches the history. Ctrl-D or quit leaves.
 
               CREATE SOURCE shop FROM POSTGRES 'postgresql://user:password@host:5432/database';
               SYNC shop;                      -- wait for all that the source has committed
@@ -50,7 +51,7 @@ final class Shell {
     void run() throws IOException {
         client.rows("SELECT 1");
         console.note("Connected to " + client.url()
-                + ". End a statement with a semicolon; help shows some, and Ctrl-D leaves.");
+                + ". Type help to see what you can do.");
         try (Terminal terminal = TerminalBuilder.builder()
                 .system(true)
                 .dumb(true)

@@ -5,7 +5,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -64,9 +63,9 @@ final class StatusCommand implements Runnable {
                         state(table),
                         table.text("lake"),
                         table.text("warm_rows").isEmpty() ? "" : Figures.count(table.number("warm_rows")),
-                        lag(freshness.get("hot " + table.table())),
-                        lag(freshness.get("warm " + table.table())),
-                        lag(freshness.get("cold " + table.table()))));
+                        Figures.lag(freshness.get("hot " + table.table())),
+                        Figures.lag(freshness.get("warm " + table.table())),
+                        Figures.lag(freshness.get("cold " + table.table()))));
         section(
                 List.of("job", "kind", "state"),
                 jobs,
@@ -111,13 +110,5 @@ final class StatusCommand implements Runnable {
     private static String state(Row table) {
         CopyProgress progress = CopyProgress.of(List.of(table));
         return table.text("state") + (progress.isDone() ? "" : " " + progress.percent() + "%");
-    }
-
-    private static String lag(@Nullable Row freshness) {
-        if (freshness == null || freshness.text("lag_ms").isEmpty()) {
-            return "";
-        }
-        return Figures.millis(freshness.number("lag_ms")) + " / " + Figures.millis(freshness.number("sla_ms"))
-                + (freshness.text("met").equals("false") ? " MISSED" : "");
     }
 }
