@@ -4,9 +4,9 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.fluss.config.ConfigOptions;
 import org.apache.fluss.config.Configuration;
@@ -15,6 +15,7 @@ import org.apache.fluss.fs.FsPath;
 import org.apache.fluss.server.ServerBase;
 import org.apache.fluss.server.coordinator.CoordinatorServer;
 import org.apache.fluss.server.tablet.TabletServer;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.NativeLibraryLoader;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,8 +30,8 @@ public final class EmbeddedFluss implements AutoCloseable {
     private final FatalErrors fatal = new FatalErrors("Fluss");
     private final int coordinatorPort;
 
-    /** The newest first, which is the order to close them in. */
-    private final Deque<AutoCloseable> started = new ArrayDeque<>();
+    private final List<ServerBase> servers = new ArrayList<>();
+    private @Nullable EmbeddedZooKeeper zooKeeper;
 
     private EmbeddedFluss(int coordinatorPort) {
         this.coordinatorPort = coordinatorPort;
@@ -67,7 +68,7 @@ public final class EmbeddedFluss implements AutoCloseable {
         Configuration options = FlussOptions.of(tablets, snapshots, firstPort, snapshotInterval);
         FileSystem.initialize(options, null);
 
-        started.push(EmbeddedZooKeeper.start(directory.resolve("zookeeper"), firstPort, fatal));
+        zooKeeper = EmbeddedZooKeeper.start(directory.resolve("zookeeper"), firstPort, fatal);
         HalfMadeTables.remove(options, fatal, List.of(tablets, snapshots.resolve("kv")));
         TornFlussLogs.repair(tablets);
         // In this order the coordinator finds every leader alive, and never has to elect one.
@@ -77,7 +78,7 @@ public final class EmbeddedFluss implements AutoCloseable {
     }
 
     private void run(ServerBase server) throws Exception {
-        started.push(() -> server.closeAsync().get(STOP_TIMEOUT.toSeconds(), TimeUnit.SECONDS));
+        servers.add(0, server);
         server.start();
     }
 
@@ -88,12 +89,23 @@ public final class EmbeddedFluss implements AutoCloseable {
     @Override
     public synchronized void close() {
         fatal.disarm();
-        while (!started.isEmpty()) {
-            try {
-                started.pop().close();
-            } catch (Exception failure) {
-                LOG.warn("Fluss did not stop cleanly; the next start will recover", failure);
-            }
+        // Side by side, since each blocks for seconds while its network threads linger.
+        CompletableFuture<?>[] stopping = servers.stream()
+                .map(server -> CompletableFuture.supplyAsync(
+                                server::closeAsync, task -> new Thread(task, "fluss-stop").start())
+                        .thenCompose(stopped -> stopped))
+                .toArray(CompletableFuture<?>[]::new);
+        servers.clear();
+        try {
+            CompletableFuture.allOf(stopping)
+                    .orTimeout(STOP_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
+                    .join();
+        } catch (RuntimeException failure) {
+            LOG.warn("Fluss did not stop cleanly; the next start will recover", failure);
+        }
+        if (zooKeeper != null) {
+            zooKeeper.close();
+            zooKeeper = null;
         }
     }
 

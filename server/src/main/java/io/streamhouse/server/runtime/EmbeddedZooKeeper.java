@@ -106,9 +106,13 @@ final class EmbeddedZooKeeper implements Closeable {
     }
 
     @Override
-    public void close() throws IOException {
+    public void close() {
         purging.shutdown();
         connections.shutdown();
-        files.close();
+        try {
+            files.close();
+        } catch (IOException failure) {
+            LOG.warn("Could not close ZooKeeper's log", failure);
+        }
     }
 }

@@ -24,6 +24,9 @@ public final class Logging {
             "org.apache.flink.runtime.executiongraph.ExecutionGraph", Level.INFO,
             "org.apache.flink.runtime.security", Level.ERROR,
             "org.apache.flink.runtime.webmonitor.WebMonitorUtils", Level.ERROR,
+            "org.apache.fluss.plugin", Level.ERROR,
+            // Warns at every stop that it handed its tables to no other server.
+            "org.apache.fluss.server.tablet.TabletServer", Level.ERROR,
             "org.apache.hadoop", Level.ERROR,
             "org.apache.zookeeper", Level.ERROR,
             "org.apache.fluss.shaded", Level.ERROR);

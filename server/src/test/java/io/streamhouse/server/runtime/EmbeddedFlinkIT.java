@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.sandbox.Ports;
+import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -24,7 +26,7 @@ class EmbeddedFlinkIT {
     void runsAJobAndShowsItWithoutOfferingToSubmitOrCancel() throws Exception {
         Path leftOver = Files.createFile(
                 Files.createDirectories(directory.resolve("tmp")).resolve("left-over"));
-        int port = Ports.freeRun();
+        int port = Ports.freeRange(3);
         try (EmbeddedFlink flink = EmbeddedFlink.start(directory, port)) {
             StreamExecutionEnvironment job = StreamExecutionEnvironment.getExecutionEnvironment();
             job.setParallelism(2).fromSequence(1, 100).rebalance().sinkTo(new DiscardingSink<>());
@@ -39,7 +41,7 @@ class EmbeddedFlinkIT {
 
     @Test
     void aPortInUseIsNamed() throws Exception {
-        try (ServerSocket taken = Ports.listen(Ports.freeRun())) {
+        try (ServerSocket taken = new ServerSocket(Ports.freeRange(1), 1, InetAddress.getLoopbackAddress())) {
             assertThatThrownBy(() -> EmbeddedFlink.start(directory, taken.getLocalPort()))
                     .isInstanceOf(StreamhouseException.class)
                     .hasMessage("Flink cannot listen on port " + taken.getLocalPort() + ": the address is in use");

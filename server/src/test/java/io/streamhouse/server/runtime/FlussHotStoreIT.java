@@ -7,6 +7,7 @@ import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.cut.OffsetRange;
 import io.streamhouse.catalog.table.Generation;
+import io.streamhouse.sandbox.Ports;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.HotStoreContract;
 import io.streamhouse.storage.hot.HotTable;
@@ -41,7 +42,7 @@ class FlussHotStoreIT extends HotStoreContract {
     @BeforeAll
     static void start(@TempDir Path temporary) {
         directory = temporary.resolve("a dir, 100% #1");
-        fluss = EmbeddedFluss.start(directory, Ports.freeRun(), Duration.ofMillis(500));
+        fluss = EmbeddedFluss.start(directory, Ports.freeRange(3), Duration.ofMillis(500));
         store = FlussHotStore.connect(fluss.bootstrapServers());
     }
 

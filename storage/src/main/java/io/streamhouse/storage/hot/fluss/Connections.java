@@ -85,6 +85,13 @@ final class Connections implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
+        // Netty lingers for two seconds after the connections are closed, which no caller needs to wait for.
+        Thread closing = new Thread(this::closeClient, "fluss-client-close");
+        closing.setDaemon(true);
+        closing.start();
+    }
+
+    private void closeClient() {
         try {
             client.close();
         } catch (Exception failure) {
