@@ -1,13 +1,12 @@
 package io.streamhouse.storage.lake;
 
-import io.streamhouse.catalog.ErrorCode;
-import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.table.LakeFormat;
 import io.streamhouse.catalog.table.LakeTarget;
 import io.streamhouse.catalog.tiering.LakePointers;
 import io.streamhouse.storage.file.FileStore;
 import io.streamhouse.storage.lake.iceberg.IcebergLake;
+import io.streamhouse.storage.lake.paimon.PaimonLake;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -48,13 +47,7 @@ public final class Lakes implements Lake {
     private Lake create(LakeFormat format) {
         return switch (format) {
             case ICEBERG -> new IcebergLake(warehouse);
-
-            case PAIMON -> missing(format);
+            case PAIMON -> new PaimonLake(warehouse);
         };
-    }
-
-    private static Lake missing(LakeFormat format) {
-        throw new StreamhouseException(
-                ErrorCode.NOT_SUPPORTED, "This build has no " + format.sql() + " lake", "Choose another lake.");
     }
 }

@@ -13,25 +13,25 @@ import java.util.zip.CRC32C;
  * The keys of one data file, in the order of its rows, so that a key's rank is its row number; specified in docs/lake.md.
  * This object is the directory of the file's blocks. A search reads only the blocks that its keys fall in.
  */
-final class KeyFile {
+public final class KeyFile {
     static final int MAGIC = 0x53484B46;
     static final int VERSION = 1;
     static final int BLOCK_KEYS = 128;
     private static final int FOOTER_BYTES = 5 * Integer.BYTES;
 
     /** The bytes of a key file. */
-    interface Source {
+    public interface Source {
         /** A heap buffer of just those bytes, good until the next call. */
         ByteBuffer read(long position, int length) throws IOException;
     }
 
     /** Told of each key that is in the file. */
-    interface Matches {
+    public interface Matches {
         void found(int keyIndex, int row);
     }
 
     /** The file is not as it was written. */
-    static final class CorruptException extends IOException {
+    public static final class CorruptException extends IOException {
         private static final long serialVersionUID = 1L;
 
         CorruptException(String message) {
@@ -63,7 +63,7 @@ final class KeyFile {
         }
     }
 
-    static KeyFile read(Source source, long fileBytes, long rows) throws IOException {
+    public static KeyFile read(Source source, long fileBytes, long rows) throws IOException {
         if (fileBytes < FOOTER_BYTES) {
             throw new CorruptException("it has no footer");
         }
@@ -88,12 +88,12 @@ final class KeyFile {
         return new KeyFile(directory, (storedRows + BLOCK_KEYS - 1) / BLOCK_KEYS);
     }
 
-    int heapBytes() {
+    public int heapBytes() {
         return directory.length + blockStarts.length * (2 * Integer.BYTES + Long.BYTES);
     }
 
     /** Looks for those of the keys, which ascend, whose index is set in {@code wanted}. */
-    void search(Source source, List<Key> keys, BitSet wanted, Matches matches) throws IOException {
+    public void search(Source source, List<Key> keys, BitSet wanted, Matches matches) throws IOException {
         int blocks = blockStarts.length - 1;
         int first = Collections.binarySearch(keys, Key.wrap(Arrays.copyOfRange(directory, keyStarts[0], keyEnds[0])));
         int block = -1;

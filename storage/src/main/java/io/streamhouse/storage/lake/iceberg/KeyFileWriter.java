@@ -9,22 +9,22 @@ import java.util.zip.CRC32C;
 import org.apache.parquet.bytes.BytesUtils;
 
 /** Writes a {@link KeyFile}. */
-final class KeyFileWriter {
+public final class KeyFileWriter {
     private final OutputStream out;
     private final ByteArrayOutputStream block = new ByteArrayOutputStream();
     private final ByteArrayOutputStream directory = new ByteArrayOutputStream();
     private byte[] last = new byte[0];
     private int rows;
 
-    KeyFileWriter(OutputStream out) {
+    public KeyFileWriter(OutputStream out) {
         this.out = out;
     }
 
-    int rows() {
+    public int rows() {
         return rows;
     }
 
-    void add(byte[] key) throws IOException {
+    public void add(byte[] key) throws IOException {
         if (rows > 0 && Arrays.compareUnsigned(last, key) >= 0) {
             throw new IllegalArgumentException("the keys of a data file must ascend");
         }
@@ -42,7 +42,7 @@ final class KeyFileWriter {
     }
 
     /** Ends the file, but does not close the stream. */
-    void finish() throws IOException {
+    public void finish() throws IOException {
         endBlock();
         writeRest(directory, last, 0);
         int directoryBytes = directory.size();

@@ -19,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Bounded local copies of files in an object store, where thousands of short reads would each be a request. */
-final class LocalCopies {
+public final class LocalCopies {
     private static final Logger LOG = LoggerFactory.getLogger(LocalCopies.class);
     private static final long MAX_KIBIBYTES = 2L << 20;
     private static final int DISK_BLOCK_KIBIBYTES = 4;
@@ -36,12 +36,12 @@ final class LocalCopies {
             .build();
     private boolean emptied;
 
-    LocalCopies(FileStore files, Path folder) {
+    public LocalCopies(FileStore files, Path folder) {
         this.files = files;
         this.folder = folder;
     }
 
-    SeekableByteChannel open(String location) throws IOException {
+    public SeekableByteChannel open(String location) throws IOException {
         if (location.startsWith("/")) {
             return files.open(location);
         }
@@ -65,7 +65,7 @@ final class LocalCopies {
         }
     }
 
-    void forget(String location) {
+    public void forget(String location) {
         copies.invalidate(location);
     }
 

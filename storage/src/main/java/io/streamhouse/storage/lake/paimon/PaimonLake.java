@@ -1,0 +1,75 @@
+package io.streamhouse.storage.lake.paimon;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.cut.LakeSnapshot;
+import io.streamhouse.catalog.table.LakeTarget;
+import io.streamhouse.storage.lake.Lake;
+import io.streamhouse.storage.lake.LakeScan;
+import io.streamhouse.storage.lake.LakeTable;
+import io.streamhouse.storage.lake.Warehouse;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Paimon primary-key tables with deletion vectors, in one warehouse; see docs/paimon.md. */
+public final class PaimonLake implements Lake {
+    private final Warehouse warehouse;
+    private final PaimonLimits limits;
+    private final MetadataReader metadata;
+    private final RowFinder finder;
+
+    public PaimonLake(Warehouse warehouse) {
+        this(warehouse, PaimonLimits.DEFAULT);
+    }
+
+    PaimonLake(Warehouse warehouse, PaimonLimits limits) {
+        this.warehouse = warehouse;
+        this.limits = limits;
+        this.metadata = new MetadataReader(warehouse.files());
+        this.finder = new RowFinder(warehouse, limits);
+    }
+
+    /** Finishes publishing the last commit, if its writer could not. */
+    @Override
+    public LakeTable open(LakeTarget target) {
+        try {
+            return new PaimonTable(placeOf(target));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void purge(LakeTarget target) {
+        warehouse.deleteFolders(target);
+        metadata.forgetFolder(warehouse.folder(target));
+    }
+
+    @Override
+    public LakeScan scan(LakeTarget target, LakeSnapshot snapshot) {
+        Place place = placeOf(target);
+        try {
+            Contents contents = metadata.contents(place, snapshot.id())
+                    .orElseThrow(() -> new StreamhouseException(
+                            ErrorCode.UNAVAILABLE,
+                            "The Paimon table in " + place.folder() + " no longer has snapshot " + snapshot.id(),
+                            "Run the query again."));
+            DeletedRows deleted = new DeletedRows(place, contents);
+            List<LakeScan.DataFile> files = new ArrayList<>();
+            for (LiveFile file : contents.files()) {
+                files.add(new LakeScan.DataFile(
+                        file.location(), file.meta().rowCount(), file.meta().fileSize(), deleted.of(file)));
+            }
+            return new LakeScan(contents.shape().columnNames(), files);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Place placeOf(LakeTarget target) {
+        return new Place(
+                warehouse, target, warehouse.folder(target), warehouse.coldFolder(target), limits, metadata, finder);
+    }
+}
