@@ -1,19 +1,26 @@
 package io.streamhouse.sql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Array;
 import java.sql.ResultSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.duckdb.DuckDBArray;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBResultSet;
 import org.duckdb.DuckDBStruct;
 
-/** Ways around three faults of DuckDB's JDBC driver 1.5. */
+/** Ways around the faults of DuckDB's JDBC driver 1.5. */
 final class DriverFaults {
     private static final Field CONNECTION_HANDLE;
     private static final Method INTERRUPT;
@@ -70,6 +77,21 @@ final class DriverFaults {
             return SLICE.newInstance(((Object[]) STRUCT_VECTORS.get(struct))[index], STRUCT_ROW.getInt(struct), 1);
         } catch (ReflectiveOperationException e) {
             throw changed(e);
+        }
+    }
+
+    /**
+     * The driver unpacks its 60 MB library into a temporary file, which a killed process leaves behind. On Linux the
+     * file can be found, and deleted as soon as it is loaded.
+     */
+    static void deleteUnpackedLibrary() throws IOException {
+        Path maps = Path.of("/proc/self/maps");
+        if (Files.isReadable(maps)) {
+            Matcher library = Pattern.compile(" (/.*/libduckdb_java\\d+\\.so)$", Pattern.MULTILINE)
+                    .matcher(new String(Files.readAllBytes(maps), UTF_8));
+            if (library.find()) {
+                Files.deleteIfExists(Path.of(library.group(1)));
+            }
         }
     }
 

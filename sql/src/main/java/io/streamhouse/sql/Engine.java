@@ -30,6 +30,7 @@ final class Engine implements AutoCloseable {
 
     Engine(SqlService.Storage storage, Requests requests, SqlLimits limits) throws IOException, SQLException {
         this.limits = limits;
+        DriverFaults.deleteUnpackedLibrary();
         int count = limits.runningQueries() + SYSTEM_WORKERS;
         database = new Database(limits, emptySpillDirectory(storage.scratch()), storage.lakeDirectories(), count);
         for (int number = 0; number < count; number++) {

@@ -24,7 +24,7 @@ final class Failures {
     private static final Pattern PLAIN_ERROR = Pattern.compile("([A-Z][A-Za-z ]*) Error: (.*)", Pattern.DOTALL);
     private static final Pattern NO_COLUMN = Pattern.compile(
             "Referenced (column|table) .* not found|does not have a column named|Column .* (does not exist|not found)");
-    private static final Pattern ABOUT_A_FILE = Pattern.compile("\\.parquet|TProtocolException|[Ff]ile ['\"]/");
+    private static final Pattern ABOUT_A_FILE = Pattern.compile("/\\S*\\.parquet|TProtocolException|[Ff]ile ['\"]/");
     private static final Set<String> VALUE_ERRORS = Set.of("Conversion", "Out of Range", "Invalid Input");
 
     private Failures() {}

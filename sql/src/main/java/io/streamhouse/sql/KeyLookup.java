@@ -47,8 +47,8 @@ final class KeyLookup {
             Column column = schema.columns().get(index);
             for (JsonNode condition : conditions) {
                 if (row[index] == null && condition.path("type").asText().equals("COMPARE_EQUAL")) {
-                    boolean columnFirst = names(condition.path("left"), column);
-                    if (columnFirst || names(condition.path("right"), column)) {
+                    boolean columnFirst = names(condition.path("left"), from, column);
+                    if (columnFirst || names(condition.path("right"), from, column)) {
                         row[index] = constant(condition.path(columnFirst ? "right" : "left"), column.type());
                     }
                 }
@@ -94,10 +94,13 @@ final class KeyLookup {
                 : Optional.of(Collections.singletonList(newest.values()));
     }
 
-    private static boolean names(JsonNode expression, Column column) {
-        JsonNode parts = expression.path("column_names");
-        return SqlText.fold(parts.path(parts.size() - 1).asText()).equals(SqlText.fold(column.name()))
-                && !parts.isEmpty();
+    private static boolean names(JsonNode expression, JsonNode table, Column column) {
+        List<String> parts = new ArrayList<>();
+        expression.path("column_names").forEach(part -> parts.add(SqlText.fold(part.asText())));
+        String name = SqlText.fold(column.name());
+        String qualifier = SqlText.fold(
+                table.path(table.has("alias") ? "alias" : "table_name").asText());
+        return parts.equals(List.of(name)) || parts.equals(List.of(qualifier, name));
     }
 
     /** Only constants that equal exactly one value of the type, with no cast that could make others equal too. */

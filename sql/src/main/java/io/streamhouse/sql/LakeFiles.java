@@ -1,6 +1,7 @@
 package io.streamhouse.sql;
 
 import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.storage.lake.LakeScan;
 import java.nio.file.Path;
 import java.sql.PreparedStatement;
@@ -97,8 +98,7 @@ final class LakeFiles {
         }
         StringJoiner selection = new StringJoiner(", ", "SELECT ", " FROM ");
         for (int index = 0; index < columns.size(); index++) {
-            selection.add("CAST(" + sources.get(index) + " AS "
-                    + columns.get(index).type().sql() + ") AS " + StoredRows.column(index));
+            selection.add(value(sources.get(index), columns.get(index).type()) + " AS " + StoredRows.column(index));
         }
         StringJoiner union = new StringJoiner(" UNION ALL ");
         for (Group group : groups) {
@@ -110,9 +110,20 @@ final class LakeFiles {
         return union.toString();
     }
 
+    /**
+     * DuckDB 1.5 skips rows that match: it probes Bloom filters with a blob's escaped text and with only one of the two
+     * zeros, and statistics leave NaN out. An operation that changes no value keeps conditions away from both.
+     */
+    private static String value(String source, DataType type) {
+        String cast = "CAST(" + source + " AS " + type.sql() + ")";
+        if (type == DataType.Primitive.BLOB) {
+            return cast + " || CAST('' AS BLOB)";
+        }
+        return type == DataType.Primitive.REAL || type == DataType.Primitive.DOUBLE ? cast + " * 1" : cast;
+    }
+
     private static String read(List<Path> paths) {
-        // Parquet's statistics leave NaN out, which DuckDB orders above every number.
-        return "read_parquet(" + SqlText.paths(paths) + ", hive_partitioning = false, can_have_nan = true)";
+        return "read_parquet(" + SqlText.paths(paths) + ", hive_partitioning = false)";
     }
 
     private static List<String> columnsOf(Path file, Worker worker) throws SQLException {

@@ -30,54 +30,53 @@ class LimitsTest {
 
     @Test
     void stopsAQueryAtTheTimeLimitBeforeOrAfterItsFirstRow() throws Exception {
-        try (Warehouse warehouse = new Warehouse(directory, SqlLimits.DEFAULT.withQueryTime(Duration.ofMillis(700)))) {
-            assertThat(warehouse.failure(ENDLESS).code()).isEqualTo(ErrorCode.QUERY_TIMEOUT);
-            assertThat(warehouse.failure(STALLS + "; SELECT 1").code()).isEqualTo(ErrorCode.QUERY_TIMEOUT);
+        try (House house = new House(directory, SqlLimits.DEFAULT.withQueryTime(Duration.ofMillis(700)))) {
+            assertThat(house.failure(ENDLESS).code()).isEqualTo(ErrorCode.QUERY_TIMEOUT);
+            assertThat(house.failure(STALLS + "; SELECT 1").code()).isEqualTo(ErrorCode.QUERY_TIMEOUT);
         }
     }
 
     @Test
     void aFailureAfterTheFirstRowsIsNotTakenForTheEnd() throws Exception {
-        try (Warehouse warehouse = new Warehouse(directory, SqlLimits.DEFAULT.withConcurrency(1, 4))) {
-            try (Answer answer = warehouse.open("SELECT if(i < 600000, i, error('too far')) FROM range(700000) t(i)")) {
+        try (House house = new House(directory, SqlLimits.DEFAULT.withConcurrency(1, 4))) {
+            try (Answer answer = house.open("SELECT if(i < 600000, i, error('too far')) FROM range(700000) t(i)")) {
                 assertThat(answer.result().next()).containsExactly(0L);
-                assertThatThrownBy(() -> Warehouse.rows(answer.result())).hasMessage("too far");
+                assertThatThrownBy(() -> House.rows(answer.result())).hasMessage("too far");
             }
-            assertThat(warehouse.rows("SELECT 1")).containsExactly("[1]");
+            assertThat(house.rows("SELECT 1")).containsExactly("[1]");
         }
     }
 
     @Test
     void spillsWhatItCanAndRefusesWhatItCannot() throws Exception {
-        try (Warehouse warehouse = new Warehouse(directory, SqlLimits.DEFAULT.withSpace(48L << 20, 1L << 30))) {
-            Generation table = warehouse.generation(1, "id INTEGER", "text VARCHAR");
+        try (House house = new House(directory, SqlLimits.DEFAULT.withSpace(48L << 20, 1L << 30))) {
+            Generation table = house.generation(1, "id INTEGER", "text VARCHAR");
             String text = "x".repeat(1_000);
-            IntStream.range(0, 100_000).forEach(id -> warehouse.upsert(table, 1, id, text));
-            warehouse.pin("shop.wide", table, null, 1);
-            assertThat(warehouse.rows("SELECT sum(length(text)) FROM wide")).containsExactly("[100000000]");
-            assertThat(warehouse
-                            .failure("SELECT length(list(i)) FROM range(50000000) t(i)")
+            IntStream.range(0, 100_000).forEach(id -> house.upsert(table, 1, id, text));
+            house.pin("shop.wide", table, null, 1);
+            assertThat(house.rows("SELECT sum(length(text)) FROM wide")).containsExactly("[100000000]");
+            assertThat(house.failure("SELECT length(list(i)) FROM range(50000000) t(i)")
                             .code())
                     .isEqualTo(ErrorCode.MEMORY_LIMIT_EXCEEDED);
-            assertThat(warehouse.rows("SELECT count(*) FROM wide")).containsExactly("[100000]");
+            assertThat(house.rows("SELECT count(*) FROM wide")).containsExactly("[100000]");
         }
     }
 
     @Test
     void queuesThenRefusesAndCanAlwaysBeInspectedAndCancelled() throws Exception {
-        try (Warehouse warehouse = new Warehouse(directory, SqlLimits.DEFAULT.withConcurrency(1, 3))) {
-            Future<List<String>> endless = start(warehouse, "first", ENDLESS);
-            awaitState(warehouse, "first", "running");
-            Future<List<String>> queued = start(warehouse, "second", "SELECT 2");
-            awaitState(warehouse, "second", "waiting");
-            assertThatThrownBy(start(warehouse, "first", "SELECT 1")::get).hasMessageContaining("id first is running");
-            assertThatThrownBy(() -> warehouse.sql.cancel(new Principal("other", "default"), "first"))
+        try (House house = new House(directory, SqlLimits.DEFAULT.withConcurrency(1, 3))) {
+            Future<List<String>> endless = start(house, "first", ENDLESS);
+            awaitState(house, "first", "running");
+            Future<List<String>> queued = start(house, "second", "SELECT 2");
+            awaitState(house, "second", "waiting");
+            assertThatThrownBy(start(house, "first", "SELECT 1")::get).hasMessageContaining("id first is running");
+            assertThatThrownBy(() -> house.sql.cancel(new Principal("other", "default"), "first"))
                     .hasMessageContaining("No query");
 
-            try (Answer last = warehouse.open("SHOW TABLES")) {
+            try (Answer last = house.open("SHOW TABLES")) {
                 assertThat(last.id()).isNotBlank();
-                assertThat(warehouse.failure("SELECT 3").code()).isEqualTo(ErrorCode.TOO_MANY_QUERIES);
-                warehouse.rows("CANCEL QUERY 'first'");
+                assertThat(house.failure("SELECT 3").code()).isEqualTo(ErrorCode.TOO_MANY_QUERIES);
+                house.rows("CANCEL QUERY 'first'");
             }
             assertThatThrownBy(endless::get).hasMessageContaining("cancelled");
             assertThat(queued.get()).containsExactly("[2]");
@@ -87,16 +86,16 @@ class LimitsTest {
     @Test
     void aWaitingCommandShowsNoPasswordAndEndsWhenTheServiceCloses() throws Exception {
         Future<List<String>> command;
-        try (Warehouse warehouse = new Warehouse(directory, SqlLimits.DEFAULT)) {
+        try (House house = new House(directory, SqlLimits.DEFAULT)) {
             CountDownLatch waiting = new CountDownLatch(1);
-            warehouse.commands = (session, statement, cancellation) -> {
+            house.commands = (session, statement, cancellation) -> {
                 waiting.countDown();
                 cancellation.sleep(Duration.ofHours(1));
                 return Result.empty();
             };
-            command = start(warehouse, "c", "CREATE SOURCE s FROM POSTGRES 'postgresql://u:hunter2@h/d'");
+            command = start(house, "c", "CREATE SOURCE s FROM POSTGRES 'postgresql://u:hunter2@h/d'");
             waiting.await();
-            assertThat(warehouse.rows("SELECT statement FROM sys.queries WHERE id = 'c'"))
+            assertThat(house.rows("SELECT statement FROM sys.queries WHERE id = 'c'"))
                     .containsExactly("[CREATE SOURCE]");
         }
         assertThatThrownBy(command::get).hasMessageContaining("stopping");
@@ -104,7 +103,7 @@ class LimitsTest {
 
     @Test
     void survivesAnyDepthAndRefusesWhatIsTooDeepOrTooLong() throws Exception {
-        try (Warehouse warehouse = new Warehouse(directory, SqlLimits.DEFAULT)) {
+        try (House house = new House(directory, SqlLimits.DEFAULT)) {
             for (int depth : new int[] {100, 480, 990, 50_000}) {
                 for (String query : List.of(
                         "SELECT 1" + " * 1".repeat(depth),
@@ -112,31 +111,29 @@ class LimitsTest {
                         "FROM (".repeat(depth) + "SELECT 1" + ")".repeat(depth),
                         "SELECT 1" + " UNION ALL SELECT 1 WHERE false".repeat(depth / 2))) {
                     try {
-                        assertThat(start(warehouse, null, query).get()).containsExactly("[1]");
+                        assertThat(start(house, null, query).get()).containsExactly("[1]");
                     } catch (ExecutionException e) {
                         assertThat(e).hasMessageContaining("too deeply");
                         assertThat(depth).isGreaterThan(100);
                     }
                 }
             }
-            assertThat(warehouse.failure("SELECT 1" + " ".repeat(1 << 20)).code())
-                    .isEqualTo(ErrorCode.REQUEST_TOO_LARGE);
+            assertThat(house.failure("SELECT 1" + " ".repeat(1 << 20)).code()).isEqualTo(ErrorCode.REQUEST_TOO_LARGE);
         }
     }
 
-    private static Future<List<String>> start(Warehouse warehouse, String id, String script) {
+    private static Future<List<String>> start(House house, String id, String script) {
         FutureTask<List<String>> task = new FutureTask<>(() -> {
-            try (Answer answer = warehouse.sql.execute(Warehouse.SHOP, script, id, new Cancellation())) {
-                return Warehouse.rows(answer.result());
+            try (Answer answer = house.sql.execute(House.SHOP, script, id, new Cancellation())) {
+                return House.rows(answer.result());
             }
         });
         new Thread(null, task, "client", SqlService.STACK_BYTES).start();
         return task;
     }
 
-    private static void awaitState(Warehouse warehouse, String id, String state) throws InterruptedException {
-        while (!warehouse
-                .rows("SELECT id, state FROM sys.queries")
+    private static void awaitState(House house, String id, String state) throws InterruptedException {
+        while (!house.rows("SELECT id, state FROM sys.queries")
                 .contains(List.of(id, state).toString())) {
             Thread.sleep(10);
         }

@@ -78,7 +78,7 @@ class QueryTest extends WithShop {
     void settingsApplyToLaterStatements() {
         try (Answer answer =
                 shop.open("USE other; SET tier TO hot; SET freshness = '30s'; SELECT max(id) FROM orders")) {
-            assertThat(Warehouse.rows(answer.result())).containsExactly("[20]");
+            assertThat(House.rows(answer.result())).containsExactly("[20]");
             assertThat(Settings.of(answer.changedSession()))
                     .isEqualTo(Map.of("schema", "other", "tier", "hot", "freshness", "30s"));
         }
@@ -89,10 +89,16 @@ class QueryTest extends WithShop {
     }
 
     @Test
+    void takesAnySchemaName() {
+        shop.pin("my \"shop's.t", shop.generation(1, "id INTEGER"), null, 1);
+        assertThat(shop.rows("USE \"my \"\"shop's\"; SELECT count(*) FROM t")).containsExactly("[0]");
+    }
+
+    @Test
     void listsAndDescribes() {
         assertThat(shop.rows("SHOW TABLES FROM other")).containsExactly("[other, orders, live]");
         assertThat(shop.rows("SHOW TABLES FROM sys")).containsExactly("[sys, queries, live]", "[sys, sources, live]");
-        assertThat(shop.rows("RESET schema; SHOW TABLES")).hasSize(4);
+        assertThat(shop.rows("RESET schema; SHOW TABLES")).contains("[other, orders, live]", "[shop, orders, live]");
         assertThat(shop.rows("DESCRIBE customers")).containsExactly("[id, INTEGER, true]", "[name, VARCHAR, false]");
         assertThat(shop.rows("DESCRIBE sys.sources")).hasSize(2);
         assertThat(shop.rows("DESCRIBE SELECT error(note)::INTEGER AS n FROM orders"))

@@ -28,17 +28,17 @@ import org.roaringbitmap.RoaringBitmap;
 class ReadPlanModelTest {
     private static final int KEYS = 12;
     private static java.io.File directory;
-    private static Warehouse warehouse;
+    private static House house;
 
     @BeforeContainer
     static void open() throws Exception {
         directory = Files.newTemporaryFolder();
-        warehouse = new Warehouse(directory.toPath(), SqlLimits.DEFAULT);
+        house = new House(directory.toPath(), SqlLimits.DEFAULT);
     }
 
     @AfterContainer
     static void close() throws SQLException {
-        warehouse.close();
+        house.close();
         Files.delete(directory);
     }
 
@@ -55,22 +55,22 @@ class ReadPlanModelTest {
                     .filter(each -> each.cut().offset() <= cut.point().offset())
                     .toList();
             int lake = lakes.size() - 1 - random.nextInt(2);
-            warehouse.pin("shop.t", history.table, lake < 0 ? null : lakes.get(lake), cut.point(), cut.position());
+            house.pin("shop.t", history.table, lake < 0 ? null : lakes.get(lake), cut.point(), cut.position());
 
             int key = random.nextInt(KEYS);
-            assertThat(warehouse.rows("FROM t WHERE b = 'k%s' AND a = %s".formatted(key % 3, key / 3)))
+            assertThat(house.rows("FROM t WHERE b = 'k%s' AND a = %s".formatted(key % 3, key / 3)))
                     .isEqualTo(cut.rows(each -> each == key));
             int value = random.nextInt(4);
-            assertThat(warehouse.rows("FROM t WHERE v = " + value + " ORDER BY a, b"))
+            assertThat(house.rows("FROM t WHERE v = " + value + " ORDER BY a, b"))
                     .isEqualTo(cut.rows(each -> cut.values().get(each) == value));
             if (unread.size() < 4 && random.nextBoolean()) {
-                unread.add(warehouse.open("FROM t ORDER BY a, b"));
+                unread.add(house.open("FROM t ORDER BY a, b"));
                 expected.add(cut.rows(each -> true));
             }
         }
         for (int index = 0; index < unread.size(); index++) {
             try (Answer answer = unread.get(index)) {
-                assertThat(Warehouse.rows(answer.result())).isEqualTo(expected.get(index));
+                assertThat(House.rows(answer.result())).isEqualTo(expected.get(index));
             }
         }
     }
@@ -85,7 +85,7 @@ class ReadPlanModelTest {
     }
 
     private static final class History {
-        final Generation table = warehouse.generation(2, "a INTEGER", "b VARCHAR", "v INTEGER");
+        final Generation table = house.generation(2, "a INTEGER", "b VARCHAR", "v INTEGER");
         final List<Point> cuts = new ArrayList<>();
         final List<LakeSnapshot> snapshots = new ArrayList<>();
         private final Random random;
@@ -129,9 +129,9 @@ class ReadPlanModelTest {
 
         private void write(int key, Integer value) {
             if (value == null) {
-                warehouse.delete(table, position, key / 3, "k" + key % 3);
+                house.delete(table, position, key / 3, "k" + key % 3);
             } else {
-                warehouse.upsert(table, position, key / 3, "k" + key % 3, value);
+                house.upsert(table, position, key / 3, "k" + key % 3, value);
             }
         }
 
@@ -148,18 +148,18 @@ class ReadPlanModelTest {
             List<Integer> live = changed.stream().filter(values::containsKey).toList();
             if (!live.isEmpty()) {
                 keysByFile.add(live);
-                files.add(warehouse.file(
+                files.add(house.file(
                         table,
                         live.stream()
                                 .map(key -> "(%s, 'k%s', %s)".formatted(key / 3, key % 3, values.get(key)))
                                 .collect(Collectors.joining(", ", "VALUES ", ""))));
             }
             changed.clear();
-            snapshots.add(warehouse.snapshot(table, end(), List.copyOf(files)));
+            snapshots.add(house.snapshot(table, end(), List.copyOf(files)));
         }
 
         private long end() {
-            return warehouse.hot.table(table).endOffset();
+            return house.hot.table(table).endOffset();
         }
     }
 }

@@ -12,12 +12,12 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A base for tests that query a small shop. Its orders are 1 to 4: one from the lake, and three that the tail changed. */
 abstract class WithShop {
-    static Warehouse shop;
+    static House shop;
     static LakeScan.DataFile ordersFile;
 
     @BeforeAll
     static void openShop(@TempDir Path directory) throws Exception {
-        shop = new Warehouse(directory, SqlLimits.DEFAULT);
+        shop = new House(directory, SqlLimits.DEFAULT);
         Generation orders = shop.generation(1, "id INTEGER", "customer INTEGER", "note VARCHAR");
         shop.upsert(orders, 1, 2, 10, "stale");
         shop.upsert(orders, 1, 5, 10, "doomed");

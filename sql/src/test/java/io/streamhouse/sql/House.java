@@ -55,7 +55,7 @@ import java.util.stream.IntStream;
 import org.roaringbitmap.RoaringBitmap;
 
 /** A catalog, a lake and a hot tier for tests. A test says which plan each table has. */
-final class Warehouse implements ReadCatalog, LakeReader, FileCache, AutoCloseable {
+final class House implements ReadCatalog, LakeReader, FileCache, AutoCloseable {
     static final Principal ADMIN = new Principal("admin", "default");
     static final Session SHOP = new Session(ADMIN, "shop", null, null);
 
@@ -71,7 +71,7 @@ final class Warehouse implements ReadCatalog, LakeReader, FileCache, AutoCloseab
     private final AtomicLong ids = new AtomicLong();
     private final Connection plain;
 
-    Warehouse(Path directory, SqlLimits limits) throws IOException, SQLException {
+    House(Path directory, SqlLimits limits) throws IOException, SQLException {
         lakeDirectory = Files.createDirectories(directory.resolve("it's the lake"));
         plain = DriverManager.getConnection("jdbc:duckdb:");
         Database.execute(plain, "SET TimeZone = 'UTC'");
@@ -115,13 +115,22 @@ final class Warehouse implements ReadCatalog, LakeReader, FileCache, AutoCloseab
     }
 
     LakeSnapshot snapshot(Generation generation, long offset, List<LakeScan.DataFile> files) {
+        List<String> names =
+                generation.schema().columns().stream().map(Column::name).toList();
+        return snapshot(generation, offset, new LakeScan(names, files));
+    }
+
+    LakeSnapshot snapshot(Generation generation, long offset, LakeScan scan) {
         long id = ids.incrementAndGet();
-        scans.put(
-                id,
-                new LakeScan(
-                        generation.schema().columns().stream().map(Column::name).toList(), files));
+        scans.put(id, scan);
         return new LakeSnapshot(
-                id, new TableCut(7, 0, 0, generation.id(), offset), generation.schema(), 0, 0, files.size(), 0);
+                id,
+                new TableCut(7, 0, 0, generation.id(), offset),
+                generation.schema(),
+                0,
+                0,
+                scan.files().size(),
+                0);
     }
 
     void upsert(Generation generation, long position, Object... row) {
@@ -183,7 +192,7 @@ final class Warehouse implements ReadCatalog, LakeReader, FileCache, AutoCloseab
 
     private static String text(Object value) {
         if (value instanceof List<?> list) {
-            return list.stream().map(Warehouse::text).toList().toString();
+            return list.stream().map(House::text).toList().toString();
         }
         if (value instanceof BigDecimal decimal) {
             return decimal.toPlainString();
