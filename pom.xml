@@ -34,6 +34,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <aws.version>2.59.7</aws.version>
     <flink.version>2.2.1</flink.version>
     <fluss.version>0.9.1-incubating</fluss.version>
     <hadoop.version>3.4.1</hadoop.version>
