@@ -21,19 +21,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The files that the lake's own writers make give DuckDB the same values as the tail does. */
 class LakeFormatsTest extends WithShop {
-    static Stream<LakeFormat> formats() {
-        return Stream.of(LakeFormat.ICEBERG);
-    }
-
     @ParameterizedTest
-    @MethodSource("formats")
+    @EnumSource(LakeFormat.class)
     void agreeWithTheTailOnEveryTypeAlsoWhenFiltered(LakeFormat format, @TempDir Path scratch) {
         Lakes lakes = new Lakes(
                 new LocalFileStore(), shop.lakeDirectory.toString(), new MemoryPointers(new Faults()), scratch);
