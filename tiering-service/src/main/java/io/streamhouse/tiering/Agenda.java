@@ -1,7 +1,9 @@
 package io.streamhouse.tiering;
 
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -16,7 +18,9 @@ final class Agenda {
     private int heavyRunning;
     private boolean closed;
 
-    private record Turn(Chore chore, boolean heavy, long queueMillis, long start) {}
+    private record Turn(Chore chore, boolean heavy, boolean early, long start) {}
+
+    private record Candidate(Chore chore, Chore.Slot slot) {}
 
     Agenda(TieringSettings settings) {
         this.writers = settings.writers();
@@ -47,29 +51,34 @@ final class Agenda {
     /** Runs the lane's chores on this thread until the agenda is closed. */
     void serve(Chore.Lane lane) {
         for (Turn turn = take(lane); turn != null; turn = take(lane)) {
-            finish(turn, turn.chore.run(turn.queueMillis));
+            finish(turn, turn.chore.run(turn.early));
         }
     }
 
     private synchronized @Nullable Turn take(Chore.Lane lane) {
         while (!closed) {
             long now = now();
-            long queueMillis = waiting.stream().mapToLong(Chore::pendingMillis).sum() / (writers - 1);
             Budget budget = budgets.get(lane);
             Turn best = null;
             long bestDeadline = Chore.NEVER;
             long nextDue = Chore.NEVER;
-            for (Chore chore : waiting) {
-                if (chore.lane() != lane) {
-                    continue;
+            long latestStart = Chore.NEVER;
+            for (Candidate candidate : lastDueFirst(lane)) {
+                Chore.Slot slot = candidate.slot;
+                long due = slot.due();
+                if (due > now) {
+                    // Chores that fall due together start one after the other, so that the last is still on time.
+                    latestStart = Math.min(due, latestStart - slot.workMillis() / (writers - 1));
+                    due = Math.max(slot.earliest(), latestStart);
                 }
-                Chore.Slot slot = chore.slot(queueMillis);
-                long due = budget == null || slot.awaited() ? slot.due() : Math.max(slot.due(), budget.notBefore());
+                if (budget != null && !slot.awaited()) {
+                    due = Math.max(due, budget.notBefore());
+                }
                 if (due > now) {
                     nextDue = Math.min(nextDue, due);
                 } else if ((!slot.heavy() || heavyRunning < writers - 1)
                         && (best == null || slot.deadline() < bestDeadline)) {
-                    best = new Turn(chore, slot.heavy(), queueMillis, now);
+                    best = new Turn(candidate.chore, slot.heavy(), slot.due() > now, now);
                     bestDeadline = slot.deadline();
                 }
             }
@@ -86,6 +95,16 @@ final class Agenda {
             }
         }
         return null;
+    }
+
+    private List<Candidate> lastDueFirst(Chore.Lane lane) {
+        return waiting.stream()
+                .filter(chore -> chore.lane() == lane)
+                .map(chore -> new Candidate(chore, chore.slot()))
+                .filter(candidate -> candidate.slot.due() != Chore.NEVER)
+                .sorted(Comparator.comparingLong((Candidate candidate) -> candidate.slot.due())
+                        .reversed())
+                .toList();
     }
 
     private synchronized void finish(Turn turn, boolean over) {

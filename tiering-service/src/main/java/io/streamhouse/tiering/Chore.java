@@ -14,22 +14,29 @@ interface Chore {
     /**
      * When and how a chore wants to run, in milliseconds on the {@link Agenda}'s clock.
      *
+     * @param earliest how far it may be brought forward, to make room for the chores due after it
      * @param deadline of the chores that are due, the one with the earliest goes first
+     * @param workMillis how long it is expected to hold up others
      * @param heavy whether it may hold its thread for long
      * @param awaited whether someone waits for it, so that no budget may hold it back
      */
-    record Slot(long due, long deadline, boolean heavy, boolean awaited) {}
+    record Slot(long due, long earliest, long deadline, long workMillis, boolean heavy, boolean awaited) {
+        /** Neither heavy nor ever brought forward. */
+        static Slot at(long due, long deadline, boolean awaited) {
+            return new Slot(due, due, deadline, 0, false, awaited);
+        }
+    }
 
     Lane lane();
 
-    /** Not asked while it runs. {@code queueMillis} is how long the writers need for all the tables that have changed. */
-    Slot slot(long queueMillis);
+    /** Not asked while it runs. */
+    Slot slot();
 
-    /** What it adds to {@code queueMillis}. Not asked while it runs. */
-    default long pendingMillis() {
-        return 0;
-    }
-
-    /** Returns whether the chore is over for good. Deals with its own failures. */
-    boolean run(long queueMillis);
+    /**
+     * Deals with its own failures.
+     *
+     * @param early whether it has been brought forward
+     * @return whether the chore is over for good
+     */
+    boolean run(boolean early);
 }

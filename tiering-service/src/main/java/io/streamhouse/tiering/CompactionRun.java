@@ -68,14 +68,14 @@ final class CompactionRun implements Chore {
     }
 
     @Override
-    public Slot slot(long queueMillis) {
+    public Slot slot() {
         boolean first = cancelled || awaited.getAsBoolean();
         // The cold tier has an SLA, which comes before the budget.
-        return new Slot(plannedAt, first ? Long.MIN_VALUE : plannedAt, false, first || cold);
+        return Slot.at(plannedAt, first ? Long.MIN_VALUE : plannedAt, first || cold);
     }
 
     @Override
-    public boolean run(long queueMillis) {
+    public boolean run(boolean early) {
         if (start()) {
             try {
                 compaction.run();

@@ -39,10 +39,14 @@ final class Pace {
         return Math.max(seenMillis - lagMillis, advancedToMillis - (long) (slaMillis * MAX_CUT_AGE)) + slaMillis;
     }
 
-    /** When to start, if other work may hold this up for {@code queueMillis}. */
-    long due(long seenMillis, long lagMillis, Duration sla, long queueMillis) {
-        double margin =
-                Math.min(sla.toMillis() * MAX_MARGIN, sla.toMillis() * MIN_MARGIN + 1.5 * recentMillis + queueMillis);
-        return deadline(seenMillis, lagMillis, sla) - (long) margin;
+    /** When to start, leaving {@code spareMillis} more than the advance itself needs. */
+    long due(long seenMillis, long lagMillis, Duration sla, long spareMillis) {
+        double margin = sla.toMillis() * MIN_MARGIN + 1.5 * recentMillis + spareMillis;
+        return Math.max(earliest(seenMillis, lagMillis, sla), deadline(seenMillis, lagMillis, sla) - (long) margin);
+    }
+
+    /** Starting sooner would only add to the load that makes it look necessary. */
+    long earliest(long seenMillis, long lagMillis, Duration sla) {
+        return deadline(seenMillis, lagMillis, sla) - (long) (sla.toMillis() * MAX_MARGIN);
     }
 }

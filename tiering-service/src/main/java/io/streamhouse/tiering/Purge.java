@@ -24,12 +24,12 @@ final class Purge implements Chore {
     }
 
     @Override
-    public Slot slot(long queueMillis) {
-        return new Slot(backoff.notBefore(), 0, false, true);
+    public Slot slot() {
+        return Slot.at(backoff.notBefore(), 0, true);
     }
 
     @Override
-    public boolean run(long queueMillis) {
+    public boolean run(boolean early) {
         try {
             context.lake().purge(target);
             context.catalog().reportPurged(target.id());

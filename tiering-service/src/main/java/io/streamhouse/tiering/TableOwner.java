@@ -81,34 +81,34 @@ final class TableOwner implements Chore {
     }
 
     @Override
-    public long pendingMillis() {
-        return assignment.isAheadOf(warm()) ? Math.min(pace.recentMillis(), HEAVY_MILLIS) : 0;
-    }
-
-    @Override
-    public Slot slot(long queueMillis) {
+    public Slot slot() {
         if (released) {
             boolean ready = table != null || !maintenance.hasRuns() || maintenance.hasEnded();
-            return new Slot(ready ? Long.MIN_VALUE : NEVER, Long.MIN_VALUE, false, false);
+            return Slot.at(ready ? Long.MIN_VALUE : NEVER, Long.MIN_VALUE, false);
         }
         Assignment latest = assignment;
         if (table == null) {
-            return new Slot(backoff.notBefore(), lastTurnAt, backoff.failing(), false);
+            return new Slot(backoff.notBefore(), backoff.notBefore(), lastTurnAt, 0, backoff.failing(), false);
         }
-        long commitDue = commitDue(latest, queueMillis);
-        long due = Math.min(
-                commitDue, Math.min(reports.costsDue(), state == null ? NEVER : maintenance.due(latest, state)));
+        long commitDue = commitDue(latest, false);
+        long restDue = Math.min(reports.costsDue(), state == null ? NEVER : maintenance.due(latest, state));
         TieringWork.Item item = latest.item();
         // Among urgent tables, the one that has waited longest goes first.
         long deadline = isUrgent(latest) || commitDue == NEVER
                 ? lastTurnAt + (item.flushTo() == null ? item.slas().warm().toMillis() : 0)
                 : pace.deadline(
                         latest.seenAt(), item.warmLagMillis(), item.slas().warm());
-        return new Slot(due, deadline, isHeavy(latest), false);
+        return new Slot(
+                Math.min(commitDue, restDue),
+                Math.min(commitDue(latest, true), restDue),
+                deadline,
+                commitDue == NEVER ? 0 : Math.min(pace.recentMillis(), HEAVY_MILLIS),
+                isHeavy(latest),
+                false);
     }
 
     @Override
-    public boolean run(long queueMillis) {
+    public boolean run(boolean early) {
         long start = agenda.now();
         Assignment latest = assignment;
         try {
@@ -120,7 +120,7 @@ final class TableOwner implements Chore {
             } else if (table == null) {
                 open(latest);
             } else {
-                turn(table, latest, queueMillis);
+                turn(table, latest, early);
             }
         } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
             closeTable();
@@ -160,8 +160,8 @@ final class TableOwner implements Chore {
         }
     }
 
-    private void turn(LakeTable open, Assignment latest, long queueMillis) {
-        if (commitDue(latest, queueMillis) <= agenda.now()) {
+    private void turn(LakeTable open, Assignment latest, boolean early) {
+        if (commitDue(latest, early) <= agenda.now()) {
             commit(open, latest);
         }
         if (state != null) {
@@ -217,7 +217,7 @@ final class TableOwner implements Chore {
         }
     }
 
-    private long commitDue(Assignment latest, long queueMillis) {
+    private long commitDue(Assignment latest, boolean early) {
         if (!latest.isAheadOf(warm())) {
             return NEVER;
         }
@@ -227,7 +227,9 @@ final class TableOwner implements Chore {
         }
         // The cold tier is made from the warm one, so the tighter of the two SLAs sets the pace.
         Duration sla = Collections.min(List.of(item.slas().warm(), item.slas().cold()));
-        return pace.due(latest.seenAt(), item.warmLagMillis(), sla, queueMillis);
+        return early
+                ? pace.earliest(latest.seenAt(), item.warmLagMillis(), sla)
+                : pace.due(latest.seenAt(), item.warmLagMillis(), sla, 0);
     }
 
     private boolean isUrgent(Assignment latest) {

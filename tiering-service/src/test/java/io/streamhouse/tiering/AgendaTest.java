@@ -2,6 +2,7 @@ package io.streamhouse.tiering;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -20,7 +21,22 @@ class AgendaTest {
         assertThat(ran).containsExactly("pressed", "relaxed", "last");
     }
 
+    @Test
+    void aChoreIsBroughtForwardOnlyToMakeRoomForOthers() {
+        long hour = Duration.ofHours(1).toMillis();
+        add("has time", new Chore.Slot(100 * hour, 0, 0, hour, false, false));
+        add("crowded", new Chore.Slot(2 * hour, hour, 3, 1, false, false));
+        add("slow", new Chore.Slot(hour, 0, 2, 8 * hour, false, false));
+        add("last", 0, 5_000);
+        agenda.serve(Chore.Lane.WRITERS);
+        assertThat(ran).containsExactly("slow, early", "last");
+    }
+
     private void add(String name, long due, long deadline) {
+        add(name, Chore.Slot.at(due, deadline, false));
+    }
+
+    private void add(String name, Chore.Slot slot) {
         agenda.add(new Chore() {
             @Override
             public Lane lane() {
@@ -28,13 +44,13 @@ class AgendaTest {
             }
 
             @Override
-            public Slot slot(long queueMillis) {
-                return new Slot(due, deadline, false, false);
+            public Slot slot() {
+                return slot;
             }
 
             @Override
-            public boolean run(long queueMillis) {
-                ran.add(name);
+            public boolean run(boolean early) {
+                ran.add(early ? name + ", early" : name);
                 if (name.equals("last")) {
                     agenda.close();
                 }

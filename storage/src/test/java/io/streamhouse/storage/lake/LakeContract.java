@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.table.Partitioning;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -102,6 +103,28 @@ public abstract class LakeContract extends LakeFixture {
             complete(table.planCold());
             commit(model.with(List.of(), rows.apply(3).subList(1, 2)));
             assertCurrent();
+        }
+    }
+
+    /** DuckDB skips row groups by statistics and Bloom filters, and misreads a Bloom filter on a binary column. */
+    @Example
+    public void duckDbFindsEveryKeyByValue() throws SQLException {
+        for (Map.Entry<String, List<Object>> type : SampleValues.byType().entrySet()) {
+            List<Object[]> rows =
+                    type.getValue().stream().map(id -> new Object[] {id}).toList();
+            startGeneration(TableModel.schema(List.of(0), "id " + type.getKey()), rows);
+            commit(model.with(rows.subList(0, 1).stream().map(Object[]::clone).toList(), List.of()));
+            complete(table.planCold());
+            LakeScan scan = lake.scan(target, warm());
+            String id = "CAST(\"" + scan.fileColumns().get(0) + "\" AS " + type.getKey() + ")";
+            String from = " FROM '" + scan.files().get(0).location() + "'";
+            for (String text : ScannedRows.query("SELECT CAST(" + id + " AS VARCHAR)" + from)) {
+                String literal = text.equals("-0.0") ? "0" : text.replace("\0", "' || chr(0) || '");
+                String condition = id + " = CAST('" + literal + "' AS " + type.getKey() + ")";
+                assertThat(ScannedRows.query("SELECT 1" + from + " WHERE " + condition))
+                        .as(condition)
+                        .hasSize(1);
+            }
         }
     }
 

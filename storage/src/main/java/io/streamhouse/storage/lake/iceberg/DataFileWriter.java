@@ -3,6 +3,7 @@ package io.streamhouse.storage.lake.iceberg;
 import io.streamhouse.catalog.table.DataType;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
@@ -22,6 +23,13 @@ import org.jspecify.annotations.Nullable;
 final class DataFileWriter {
     private static final long ROW_GROUP_BYTES = 8L << 20;
     private static final int SIZE_CHECK_ROWS = 16;
+
+    /**
+     * Booleans cannot have one. DuckDB 1.5 hashes a binary value that is not plain text wrongly, and then skips the row
+     * group that has it; a filter would likewise tell 0.0 from -0.0.
+     */
+    private static final Set<DataType> WITHOUT_BLOOM_FILTER = Set.of(
+            DataType.Primitive.BOOLEAN, DataType.Primitive.BLOB, DataType.Primitive.REAL, DataType.Primitive.DOUBLE);
 
     private final TableShape shape;
     private final StoreFileIO.Output output;
@@ -54,7 +62,9 @@ final class DataFileWriter {
             if (shape.columns().key().size() == 1) {
                 builder.withDictionaryEncoding(name, false);
             }
-            if (bloomRows > 0 && shape.columns().columns().get(index).type() != DataType.Primitive.BOOLEAN) {
+            if (bloomRows > 0
+                    && !WITHOUT_BLOOM_FILTER.contains(
+                            shape.columns().columns().get(index).type())) {
                 builder.withBloomFilterEnabled(name, true).withBloomFilterNDV(name, Math.min(bloomRows, rowGroupRows));
             }
         }

@@ -2,6 +2,8 @@ package io.streamhouse.storage.lake.iceberg;
 
 import static java.util.Objects.requireNonNull;
 
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.cut.LakeState;
 import io.streamhouse.catalog.cut.TableCut;
@@ -48,6 +50,13 @@ final class IcebergTable implements LakeTable {
         this.policy = new CompactionPolicy(table.limits());
         TableMetadata metadata = operations.current();
         if (metadata != null) {
+            // Iceberg names files by absolute path: the writer of a copied warehouse would expire the original's.
+            if (!metadata.location().equals(operations.folder())) {
+                throw new StreamhouseException(
+                        ErrorCode.UNAVAILABLE,
+                        "The lake table was written in " + metadata.location() + ", not in " + operations.folder(),
+                        "Put the warehouse back where it was, or drop the source and create it again.");
+            }
             shape = new TableShape(SnapshotSummaries.schema(metadata, metadata.currentSnapshot()), metadata);
             describe();
         }

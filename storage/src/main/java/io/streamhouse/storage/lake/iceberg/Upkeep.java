@@ -91,7 +91,7 @@ final class Upkeep {
         Set<String> needed = new HashSet<>(filesOf(metadata.snapshots()).keySet());
         needed.add(metadata.metadataFileLocation());
         metadata.previousFiles().forEach(previous -> needed.add(previous.file()));
-        // By name, which is unique: a listing may spell the folder otherwise, as after the warehouse has been moved.
+        // By name, which is unique: a needed file must not be lost to another spelling of its folder.
         Set<String> neededNames = needed.stream().map(Upkeep::name).collect(Collectors.toSet());
         Set<String> orphans = new HashSet<>();
         try {

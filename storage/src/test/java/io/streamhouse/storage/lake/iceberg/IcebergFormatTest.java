@@ -15,6 +15,7 @@ import io.streamhouse.storage.lake.Retention;
 import io.streamhouse.storage.lake.SampleValues;
 import io.streamhouse.storage.lake.ScannedRows;
 import io.streamhouse.storage.lake.TableModel;
+import io.streamhouse.storage.lake.Warehouse;
 import java.io.IOException;
 import java.io.InputStream;
 import java.sql.SQLException;
@@ -213,6 +214,22 @@ class IcebergFormatTest extends IcebergFixture {
         assertThatThrownBy(() -> lake.open(target))
                 .isInstanceOfSatisfying(
                         StreamhouseException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.FORMAT_TOO_NEW));
+    }
+
+    @Example
+    void theEndOfTheDayIsKeptAlthoughIcebergHasNoSuchTime() {
+        startGeneration(
+                TableModel.schema(List.of(0), "at TIME"), List.<Object[]>of(new Object[] {TimeUnit.DAYS.toMicros(1)}));
+        assertThat(ScannedRows.read(lake.scan(target, warm()), model.schema())).isEqualTo(model.spelledRows());
+    }
+
+    @Example
+    void aCopiedWarehouseIsNotWritten() {
+        fill(3);
+        Warehouse copy = new Warehouse(files, root + "/copy", warehouse.pointers(), warehouse.scratch());
+        assertThatThrownBy(() -> createLake(copy).open(target))
+                .isInstanceOf(StreamhouseException.class)
+                .hasMessageContaining(warehouse.folder(target));
     }
 
     private TableMetadata metadata() {
