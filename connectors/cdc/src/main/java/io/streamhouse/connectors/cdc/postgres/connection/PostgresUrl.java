@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 public final class PostgresUrl {
     private static final int DEFAULT_PORT = 5432;
     private static final Pattern FORM = Pattern.compile(
-            "(?:jdbc:)?postgres(?:ql)?://(?:(?<user>[^:/?]*?)(?::(?<password>.*))?@)?"
+            "(?:jdbc:)?postgres(?:ql)?://(?:(?![^@]*[?&]password=)(?<user>[^:/?]*?)(?::(?<password>.*))?@)?"
                     + "(?<host>[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(?<port>\\d{1,5}))?(?:/(?<database>[^?@/]*))?(?:\\?(?<query>.*))?",
             Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
     private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})+");
