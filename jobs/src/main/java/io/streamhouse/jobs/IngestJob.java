@@ -3,7 +3,9 @@ package io.streamhouse.jobs;
 import io.streamhouse.catalog.client.CatalogClient;
 import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.catalog.ingest.IngestCatalog;
-import io.streamhouse.connectors.cdc.postgres.PostgresIngest;
+import io.streamhouse.catalog.ingest.SourceKind;
+import io.streamhouse.connectors.cdc.Connector;
+import io.streamhouse.connectors.cdc.Connectors;
 import io.streamhouse.connectors.flink.Service;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.fluss.FlussHotStore;
@@ -14,12 +16,13 @@ import java.nio.file.Path;
  *
  * @param scratch a folder on the task manager's machine
  */
-public record IngestJob(CatalogEndpoint catalog, String hotServers, long sourceId, String scratch) implements Service {
+public record IngestJob(CatalogEndpoint catalog, String hotServers, SourceKind kind, long sourceId, String scratch)
+        implements Service {
     @Override
     public void run(Service.Context context) throws InterruptedException {
         try (HotStore hot = FlussHotStore.connect(hotServers)) {
-            PostgresIngest ingest = new PostgresIngest(
-                    CatalogClient.connect(catalog, IngestCatalog.class), hot, sourceId, Path.of(scratch));
+            Connector.Ingest ingest = Connectors.of(kind)
+                    .ingest(CatalogClient.connect(catalog, IngestCatalog.class), hot, sourceId, Path.of(scratch));
             context.onCancel(ingest::cancel);
             ingest.run();
         }

@@ -153,10 +153,11 @@ public final class Platform implements AutoCloseable {
                         warehouse,
                         config.tiering(),
                         scratch.resolve("tiering").toString()),
-                sourceId -> new IngestJob(
+                source -> new IngestJob(
                         endpoint,
                         fluss.bootstrapServers(),
-                        sourceId,
+                        source.spec().kind(),
+                        source.id(),
                         scratch.resolve("ingest").toString())));
         reconciler.start();
 

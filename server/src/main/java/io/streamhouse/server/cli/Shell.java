@@ -50,8 +50,7 @@ final class Shell {
 
     void run() throws IOException {
         client.rows("SELECT 1");
-        console.note("Connected to " + client.url()
-                + ". Type help to see what you can do.");
+        console.note("Connected to " + client.url() + ". Type help to see what you can do.");
         try (Terminal terminal = TerminalBuilder.builder()
                 .system(true)
                 .dumb(true)

@@ -14,7 +14,8 @@ import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.service.system.Rows;
 import io.streamhouse.catalog.service.system.SystemTables;
 import io.streamhouse.catalog.table.Table;
-import io.streamhouse.connectors.cdc.postgres.PostgresSource;
+import io.streamhouse.connectors.cdc.Connector;
+import io.streamhouse.connectors.cdc.Connectors;
 import io.streamhouse.sql.Cancellation;
 import io.streamhouse.sql.CommandRunner;
 import io.streamhouse.sql.Result;
@@ -83,19 +84,19 @@ public final class Commands implements CommandRunner {
     }
 
     private Result create(Principal principal, Command.CreateSource create, Cancellation cancellation) {
-        if (create.kind() != Command.SourceKind.POSTGRES) {
-            throw new StreamhouseException(
-                    ErrorCode.NOT_SUPPORTED, create.kind() + " sources are not supported", "Only POSTGRES is.");
-        }
+        Connector connector = Connectors.of(create.kind());
+        Map<String, String> own = new HashMap<>(create.options());
+        own.keySet().retainAll(connector.options());
+        Map<String, String> options = new HashMap<>(create.options());
+        options.keySet().removeAll(connector.options());
         SourceRecord source = sources.find(principal, create.name())
                 .filter(any -> create.ifNotExists())
                 .orElseGet(() -> {
                     sources.requireNameFree(principal, create.name());
-                    checkOptions(create.options());
-                    PostgresSource.Checked checked = PostgresSource.check(create.name(), create.url(), create.tables());
+                    checkOptions(options);
+                    Connector.Checked checked = connector.check(create.name(), create.url(), create.tables(), own);
                     cancellation.check();
-                    return sources.create(
-                            principal, checked.spec(), checked.displayUrl(), create.options(), checked.schemas());
+                    return sources.create(principal, checked.spec(), checked.displayUrl(), options, checked.schemas());
                 });
         await(
                 () -> image().cut(source.id()).cut().sequence() > 0
@@ -119,12 +120,14 @@ public final class Commands implements CommandRunner {
     }
 
     private void alterSource(Principal principal, Command.AlterSourceSet alter) {
-        String name = sources.get(principal, alter.name()).name();
+        SourceRecord source = sources.get(principal, alter.name());
+        String name = source.name();
         Map<String, String> options = new HashMap<>(alter.options());
         String url = options.remove(URL_OPTION);
         checkOptions(options);
         if (url != null) {
-            sources.setUrl(principal, name, url, PostgresSource.checkUrl(url));
+            sources.setUrl(
+                    principal, name, url, Connectors.of(source.spec().kind()).checkUrl(url));
         }
         sources.setOptions(principal, name, options);
     }
@@ -149,7 +152,7 @@ public final class Commands implements CommandRunner {
                     "Source " + source.name() + " is dropped here, but its slot is still in the database: "
                             + Objects.requireNonNullElse(catalog.vitals().error(source.id()), "it has not answered"),
                     "Streamhouse keeps trying for a day. To do it yourself, run there: "
-                            + PostgresSource.removalScript(source.spec()));
+                            + Connectors.of(source.spec().kind()).removalScript(source.spec()));
         }
     }
 

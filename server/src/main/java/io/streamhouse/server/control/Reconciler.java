@@ -30,13 +30,13 @@ public final class Reconciler implements AutoCloseable {
     private final Catalog catalog;
     private final JobRunner jobs;
     private final Service tiering;
-    private final Function<Long, Service> ingest;
+    private final Function<SourceRecord, Service> ingest;
     private final Thread thread = new Thread(this::run, "reconciler");
     /** For each source whose job is known to have stopped, its epoch at the time. */
     private volatile Map<Long, Long> stopped = Map.of();
 
-    /** Takes the tiering job, and the ingest job for each source id. */
-    public Reconciler(Catalog catalog, JobRunner jobs, Service tiering, Function<Long, Service> ingest) {
+    /** Takes the tiering job, and the ingest job for each source. */
+    public Reconciler(Catalog catalog, JobRunner jobs, Service tiering, Function<SourceRecord, Service> ingest) {
         this.catalog = catalog;
         this.jobs = jobs;
         this.tiering = tiering;
@@ -84,8 +84,8 @@ public final class Reconciler implements AutoCloseable {
         Map<Boolean, List<SourceRecord>> running = image.sources().values().stream()
                 .collect(Collectors.partitioningBy(source -> source.goal() == SourceRecord.Goal.RUNNING));
         requireNonNull(running.get(true))
-                .forEach(source -> wanted.add(
-                        new JobRunner.Wanted(jobName(source), "ingest", source.id(), ingest.apply(source.id()))));
+                .forEach(source ->
+                        wanted.add(new JobRunner.Wanted(jobName(source), "ingest", source.id(), ingest.apply(source))));
         Set<String> stopping = jobs.converge(wanted);
         stopped = requireNonNull(running.get(false)).stream()
                 .filter(source -> !stopping.contains(jobName(source)))

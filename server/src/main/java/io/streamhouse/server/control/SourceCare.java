@@ -5,7 +5,8 @@ import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.Options;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.SourceRecord;
-import io.streamhouse.connectors.cdc.postgres.PostgresSource;
+import io.streamhouse.connectors.cdc.Connector;
+import io.streamhouse.connectors.cdc.Connectors;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -67,7 +68,7 @@ public final class SourceCare {
 
     private void remove(SourceRecord source) {
         try {
-            PostgresSource.remove(source.spec());
+            Connectors.of(source.spec().kind()).remove(source.spec());
         } catch (StreamhouseException e) {
             catalog.vitals().fail(source.id(), e.getMessage());
             if (catalog.vitals().lastingError(source.id(), GIVE_UP) == null) {
@@ -76,20 +77,20 @@ public final class SourceCare {
             LOG.warn(
                     "Giving up on dropped source {}. If it still exists, run there: {}",
                     source.name(),
-                    PostgresSource.removalScript(source.spec()));
+                    Connectors.of(source.spec().kind()).removalScript(source.spec()));
         }
         catalog.sources().forget(source.id());
     }
 
     private void watch(SourceRecord source) {
         try {
-            PostgresSource.Probe probe = PostgresSource.probe(source.spec(), clock);
+            Connector.Probe probe = Connectors.of(source.spec().kind()).probe(source.spec(), clock);
             Long retained = probe.retainedBytes();
             catalog.vitals().probed(source.id(), retained, probe.clockAheadMicros());
             if (retained != null
                     && retained > Options.ofSource(source.options()).maxRetainedBytes()
                     && unread(source.id())) {
-                PostgresSource.releaseLog(source.spec());
+                Connectors.of(source.spec().kind()).releaseLog(source.spec());
                 String error =
                         "Its slot held more than max_retained_log and was dropped; every table will be copied again";
                 LOG.warn("Source {}: {}", source.name(), error);

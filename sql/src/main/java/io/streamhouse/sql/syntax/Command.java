@@ -1,5 +1,6 @@
 package io.streamhouse.sql.syntax;
 
+import io.streamhouse.catalog.ingest.SourceKind;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.Tier;
 import java.util.List;
@@ -10,13 +11,6 @@ import java.util.Map;
  * order, have names in lower case, and are not yet checked.
  */
 public sealed interface Command extends Statement {
-    /** The system that a source reads. */
-    enum SourceKind {
-        POSTGRES,
-        MYSQL,
-        KAFKA
-    }
-
     /**
      * {@code CREATE SOURCE [IF NOT EXISTS] name FROM kind 'url' [FOR TABLES (...)] [WITH (...)]}.
      *

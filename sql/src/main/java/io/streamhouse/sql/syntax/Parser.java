@@ -2,6 +2,7 @@ package io.streamhouse.sql.syntax;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.ingest.SourceKind;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.Tier;
 import io.streamhouse.sql.syntax.Token.Kind;
@@ -151,8 +152,7 @@ public final class Parser {
                     ErrorCode.INVALID_REQUEST, "The name " + name + " is reserved", "Give the source another name.");
         }
         cursor.expect("FROM");
-        Command.SourceKind kind =
-                cursor.accept("POSTGRESQL") ? Command.SourceKind.POSTGRES : cursor.oneOf(Command.SourceKind.values());
+        SourceKind kind = cursor.accept("POSTGRESQL") ? SourceKind.POSTGRES : cursor.oneOf(SourceKind.values());
         String url = cursor.string("a URL");
         List<TableReference> tables = new ArrayList<>();
         if (cursor.accept("FOR") && !cursor.accept("ALL", "TABLES")) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.ingest.SourceKind;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.Tier;
 import java.util.List;
@@ -29,7 +30,7 @@ class ParserTest {
         Map<String, String> options = Map.of("warm", "5s", "lake", "paimon", "count", "3");
         assertThat(parsed)
                 .isEqualTo(new Command.CreateSource(
-                        "shop", true, Command.SourceKind.POSTGRES, "postgresql://u:it's@h/d", tables, options));
+                        "shop", true, SourceKind.POSTGRES, "postgresql://u:it's@h/d", tables, options));
         assertThat(((Command.CreateSource) parsed).options().keySet()).containsExactly("warm", "lake", "count");
         assertThat(parsed.toString()).doesNotContain("it's");
     }

@@ -11,6 +11,7 @@ import io.streamhouse.storage.hot.HotTable;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns one source's transactions into cuts, on one thread. Changes go to the hot tier as they come, so a transaction
@@ -115,6 +116,11 @@ public final class CutWriter {
 
     /** Makes a cut at the position last reached, once every write is durable and accounted for. */
     public void publish(long synced) {
+        publish(synced, null);
+    }
+
+    /** The same, with a bookmark for the next writer. */
+    public void publish(long synced, @Nullable String bookmark) {
         require(!inTransaction, "a cut must not fall inside a transaction");
         require(tables.keySet().containsAll(published.keySet()), "a table was neither recovered nor withdrawn");
         Map<Long, TablePoint> changed = new HashMap<>();
@@ -124,7 +130,7 @@ public final class CutWriter {
                 changed.put(id, point);
             }
         });
-        cuts.accept(new CutStep(sequence + 1, position, timeMicros, synced, changed));
+        cuts.accept(new CutStep(sequence + 1, position, timeMicros, synced, changed, bookmark));
         sequence++;
         published.putAll(changed);
     }

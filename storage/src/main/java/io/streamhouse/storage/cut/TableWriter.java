@@ -12,6 +12,7 @@ import io.streamhouse.storage.row.Version;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,8 @@ public final class TableWriter {
     private final long epoch;
     private TablePoint flushed;
     private long expectedOffset;
+    /** Whether some write since the last flush was to a key that may or may not have existed. */
+    private boolean uncounted;
     /** The keys written since the last flush. Kept only for a table that has needed {@link #current}. */
     private @Nullable Set<Key> unflushed;
 
@@ -68,6 +71,18 @@ public final class TableWriter {
         expectedOffset += 3;
     }
 
+    /** Sets a row, for a source that does not say whether its key existed. */
+    public void put(@Nullable Object[] row, Stamp stamp) {
+        insert(row, stamp);
+        uncounted = true;
+    }
+
+    /** Removes a row if there is one. */
+    public void erase(@Nullable Object[] row, Stamp stamp) {
+        delete(row, stamp);
+        uncounted = true;
+    }
+
     private void write(@Nullable Object[] row, Stamp stamp, boolean tombstone) {
         writer.upsert(new Version(row, stamp.position(), stamp.timeMicros(), epoch, tombstone));
         if (unflushed != null && unflushed.add(Key.of(table.schema(), row)) && unflushed.size() > MOST_UNFLUSHED_KEYS) {
@@ -77,15 +92,18 @@ public final class TableWriter {
 
     /** The row with this row's key, after every write so far. */
     public @Nullable Object[] current(@Nullable Object[] row) {
+        return find(row)
+                .orElseThrow(() -> new DivergedException("the source changed a row that the replica does not have"))
+                .values();
+    }
+
+    /** The same, for a row that may not be there. */
+    public Optional<Version> find(@Nullable Object[] row) {
         if (unflushed == null || unflushed.contains(Key.of(table.schema(), row))) {
             flush();
             unflushed = new HashSet<>();
         }
-        Version version = table.lookup(row);
-        if (version == null || version.tombstone()) {
-            throw new DivergedException("the source changed a row that the replica does not have");
-        }
-        return version.values();
+        return Optional.ofNullable(table.lookup(row)).filter(version -> !version.tombstone());
     }
 
     /**
@@ -99,10 +117,15 @@ public final class TableWriter {
             return flushed;
         }
         long end = writer.flush();
-        if (end != expectedOffset) {
+        if (uncounted || end != expectedOffset) {
             requireOwn(new OffsetRange(flushed.offset(), end));
-            throw new DivergedException("its changes should have ended at offset " + expectedOffset + ", not " + end);
+            if (!uncounted) {
+                throw new DivergedException(
+                        "its changes should have ended at offset " + expectedOffset + ", not " + end);
+            }
         }
+        expectedOffset = end;
+        uncounted = false;
         if (unflushed != null) {
             unflushed.clear();
         }

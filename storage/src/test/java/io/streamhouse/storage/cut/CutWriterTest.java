@@ -19,7 +19,6 @@ import io.streamhouse.storage.hot.LogLostException;
 import io.streamhouse.storage.hot.LogRecord;
 import io.streamhouse.storage.hot.MemoryHotStore;
 import io.streamhouse.storage.row.Version;
-import java.lang.reflect.Proxy;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -230,18 +229,38 @@ class CutWriterTest {
         @Override
         public HotTable table(Generation generation) {
             HotTable real = hot.table(generation);
-return new HotTable() {
-@Override public TableSchema schema() { return real.schema(); }
+            return new HotTable() {
+                @Override
+                public TableSchema schema() {
+                    return real.schema();
+                }
 
-@Override public long startOffset() { return real.startOffset(); }
+                @Override
+                public long startOffset() {
+                    return real.startOffset();
+                }
 
-@Override public long endOffset() { return real.endOffset(); }
+                @Override
+                public long endOffset() {
+                    return real.endOffset();
+                }
 
-@Override public void read(OffsetRange range, Consumer<LogRecord> records) { real.read(range, records); }
+                @Override
+                public void read(OffsetRange range, Consumer<LogRecord> records) {
+                    real.read(range, records);
+                }
 
-@Override public Version lookup(Object[] row) { return real.lookup(row); }
+                @Override
+                public Version lookup(Object[] row) {
+                    return real.lookup(row);
+                }
 
-@Override public HotWriter writer() { return faulty(real); } }; }
+                @Override
+                public HotWriter writer() {
+                    return faulty(real);
+                }
+            };
+        }
 
         private HotWriter faulty(HotTable table) {
             HotWriter writer = table.writer();

@@ -2,6 +2,7 @@ package io.streamhouse.catalog.ingest;
 
 import io.streamhouse.catalog.cut.TablePoint;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The step from one cut to the next.
@@ -9,5 +10,12 @@ import java.util.Map;
  * @param sequence of the new cut, one more than the last
  * @param synced the last SYNC whose marker lies at or before this cut
  * @param changed the tables whose point is new; one that was being copied becomes live
+ * @param bookmark where reading resumes, for a source that needs more than a position to say so
  */
-public record CutStep(long sequence, long position, long timeMicros, long synced, Map<Long, TablePoint> changed) {}
+public record CutStep(
+        long sequence,
+        long position,
+        long timeMicros,
+        long synced,
+        Map<Long, TablePoint> changed,
+        @Nullable String bookmark) {}

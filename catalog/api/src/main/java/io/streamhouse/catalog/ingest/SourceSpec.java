@@ -2,6 +2,7 @@ package io.streamhouse.catalog.ingest;
 
 import io.streamhouse.catalog.table.TableName;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What to read from.
@@ -9,12 +10,23 @@ import java.util.List;
  * @param url holds the password, so it is never shown
  * @param tables those asked for, by their names in the source; empty means all, also future ones
  * @param handle the name of whatever Streamhouse creates in the source, such as its slot
+ * @param options those that are the connector's own, fixed when the source is created
  */
-public record SourceSpec(String name, String url, List<TableName> tables, String handle) {
+public record SourceSpec(
+        String name, SourceKind kind, String url, List<TableName> tables, String handle, Map<String, String> options) {
     private static final String DEFAULT_SCHEMA = "public";
 
     public SourceSpec {
         tables = List.copyOf(tables);
+        options = Map.copyOf(options);
+    }
+
+    public SourceSpec withUrl(String next) {
+        return new SourceSpec(name, kind, next, tables, handle, options);
+    }
+
+    public SourceSpec withTables(List<TableName> next) {
+        return new SourceSpec(name, kind, url, next, handle, options);
     }
 
     /** The name here of a table that has the given name in the source. */

@@ -60,6 +60,7 @@ final class IngestRules implements IngestCatalog {
                     new Writer(sourceId, next.epoch()),
                     source.spec(),
                     image.cut(sourceId).cut(),
+                    image.cut(sourceId).bookmark(),
                     image.tablesOf(sourceId).stream()
                             .map(each -> new Assignment.Captured(each.table(), each.memo()))
                             .toList());
@@ -182,7 +183,7 @@ final class IngestRules implements IngestCatalog {
                 }
             });
             Cut cut = new Cut(step.sequence(), step.position(), step.timeMicros(), points);
-            edit.put(writer.sourceId(), new CutRecord(cut, Math.max(last.synced(), step.synced())));
+            edit.put(writer.sourceId(), new CutRecord(cut, Math.max(last.synced(), step.synced()), step.bookmark()));
         });
         vitals.recover(writer.sourceId());
     }

@@ -85,7 +85,7 @@ class CatalogTest {
         Table orders = shop.live("orders");
         Writer old = shop.writer;
         shop.writer = shop.catalog.ingest().acquire(shop.sourceId).writer();
-        CutStep next = new CutStep(2, 0, Long.MAX_VALUE, 0, Map.of());
+        CutStep next = new CutStep(2, 0, Long.MAX_VALUE, 0, Map.of(), null);
 
         assertFails(
                 ErrorCode.WRITER_FENCED,

@@ -11,6 +11,7 @@ import io.streamhouse.catalog.cut.LakeState;
 import io.streamhouse.catalog.cut.TablePoint;
 import io.streamhouse.catalog.ingest.CutStep;
 import io.streamhouse.catalog.ingest.Orders;
+import io.streamhouse.catalog.ingest.SourceKind;
 import io.streamhouse.catalog.ingest.SourceSpec;
 import io.streamhouse.catalog.ingest.Writer;
 import io.streamhouse.catalog.read.Principal;
@@ -65,7 +66,8 @@ final class Fixture extends Clock implements AutoCloseable {
         return catalog.sources()
                 .create(
                         ADMIN,
-                        new SourceSpec(name, "postgresql://u:secret@h/d", List.of(), "slot"),
+                        new SourceSpec(
+                                name, SourceKind.POSTGRES, "postgresql://u:secret@h/d", List.of(), "slot", Map.of()),
                         "postgresql://u@h:5432/d",
                         Map.of(),
                         Set.of(name));
@@ -91,7 +93,7 @@ final class Fixture extends Clock implements AutoCloseable {
                 changed.put(table.id(), new TablePoint(table.generation().id(), offset, List.of())));
         long sequence = latest().sequence() + 1;
         long sync = catalog.ingest().awaitOrders(writer, Orders.NONE, 0).sync();
-        catalog.ingest().publish(writer, new CutStep(sequence, sequence * 100, millis() * 1000, sync, changed));
+        catalog.ingest().publish(writer, new CutStep(sequence, sequence * 100, millis() * 1000, sync, changed, null));
         return latest();
     }
 

@@ -43,15 +43,7 @@ public record SourceRecord(
 
     /** Also fences the present writer. */
     public SourceRecord withUrl(String url, String shown) {
-        return new SourceRecord(
-                id,
-                workspace,
-                new SourceSpec(spec.name(), url, spec.tables(), spec.handle()),
-                shown,
-                options,
-                goal,
-                epoch + 1,
-                sync);
+        return new SourceRecord(id, workspace, spec.withUrl(url), shown, options, goal, epoch + 1, sync);
     }
 
     public SourceRecord withOptions(Map<String, String> next) {

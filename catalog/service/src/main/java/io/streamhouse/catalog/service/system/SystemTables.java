@@ -128,7 +128,7 @@ public final class SystemTables {
         sourcesOf(image, principal)
                 .forEach(source -> rows.add(
                         source.name(),
-                        "postgres",
+                        source.spec().kind(),
                         source.displayUrl(),
                         state(image, source),
                         vitals.retainedBytes(source.id()),

@@ -5,6 +5,7 @@ import io.streamhouse.catalog.ingest.Assignment;
 import io.streamhouse.catalog.ingest.IngestCatalog;
 import io.streamhouse.catalog.ingest.Orders;
 import io.streamhouse.catalog.ingest.Progress;
+import io.streamhouse.connectors.cdc.Connector;
 import io.streamhouse.connectors.cdc.postgres.connection.Link;
 import io.streamhouse.connectors.cdc.postgres.connection.PostgresErrors;
 import io.streamhouse.connectors.cdc.postgres.connection.PostgresUrl;
@@ -22,7 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One life of a Postgres source's writer: fence, undo, then resume. A failure ends it, and the next one starts afresh. */
-public final class PostgresIngest {
+final class PostgresIngest implements Connector.Ingest {
     private static final Logger LOG = LoggerFactory.getLogger(PostgresIngest.class);
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
@@ -33,14 +34,14 @@ public final class PostgresIngest {
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
     private volatile boolean cancelled;
 
-    public PostgresIngest(IngestCatalog catalog, HotStore hot, long sourceId, Path scratch) {
+    PostgresIngest(IngestCatalog catalog, HotStore hot, long sourceId, Path scratch) {
         this.catalog = catalog;
         this.hot = hot;
         this.sourceId = sourceId;
         this.scratch = scratch;
     }
 
-    /** Runs until it fails, or until it is cancelled and its thread interrupted. */
+    @Override
     public void run() throws InterruptedException {
         Assignment assignment = catalog.acquire(sourceId);
         IngestContext context = new IngestContext(
@@ -133,7 +134,7 @@ public final class PostgresIngest {
         return failure;
     }
 
-    /** Ends the calls that an interrupt does not. From any thread. */
+    @Override
     public void cancel() {
         cancelled = true;
         links.forEach(Link::cancel);

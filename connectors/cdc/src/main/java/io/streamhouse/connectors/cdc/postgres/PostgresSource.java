@@ -3,14 +3,19 @@ package io.streamhouse.connectors.cdc.postgres;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Spelling;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.ingest.IngestCatalog;
+import io.streamhouse.catalog.ingest.SourceKind;
 import io.streamhouse.catalog.ingest.SourceSpec;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.connectors.cdc.Connector;
 import io.streamhouse.connectors.cdc.postgres.connection.Link;
 import io.streamhouse.connectors.cdc.postgres.connection.PostgresErrors;
 import io.streamhouse.connectors.cdc.postgres.connection.PostgresUrl;
 import io.streamhouse.connectors.cdc.postgres.shape.Shapes;
 import io.streamhouse.connectors.cdc.postgres.shape.TableShape;
+import io.streamhouse.storage.hot.HotStore;
+import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.sql.SQLException;
 import java.time.Clock;
@@ -20,32 +25,23 @@ import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** What the server itself does with a Postgres source: checks it first, watches its slot, and cleans up after it. */
-public final class PostgresSource {
-    /** A source that has passed its checks, and the schemas that its tables will have here. */
-    public record Checked(SourceSpec spec, String displayUrl, Set<String> schemas) {}
-
-    /**
-     * One look at a source.
-     *
-     * @param retainedBytes null while it has no slot
-     * @param clockAheadMicros how far its clock is ahead of ours
-     */
-    public record Probe(@Nullable Long retainedBytes, long clockAheadMicros) {}
-
+public final class PostgresSource implements Connector {
     private static final Duration PATIENCE = Duration.ofSeconds(20);
     private static final int LONGEST_NAME_PART = 30;
     private static final SecureRandom RANDOM = new SecureRandom();
 
-    private PostgresSource() {}
+    @Override
+    public Ingest ingest(IngestCatalog catalog, HotStore hot, long sourceId, Path scratch) {
+        return new PostgresIngest(catalog, hot, sourceId, scratch);
+    }
 
-    /** Checks everything that can be known beforehand. It changes nothing in the source. */
-    public static Checked check(String name, String urlText, List<TableReference> tables) {
+    @Override
+    public Checked check(String name, String urlText, List<TableReference> tables, Map<String, String> options) {
         PostgresUrl url = PostgresUrl.parse(urlText);
         String part = name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9_]", "_");
         String handle = "streamhouse_" + part.substring(0, Math.min(part.length(), LONGEST_NAME_PART)) + "_"
@@ -55,7 +51,8 @@ public final class PostgresSource {
             SourceChecks.requireRoom(link, url);
             // The server may let ordinary connections in and not those that replicate.
             Link.openReplication(url, PATIENCE).close();
-            List<TableShape> all = Shapes.selected(link, new SourceSpec(name, urlText, List.of(), handle));
+            SourceSpec whole = new SourceSpec(name, SourceKind.POSTGRES, urlText, List.of(), handle, options);
+            List<TableShape> all = Shapes.selected(link, whole);
             List<TableShape> wanted = tables.isEmpty()
                     ? all
                     : tables.stream()
@@ -63,13 +60,9 @@ public final class PostgresSource {
                             .distinct()
                             .toList();
             requireAnyAllowed(link, wanted, url);
-            SourceSpec spec = new SourceSpec(
-                    name,
-                    urlText,
-                    tables.isEmpty()
-                            ? List.of()
-                            : wanted.stream().map(TableShape::name).toList(),
-                    handle);
+            SourceSpec spec = tables.isEmpty()
+                    ? whole
+                    : whole.withTables(wanted.stream().map(TableShape::name).toList());
             return new Checked(
                     spec,
                     url.toString(),
@@ -81,8 +74,8 @@ public final class PostgresSource {
         }
     }
 
-    /** Checks another URL for a source that exists, and returns it without its password. */
-    public static String checkUrl(String urlText) {
+    @Override
+    public String checkUrl(String urlText) {
         PostgresUrl url = PostgresUrl.parse(urlText);
         try (Link link = Link.open(url, PATIENCE)) {
             SourceChecks.requireUsable(link, url);
@@ -131,7 +124,8 @@ public final class PostgresSource {
         }
     }
 
-    public static Probe probe(SourceSpec source, Clock clock) {
+    @Override
+    public Probe probe(SourceSpec source, Clock clock) {
         return withLink(source, link -> {
             Long retained = new Slot(link, source.handle()).retainedBytes().orElse(null);
             long before = ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant());
@@ -144,16 +138,16 @@ public final class PostgresSource {
         });
     }
 
-    /** Drops the slot, so that the source may forget its log. The next writer copies every table again. */
-    public static void releaseLog(SourceSpec source) {
+    @Override
+    public void releaseLog(SourceSpec source) {
         withLink(source, link -> {
             new Slot(link, source.handle()).drop();
             return true;
         });
     }
 
-    /** Removes all that Streamhouse created in the source. Its writer must have stopped. */
-    public static void remove(SourceSpec source) {
+    @Override
+    public void remove(SourceSpec source) {
         try {
             withLink(source, link -> {
                 new Slot(link, source.handle()).drop();
@@ -169,8 +163,8 @@ public final class PostgresSource {
         }
     }
 
-    /** What {@link #remove} does, for an administrator to run. */
-    public static String removalScript(SourceSpec source) {
+    @Override
+    public String removalScript(SourceSpec source) {
         return "SELECT pg_drop_replication_slot('%1$s'); DROP PUBLICATION %1$s".formatted(source.handle());
     }
 

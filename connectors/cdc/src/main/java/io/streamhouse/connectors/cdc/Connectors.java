@@ -1,0 +1,26 @@
+package io.streamhouse.connectors.cdc;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.ingest.SourceKind;
+import io.streamhouse.connectors.cdc.postgres.PostgresSource;
+
+/** The connector for each kind of source. */
+public final class Connectors {
+    private Connectors() {}
+
+    public static Connector of(SourceKind kind) {
+        return switch (kind) {
+            case POSTGRES -> new PostgresSource();
+
+            case MYSQL -> throw missing(kind);
+
+            case KAFKA -> throw missing(kind);
+        };
+    }
+
+    private static StreamhouseException missing(SourceKind kind) {
+        return new StreamhouseException(
+                ErrorCode.NOT_SUPPORTED, kind + " sources are not supported", "Choose another kind.");
+    }
+}
