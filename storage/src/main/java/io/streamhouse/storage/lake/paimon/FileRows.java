@@ -6,12 +6,21 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.List;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.paimon.data.InternalRow;
-import org.apache.paimon.format.FormatReaderContext;
-import org.apache.paimon.format.parquet.ParquetReaderFactory;
-import org.apache.paimon.options.Options;
+import org.apache.paimon.data.columnar.writable.WritableColumnVector;
+import org.apache.paimon.format.parquet.ParquetInputFile;
+import org.apache.paimon.format.parquet.reader.ParquetReaderUtil;
+import org.apache.paimon.format.parquet.reader.VectorizedParquetRecordReader;
+import org.apache.paimon.fs.Path;
 import org.apache.paimon.reader.RecordReader;
-import org.apache.paimon.shade.org.apache.parquet.filter2.compat.FilterCompat;
+import org.apache.paimon.shade.org.apache.parquet.ParquetReadOptions;
+import org.apache.paimon.shade.org.apache.parquet.conf.HadoopParquetConfiguration;
+import org.apache.paimon.shade.org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.paimon.shade.org.apache.parquet.io.ColumnIOFactory;
+import org.apache.paimon.shade.org.apache.parquet.schema.MessageType;
+import org.apache.paimon.types.DataField;
 import org.apache.paimon.types.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -28,13 +37,38 @@ final class FileRows implements Closeable {
     FileRows(FileStore files, Shape shape, LiveFile file, List<Integer> columns) throws IOException {
         this.shape = shape;
         this.columns = columns;
-        RowType type =
-                new RowType(columns.stream().map(shape.carriedFields()::get).toList());
-        this.reader = new ParquetReaderFactory(new Options(), type, BATCH_ROWS, FilterCompat.NOOP)
-                .createReader(new FormatReaderContext(
-                        new StoreFileIo(files),
-                        new org.apache.paimon.fs.Path(file.location()),
-                        file.meta().fileSize()));
+        DataField[] fields = columns.stream().map(shape.carriedFields()::get).toArray(DataField[]::new);
+        Path path = new Path(file.location());
+        // Paimon's reader factory parses Hadoop's default settings for each file, which costs more than a small file.
+        ParquetReadOptions options = ParquetReadOptions.builder(
+                        new HadoopParquetConfiguration(new Configuration(false)))
+                .usePageChecksumVerification()
+                .build();
+        ParquetFileReader parquet = new ParquetFileReader(
+                ParquetInputFile.fromPath(
+                        new StoreFileIo(files), path, file.meta().fileSize()),
+                options,
+                null);
+        try {
+            MessageType stored = parquet.getFileMetaData().getSchema();
+            MessageType wanted = new MessageType(
+                    stored.getName(),
+                    Stream.of(fields).map(field -> stored.getType(field.name())).toList());
+            parquet.setRequestedSchema(wanted);
+            this.reader = new VectorizedParquetRecordReader(
+                    path,
+                    parquet,
+                    stored,
+                    ParquetReaderUtil.buildFieldsList(
+                            fields, new ColumnIOFactory().getColumnIO(wanted), new RowType[fields.length]),
+                    Stream.of(fields)
+                            .map(field -> ParquetReaderUtil.createWritableColumnVector(BATCH_ROWS, field.type()))
+                            .toArray(WritableColumnVector[]::new),
+                    BATCH_ROWS);
+        } catch (IOException | RuntimeException e) {
+            parquet.close();
+            throw e;
+        }
     }
 
     /** There must be one more, by the file's row count. */

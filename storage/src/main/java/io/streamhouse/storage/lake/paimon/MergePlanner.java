@@ -65,6 +65,8 @@ final class MergePlanner {
                     smallerBytes += file.liveBytes();
                 }
             }
+            // Neighbours together, so that the results of different groups overlap little.
+            chosen.sort(Comparator.comparing(file -> file.span().first()));
             split(chosen).stream()
                     .filter(group -> group.size() > 1 || due.test(group.get(0)))
                     .forEach(groups::add);
