@@ -139,11 +139,21 @@ final class Values {
         return new String(row.getString(index).toBytes(), UTF_8);
     }
 
-    /** Not by way of LocalTime, which has no 24:00:00. */
+    /**
+     * Spelled as DuckDB and Postgres do, without trailing zeros, since an engine may compare the text to a constant's
+     * instead of casting it. Not by way of LocalTime, which has no 24:00:00.
+     */
     private static String timeText(long micros) {
         long seconds = micros / MICROS_PER_SECOND;
-        return digits(seconds / 3600, 100) + ":" + digits(seconds / 60 % 60, 100) + ":" + digits(seconds % 60, 100)
-                + "." + digits(micros % MICROS_PER_SECOND, MICROS_PER_SECOND);
+        String text =
+                digits(seconds / 3600, 100) + ":" + digits(seconds / 60 % 60, 100) + ":" + digits(seconds % 60, 100);
+        long fraction = micros % MICROS_PER_SECOND;
+        long limit = MICROS_PER_SECOND;
+        while (fraction > 0 && fraction % 10 == 0) {
+            fraction /= 10;
+            limit /= 10;
+        }
+        return fraction == 0 ? text : text + "." + digits(fraction, limit);
     }
 
     private static String digits(long value, long limit) {
@@ -151,9 +161,10 @@ final class Values {
     }
 
     private static long timeMicros(String text) {
-        long seconds = Long.parseLong(text, 0, 2, 10) * 3600
-                + Long.parseLong(text, 3, 5, 10) * 60
-                + Long.parseLong(text, 6, 8, 10);
-        return seconds * MICROS_PER_SECOND + Long.parseLong(text, 9, text.length(), 10);
+        long minutes = Long.parseLong(text, 0, 2, 10) * 60 + Long.parseLong(text, 3, 5, 10);
+        return minutes * 60 * MICROS_PER_SECOND
+                + new BigDecimal(text.substring("00:00:".length()))
+                        .movePointRight(MICROSECOND_DIGITS)
+                        .longValueExact();
     }
 }

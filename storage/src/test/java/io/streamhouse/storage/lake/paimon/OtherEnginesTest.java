@@ -46,11 +46,20 @@ class OtherEnginesTest extends PaimonFixture {
     }
 
     @Example
-    void theEndOfTheDayIsATime() throws IOException {
-        startGeneration(
-                TableModel.schema(List.of(0), "at TIME"), List.of(new Object[] {86_400_000_000L}, new Object[] {7L}));
+    void timesKeptAsTextCompareAsTimes() throws IOException, SQLException {
+        List<Object[]> rows = Stream.of(0L, 7L, 50_000L, 500_000L, 500_001L, 3_600_000_000L, 86_400_000_000L)
+                .map(micros -> new Object[] {micros})
+                .toList();
+        startGeneration(TableModel.schema(List.of(0), "t TIME"), rows);
+        String file = lake.scan(target, warm()).files().get(0).location();
+        for (String condition :
+                List.of("= TIME '00:00:00.5'", "= TIME '01:00:00'", "<= TIME '00:00:00'", ">= TIME '24:00:00'")) {
+            assertThat(ScannedRows.query(
+                            "SELECT t FROM read_parquet('" + file + "') WHERE CAST(t AS TIME) " + condition))
+                    .containsExactly(condition.split("'")[1]);
+        }
         restart();
-        commit(model.with(List.of(), List.<Object[]>of(new Object[] {7L})));
+        commit(model.with(List.of(), rows.subList(2, 4)));
         complete(table.planCold());
         assertCurrent();
     }

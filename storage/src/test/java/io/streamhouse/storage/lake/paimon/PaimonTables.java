@@ -125,7 +125,7 @@ final class PaimonTables {
 
     private static Object parse(String text, DataType type) {
         if (type == DataType.Primitive.TIME) {
-            return text.equals("24:00:00.000000")
+            return text.equals("24:00:00")
                     ? 86_400_000_000L
                     : LocalTime.parse(text).toNanoOfDay() / 1000;
         }

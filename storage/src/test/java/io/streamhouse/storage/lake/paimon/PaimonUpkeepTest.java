@@ -63,9 +63,12 @@ class PaimonUpkeepTest extends PaimonFixture {
         table = lake.open(target);
         Map<String, List<Object>> samples = SampleValues.byType();
         List<String> columns = new ArrayList<>(List.of("id INTEGER", "noise BLOB[]"));
-        samples.keySet().forEach(type -> columns.addAll(List.of("one " + type + " " + type, "all " + type + " " + type + "[]")));
+        samples.keySet()
+                .forEach(
+                        type -> columns.addAll(List.of("one " + type + " " + type, "all " + type + " " + type + "[]")));
         Random random = new Random(11);
-        Function<List<Object>, Object> any = values -> random.nextInt(5) == 0 ? null : values.get(random.nextInt(Math.min(5, values.size())));
+        Function<List<Object>, Object> any =
+                values -> random.nextInt(5) == 0 ? null : values.get(random.nextInt(Math.min(5, values.size())));
         List<Object[]> rows = new ArrayList<>();
         for (int id = 0; id < 1_500; id++) {
             byte[] noise = new byte[8_000];
@@ -73,7 +76,12 @@ class PaimonUpkeepTest extends PaimonFixture {
             List<Object> row = new ArrayList<>(List.of(id, Arrays.asList(null, noise)));
             for (List<Object> values : samples.values()) {
                 row.add(any.apply(values));
-                row.add(random.nextInt(5) == 0 ? null : Stream.generate(() -> any.apply(values)).limit(random.nextInt(4)).toList());
+                row.add(
+                        random.nextInt(5) == 0
+                                ? null
+                                : Stream.generate(() -> any.apply(values))
+                                        .limit(random.nextInt(4))
+                                        .toList());
             }
             rows.add(row.toArray());
         }
