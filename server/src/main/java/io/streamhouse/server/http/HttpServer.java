@@ -35,6 +35,10 @@ public final class HttpServer implements AutoCloseable {
      * @param authenticator the principal that a bearer token stands for
      */
     public HttpServer(int port, BooleanSupplier ready, Function<String, Optional<Principal>> authenticator) {
+        this(port, ready, authenticator, IDLE_TIMEOUT);
+    }
+
+    HttpServer(int port, BooleanSupplier ready, Function<String, Optional<Principal>> authenticator, Duration idle) {
         QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS, MIN_THREADS) {
             @Override
             public Thread newThread(Runnable task) {
@@ -50,7 +54,7 @@ public final class HttpServer implements AutoCloseable {
         connector.setHost("127.0.0.1");
         connector.setPort(port);
         connector.setAcceptQueueSize(MAX_THREADS);
-        connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
+        connector.setIdleTimeout(idle.toMillis());
         router = new Router(ready, authenticator);
         server.addConnector(connector);
         server.setHandler(router);

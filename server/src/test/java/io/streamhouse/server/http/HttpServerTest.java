@@ -214,6 +214,25 @@ class HttpServerTest {
     }
 
     @Test
+    void aSlowAnswerOutlastsTheIdleTimeout() throws Exception {
+        Duration idle = Duration.ofSeconds(1);
+        try (HttpServer impatient =
+                new HttpServer(0, READY::get, token -> Optional.of(new Principal("a", "b")), idle)) {
+            impatient.route("GET", "/slow", exchange -> {
+                exchange.whenClientLeaves().sleep(idle.multipliedBy(3));
+                exchange.send(7);
+            });
+            impatient.start();
+            HttpRequest request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + impatient.port() + "/slow"))
+                    .header("Authorization", "Bearer " + TOKEN)
+                    .build();
+            assertThat(CLIENT.send(request, HttpResponse.BodyHandlers.ofString())
+                            .body())
+                    .isEqualTo("7");
+        }
+    }
+
+    @Test
     void saysWhenItsPortIsTaken() {
         try (HttpServer second = new HttpServer(server.port(), READY::get, token -> Optional.empty())) {
             assertThatThrownBy(second::start).hasMessageStartingWith("Cannot listen on port " + server.port());
