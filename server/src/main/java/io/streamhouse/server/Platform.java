@@ -25,7 +25,7 @@ import io.streamhouse.server.runtime.TemporaryFiles;
 import io.streamhouse.sql.SqlService;
 import io.streamhouse.storage.file.DiskFileCache;
 import io.streamhouse.storage.file.FileStore;
-import io.streamhouse.storage.file.LocalFileStore;
+import io.streamhouse.storage.file.RoutingFileStore;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.fluss.FlussHotStore;
 import io.streamhouse.storage.lake.Lakes;
@@ -124,7 +124,7 @@ public final class Platform implements AutoCloseable {
                 : home.resolve("warehouse");
         String warehouse = Objects.requireNonNullElse(config.warehouse(), localWarehouse.toString());
         WarehouseChecks.requireUnmoved(catalog.store().image(), warehouse);
-        FileStore files = own(new LocalFileStore());
+        FileStore files = own(new RoutingFileStore(config.s3()));
         // Later, a warehouse that is out of reach is an outage, which the hot tier must be there to bridge.
         if (catalog.store().image().lakes().isEmpty()) {
             WarehouseChecks.requireWritable(files, warehouse);
@@ -151,6 +151,7 @@ public final class Platform implements AutoCloseable {
                         endpoint,
                         fluss.bootstrapServers(),
                         warehouse,
+                        config.s3(),
                         config.tiering(),
                         scratch.resolve("tiering").toString()),
                 source -> new IngestJob(

@@ -5,7 +5,8 @@ import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.catalog.tiering.TieringCatalog;
 import io.streamhouse.connectors.flink.Service;
 import io.streamhouse.storage.file.FileStore;
-import io.streamhouse.storage.file.LocalFileStore;
+import io.streamhouse.storage.file.RoutingFileStore;
+import io.streamhouse.storage.file.S3Settings;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.fluss.FlussHotStore;
 import io.streamhouse.storage.lake.Lakes;
@@ -19,13 +20,18 @@ import java.nio.file.Path;
  * @param scratch a folder on the task manager's machine
  */
 public record TieringJob(
-        CatalogEndpoint catalog, String hotServers, String warehouse, TieringSettings settings, String scratch)
+        CatalogEndpoint catalog,
+        String hotServers,
+        String warehouse,
+        S3Settings s3,
+        TieringSettings settings,
+        String scratch)
         implements Service {
     @Override
     public void run(Service.Context context) throws IOException {
         TieringCatalog client = CatalogClient.connect(catalog, TieringCatalog.class);
         try (HotStore hot = FlussHotStore.connect(hotServers);
-                FileStore files = new LocalFileStore();
+                FileStore files = new RoutingFileStore(s3);
                 TieringService service = new TieringService(
                         client,
                         hot,

@@ -6,6 +6,7 @@ import io.streamhouse.catalog.Locations;
 import io.streamhouse.catalog.Sizes;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.sql.SqlLimits;
+import io.streamhouse.storage.file.S3Settings;
 import io.streamhouse.tiering.TieringSettings;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,12 +22,18 @@ import org.jspecify.annotations.Nullable;
  */
 public record Config(
         @Nullable String warehouse,
+        S3Settings s3,
         long cacheBytes,
         Duration hotRetention,
         SqlLimits queries,
         TieringSettings tiering) {
     static final List<String> KEYS = List.of(
             "warehouse",
+            "s3.endpoint",
+            "s3.region",
+            "s3.path_style",
+            "s3.access_key",
+            "s3.secret_key",
             "cache.size",
             "hot.retention",
             "query.time_limit",
@@ -60,6 +67,7 @@ public record Config(
         Duration retention = values.duration("hot.retention", Duration.ofHours(1));
         return new Config(
                 warehouse(values.text().get("warehouse")),
+                s3(values.text()),
                 values.size("cache.size", 10L << 30),
                 // A running query may still need the log from the snapshot that it started on.
                 retention.compareTo(queries.queryTime()) < 0 ? queries.queryTime() : retention,
@@ -69,6 +77,23 @@ public record Config(
 
     private static @Nullable String warehouse(@Nullable String text) {
         return text == null ? null : Locations.parse("warehouse", text);
+    }
+
+    private static S3Settings s3(Map<String, String> text) {
+        String endpoint = text.get("s3.endpoint");
+        String pathStyle = text.getOrDefault("s3.path_style", Boolean.toString(endpoint != null));
+        if (!pathStyle.matches("(?i)true|false")) {
+            throw new StreamhouseException(
+                    ErrorCode.INVALID_OPTION,
+                    "s3.path_style = '" + pathStyle + "' is not true or false",
+                    "Correct it, or leave it out.");
+        }
+        return new S3Settings(
+                endpoint,
+                text.get("s3.region"),
+                Boolean.parseBoolean(pathStyle),
+                text.get("s3.access_key"),
+                text.get("s3.secret_key"));
     }
 
     private record Values(Map<String, String> text) {

@@ -12,12 +12,15 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Turns one source's transactions into cuts, on one thread. Changes go to the hot tier as they come, so a transaction
  * may be of any size; readers see them once {@link #publish} has made a cut after its commit.
  */
 public final class CutWriter {
+    private static final Logger LOG = LoggerFactory.getLogger(CutWriter.class);
     private static final int UNDO_CHUNK_OFFSETS = 200_000;
 
     private final HotStore hot;
@@ -56,8 +59,12 @@ public final class CutWriter {
 
     TableWriter recover(long tableId, Generation generation, int chunkOffsets) {
         HotTable table = hot.table(generation);
-        TableWriter writer = new TableWriter(
-                table, epoch, new Undo(table, chunkOffsets).backTo(requireNonNull(published.get(tableId))));
+        TablePoint last = requireNonNull(published.get(tableId));
+        TablePoint restored = new Undo(table, chunkOffsets).backTo(last);
+        if (!restored.equals(last)) {
+            LOG.info("Table {}: undid what was written past the last cut, from offset {}", tableId, last.offset());
+        }
+        TableWriter writer = new TableWriter(table, epoch, restored);
         tables.put(tableId, writer);
         return writer;
     }
