@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A real, throw-away S3 server on loopback, with one empty bucket and random keys. Use path-style addresses. */
@@ -89,14 +90,23 @@ public final class SeaweedFs implements AutoCloseable {
         if (server != null) {
             server.close();
             server = null;
+            removeSockets();
         }
     }
 
-    /** Writing a file proves that a volume is there, and makes the bucket. */
+    /** It has no setting for where these go. */
+    private void removeSockets() {
+        List<String> arguments = new ArrayList<>(List.of("-f"));
+        PARTS.forEach(part -> arguments.add("/tmp/seaweedfs-" + part + "-grpc-" + (port(part) + 1) + ".sock"));
+        sandbox.start("rm", arguments, Map.of(), "KILL").finish(LIMIT);
+    }
+
+    /** The first write makes the bucket. The second waits out the master's warm-up, which would stall a client. */
     private boolean isReady() {
         String probe = "/buckets/" + BUCKET + "/ready";
         return status("s3", "GET", "/status") == HttpURLConnection.HTTP_OK
-                && status("filer", "PUT", probe) == HttpURLConnection.HTTP_CREATED
+                && IntStream.range(0, 2)
+                        .allMatch(write -> status("filer", "PUT", probe) == HttpURLConnection.HTTP_CREATED)
                 && status("filer", "DELETE", probe) == HttpURLConnection.HTTP_NO_CONTENT;
     }
 
@@ -140,6 +150,8 @@ public final class SeaweedFs implements AutoCloseable {
 
     @Override
     public void close() {
-        sandbox.close();
+        try (sandbox) {
+            stop();
+        }
     }
 }

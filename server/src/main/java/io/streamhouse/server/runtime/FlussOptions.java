@@ -46,7 +46,8 @@ final class FlussOptions {
         options.set(ConfigOptions.NETTY_SERVER_MAX_REQUEST_SIZE, MemorySize.parse("64m"));
 
         options.set(ConfigOptions.KV_SNAPSHOT_INTERVAL, snapshotInterval);
-        options.set(ConfigOptions.KV_MAX_RETAINED_SNAPSHOTS, 1);
+        // A tablet server that misses the answer to a commit deletes that snapshot's files. The one before must remain.
+        options.set(ConfigOptions.KV_MAX_RETAINED_SNAPSHOTS, 2);
         options.set(ConfigOptions.REMOTE_FS_WRITE_BUFFER_SIZE, MemorySize.parse("256k"));
         options.set(ConfigOptions.KV_RECOVER_LOG_RECORD_BATCH_MAX_SIZE, MemorySize.parse("4m"));
         options.set(ConfigOptions.KV_WRITE_BUFFER_SIZE, MemorySize.parse("8m"));

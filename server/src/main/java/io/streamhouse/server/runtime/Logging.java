@@ -27,6 +27,9 @@ public final class Logging {
             "org.apache.fluss.plugin", Level.ERROR,
             // Warns at every stop that it handed its tables to no other server.
             "org.apache.fluss.server.tablet.TabletServer", Level.ERROR,
+            // Warn of each node that is not there yet, and of each index that we have them rebuild.
+            "org.apache.fluss.server.zk.ZooKeeperClient", Level.ERROR,
+            "org.apache.fluss.server.log.LogLoader", Level.ERROR,
             "org.apache.hadoop", Level.ERROR,
             "org.apache.zookeeper", Level.ERROR,
             "org.apache.fluss.shaded", Level.ERROR);

@@ -32,6 +32,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.fluss.metadata.Schema;
+import org.apache.fluss.metadata.TableBucket;
 import org.apache.fluss.metadata.TablePath;
 import org.apache.fluss.server.zk.ZooKeeperClient;
 import org.apache.fluss.server.zk.ZooKeeperUtils;
@@ -161,6 +162,37 @@ class CrashRecoveryIT {
     }
 
     @Test
+    void aCommittedSnapshotWhoseFilesAreGoneGivesWayToTheOneBefore() throws Exception {
+        TableBucket bucket = new TableBucket(0, 0);
+        try (EmbeddedFluss fluss = EmbeddedFluss.start(directory.resolve("fluss"), port, Duration.ofMillis(200));
+                HotStore store = connect();
+                ZooKeeperClient zooKeeper = zooKeeper()) {
+            for (long id = 0; id < 2; id++) {
+                long end = insert(store.table(PAIRS), id, id + 1, "v");
+                Conditions.await(
+                        "a snapshot has the row",
+                        () -> zooKeeper
+                                .getTableBucketLatestSnapshot(bucket)
+                                .filter(snapshot -> snapshot.getLogOffset() == end)
+                                .isPresent());
+            }
+        }
+        for (Path file : Directories.list(last("snapshots/kv/streamhouse/g1-0/0", "snap-*"), "[!_]*")) {
+            Files.delete(file);
+        }
+
+        try (EmbeddedFluss fluss = EmbeddedFluss.start(directory.resolve("fluss"), port);
+                HotStore store = connect()) {
+            assertThat(insert(store.table(PAIRS), 0, 2, "replaced")).isEqualTo(6);
+        }
+    }
+
+    private ZooKeeperClient zooKeeper() {
+        return ZooKeeperUtils.startZookeeperClient(
+                FlussOptions.of(directory, directory, port, Duration.ZERO), Throwable::printStackTrace);
+    }
+
+    @Test
     void aDiskThatTakesNoMoreEndsTheProcessAndLosesNothing() throws Exception {
         try (RuntimeProcess server = RuntimeProcess.start(directory, port, Integer.toString(30 << 11));
                 HotStore store = connect()) {
@@ -187,8 +219,7 @@ class CrashRecoveryIT {
         Path leftOver = directory.resolve("snapshots/kv/streamhouse/g9-9");
         try (EmbeddedFluss fluss = EmbeddedFluss.start(directory, port);
                 HotStore store = FlussHotStore.connect(fluss.bootstrapServers());
-                ZooKeeperClient zooKeeper = ZooKeeperUtils.startZookeeperClient(
-                        FlussOptions.of(directory, directory, port, Duration.ZERO), Throwable::printStackTrace)) {
+                ZooKeeperClient zooKeeper = zooKeeper()) {
             zooKeeper.registerFirstSchema(
                     TablePath.of("streamhouse", "g1"),
                     Schema.newBuilder().column("a", DataTypes.INT()).build());
