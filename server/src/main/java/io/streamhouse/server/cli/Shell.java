@@ -15,6 +15,7 @@ import org.jline.reader.EndOfFileException;
 import org.jline.reader.LineReader;
 import org.jline.reader.LineReaderBuilder;
 import org.jline.reader.ParsedLine;
+import org.jline.reader.Reference;
 import org.jline.reader.UserInterruptException;
 import org.jline.reader.impl.DefaultParser;
 import org.jline.reader.impl.history.DefaultHistory;
@@ -58,7 +59,7 @@ final class Shell {
                 .encoding(UTF_8)
                 .build()) {
             terminal.handle(Terminal.Signal.INT, signal -> runner.cancel());
-            LineReader reader = reader(terminal);
+            LineReader reader = reader(console, terminal);
             for (String text = read(reader); !QUIT.matcher(text).matches(); text = read(reader)) {
                 try {
                     if (HELP.matcher(text).matches()) {
@@ -83,13 +84,12 @@ final class Shell {
         }
     }
 
-    LineReader reader(Terminal terminal) {
+    static LineReader reader(Console console, Terminal terminal) {
         LineReaderBuilder builder = LineReaderBuilder.builder()
                 .terminal(terminal)
                 .parser(new UntilSemicolon())
                 .history(new HistoryWithoutSecrets())
                 .variable(LineReader.SECONDARY_PROMPT_PATTERN, "%P -> ")
-                .variable(LineReader.DISABLE_COMPLETION, true)
                 // Otherwise an exclamation mark recalls history and a backslash is dropped.
                 .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true);
         Path history = console.stateDirectory().resolve("history");
@@ -100,7 +100,10 @@ final class Shell {
         } catch (IOException e) {
             console.note("The history will not be kept: " + history + " cannot be written.");
         }
-        return builder.build();
+        LineReader reader = builder.build();
+        // Otherwise a tab in pasted text is dropped, which joins two words or changes a string.
+        reader.getKeyMaps().values().forEach(keys -> keys.bind(new Reference(LineReader.SELF_INSERT), "\t"));
+        return reader;
     }
 
     private static final class UntilSemicolon extends DefaultParser {
