@@ -1,25 +1,17 @@
 package io.streamhouse.sql;
 
-import static java.util.Objects.requireNonNull;
-
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
-import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.read.QueryPlan;
 import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.catalog.read.ReadPlan;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.read.TableReference;
-import io.streamhouse.catalog.table.LakeTarget;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.storage.file.FileCache;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.lake.LakeReader;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,28 +19,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the tables that a query names into relations, through one call to the catalog. */
 final class Binder {
-    private static final long SNAPSHOT_CACHE_BYTES = 128L << 20;
-
     private final ReadCatalog catalog;
     private final HotStore hot;
-    private final LakeReader lake;
-    private final FileCache files;
+    private final LakeAccess lake;
     private final Tails tails;
     private final Requests requests;
-    private final Cache<Snapshot, LakeFiles> snapshots = Caffeine.newBuilder()
-            .maximumWeight(SNAPSHOT_CACHE_BYTES)
-            .<Snapshot, LakeFiles>weigher((snapshot, arranged) -> arranged.weightBytes())
-            .expireAfterAccess(Duration.ofMinutes(1))
-            .executor(Runnable::run)
-            .build();
-
-    private record Snapshot(LakeTarget target, LakeSnapshot snapshot) {}
 
     Binder(ReadCatalog catalog, HotStore hot, LakeReader lake, FileCache files, Tails tails, Requests requests) {
         this.catalog = catalog;
         this.hot = hot;
-        this.lake = lake;
-        this.files = files;
+        this.lake = new LakeAccess(lake, files, hot);
         this.tails = tails;
         this.requests = requests;
     }
@@ -108,23 +88,14 @@ final class Binder {
 
     private Relation scan(ReadPlan plan, Resources resources, Cancellation cancellation)
             throws IOException, SQLException {
-        LakeFiles arranged = null;
-        List<Path> paths = List.of();
-        if (plan.lake() != null) {
-            arranged = requireNonNull(snapshots.get(
-                    new Snapshot(plan.table().lake(), plan.lake()),
-                    key -> new LakeFiles(lake.scan(key.target(), key.snapshot()))));
-            FileCache.Lease lease = files.lease(arranged.files());
-            resources.add(lease);
-            paths = lease.paths();
-        }
-        ReadPlan.Tail tail = plan.tail();
+        LakeAccess.Opened opened = lake.open(plan, resources);
+        ReadPlan.Tail tail = opened.plan().tail();
         TailTable changes = null;
         if (tail != null && tail.from() < tail.to().offset()) {
             changes = tails.load(tail, resources, cancellation);
         } else if (tail != null) {
             tails.passed(tail.generation().id(), tail.from());
         }
-        return new Relation.Scan(plan, arranged, paths, changes);
+        return new Relation.Scan(opened.plan(), opened.files(), opened.paths(), changes);
     }
 }

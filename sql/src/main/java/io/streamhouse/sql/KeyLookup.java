@@ -31,7 +31,8 @@ final class KeyLookup {
     /** A row with the key that the query's WHERE fixes, if the query reads only that table and only once. */
     static @Nullable Object @Nullable [] wantedKey(QueryTree tree, TableSchema schema) {
         JsonNode from = tree.root().path("from_table");
-        if (tree.tables().size() != 1
+        if (schema.keyless()
+                || tree.tables().size() != 1
                 || !tree.commonTables().isEmpty()
                 || !from.path("type").asText().equals("BASE_TABLE")
                 || from.has("column_name_alias")

@@ -69,7 +69,8 @@ final class Listings {
         Table table = catalog.table(session, reference);
         Generation generation = table.generation();
         if (generation != null) {
-            return describe(generation.schema().columns(), generation.schema().keyColumns());
+            return describe(
+                    generation.schema().visibleColumns(), generation.schema().keyColumns());
         }
         throw new StreamhouseException(
                 table.state() == Table.State.REFUSED ? ErrorCode.TABLE_REFUSED : ErrorCode.TABLE_NOT_READY,

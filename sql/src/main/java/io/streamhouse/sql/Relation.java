@@ -7,9 +7,11 @@ import io.streamhouse.catalog.cut.OffsetRange;
 import io.streamhouse.catalog.read.ReadPlan;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.Tier;
+import io.streamhouse.storage.lake.LakeScan;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -40,18 +42,23 @@ sealed interface Relation {
             @Nullable LakeFiles lake,
             List<Path> paths,
             @Nullable TailTable tail) implements Relation {
+        private static final int FILES_EXPLAINED = 20;
+
         @Override
         public String query(Worker worker) throws SQLException {
             List<Column> columns = plan.schema().columns();
             List<String> parts = new ArrayList<>();
             if (lake != null && lake.hasLiveRows()) {
-                parts.add("SELECT " + StoredRows.selection(columns) + " FROM (" + lake.liveRows(columns, paths, worker)
-                        + ") AS kept" + (tail == null ? "" : tail.withoutReplaced(range())));
+                parts.add("SELECT " + StoredRows.selection(plan.schema().visibleColumns()) + " FROM ("
+                        + lake.liveRows(columns, paths, worker) + ") AS kept"
+                        + (tail == null ? "" : tail.withoutReplaced(range())));
             }
             if (tail != null) {
                 parts.add(tail.lastVersions(range()));
             }
-            return parts.isEmpty() ? worker.rows(columns, List.of()) : String.join(" UNION ALL ", parts);
+            return parts.isEmpty()
+                    ? worker.rows(plan.schema().visibleColumns(), List.of())
+                    : String.join(" UNION ALL ", parts);
         }
 
         /** Whether the scan passes over versions that are no longer current. */
@@ -70,6 +77,15 @@ sealed interface Relation {
                         + " at cut " + snapshot.cut().sequence() + ", "
                         + count(lake.files().size(), "file") + ", "
                         + count(lake.rows(), "row") + ", " + lake.deletedRows() + " deleted");
+                lake.files().stream()
+                        .sorted(Comparator.comparingLong(LakeScan.DataFile::rows)
+                                .reversed())
+                        .limit(FILES_EXPLAINED)
+                        .forEach(file -> lines.add("    " + file.location() + ": " + count(file.rows(), "row") + ", "
+                                + file.deleted().getLongCardinality() + " deleted"));
+                if (lake.files().size() > FILES_EXPLAINED) {
+                    lines.add("    and " + count(lake.files().size() - FILES_EXPLAINED, "smaller file"));
+                }
             }
             if (tail != null) {
                 lines.add("  tail: changelog offsets " + range().from() + " to " + range().to());

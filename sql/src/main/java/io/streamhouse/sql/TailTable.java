@@ -133,7 +133,7 @@ final class TailTable {
 
     /** A query for the last version of each key that the range changes and does not delete. */
     String lastVersions(OffsetRange range) {
-        String rows = "SELECT " + StoredRows.selection(generation.schema().columns()) + " FROM (FROM " + table()
+        String rows = "SELECT " + StoredRows.selection(generation.schema().visibleColumns()) + " FROM (FROM " + table()
                 + " WHERE NOT tombstone AND " + within(range) + ") AS kept";
         if (!replacesFrom(range.from())) {
             return rows;

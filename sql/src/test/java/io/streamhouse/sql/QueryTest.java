@@ -108,11 +108,12 @@ class QueryTest extends WithShop {
     @Test
     void explainsWhatIsRead() {
         List<String> plan = shop.rows("EXPLAIN ANALYZE FROM orders");
-        assertThat(plan).hasSize(4);
+        assertThat(plan).hasSize(5);
         assertThat(plan.get(0)).contains("shop.orders: tier hot, as of 1970-01-01T00:00:03Z");
         assertThat(plan.get(1)).containsPattern("iceberg snapshot \\d+ at cut 7, 1 file, 4 rows, 1 deleted");
-        assertThat(plan.get(2)).contains("tail: changelog offsets 2 to 11");
-        assertThat(plan.get(3)).contains("result: 4 rows");
+        assertThat(plan.get(2)).contains(".parquet: 4 rows, 1 deleted");
+        assertThat(plan.get(3)).contains("tail: changelog offsets 2 to 11");
+        assertThat(plan.get(4)).contains("result: 4 rows");
         assertThat(shop.rows("EXPLAIN FROM orders WHERE 3 = id AND note <> ''"))
                 .last()
                 .asString()

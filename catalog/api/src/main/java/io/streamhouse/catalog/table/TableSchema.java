@@ -5,8 +5,10 @@ import java.util.List;
 /**
  * Columns in order, and the primary key as indexes into them. A row is an {@code Object[]} in the same order. Key
  * columns are never NULL and never lists; names differ in more than letter case.
+ *
+ * @param keyless whether the source has no key, so that ours is made up: its columns come last, and queries do not see them
  */
-public record TableSchema(List<Column> columns, List<Integer> key) {
+public record TableSchema(List<Column> columns, List<Integer> key, boolean keyless) {
     public TableSchema {
         columns = List.copyOf(columns);
         key = List.copyOf(key);
@@ -18,6 +20,15 @@ public record TableSchema(List<Column> columns, List<Integer> key) {
                 throw new IllegalArgumentException("a list cannot be part of a key");
             }
         }
+    }
+
+    public TableSchema(List<Column> columns, List<Integer> key) {
+        this(columns, key, false);
+    }
+
+    /** The source's own columns. */
+    public List<Column> visibleColumns() {
+        return keyless ? columns.subList(0, columns.size() - key.size()) : columns;
     }
 
     public List<Column> keyColumns() {

@@ -140,7 +140,7 @@ final class IngestRules implements IngestCatalog {
                             ? same
                             : new Column(++lastId, column.name(), column.type()));
         }
-        return new TableSchema(columns, schema.key());
+        return new TableSchema(columns, schema.key(), schema.keyless());
     }
 
     @Override
