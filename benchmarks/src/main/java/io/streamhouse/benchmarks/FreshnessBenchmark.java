@@ -89,7 +89,7 @@ final class FreshnessBenchmark {
                 5_000);
         bench.report.addAtMost(
                 "worst warm p99 of any table, by sys.freshness",
-                bench.streamhouse
+                (double) bench.streamhouse
                         .sql("SELECT max(p99_ms) FROM sys.freshness WHERE tier = 'warm'")
                         .number(),
                 "ms",

@@ -47,7 +47,7 @@ final class ManyTablesBenchmark {
         bench.report.addAtMost("the same, p99 of " + lags.count(), lags.percentile(99), "ms", 5_000);
         bench.report.addAtMost(
                 "worst warm p99 of any table, by sys.freshness",
-                bench.streamhouse
+                (double) bench.streamhouse
                         .sql("SELECT max(p99_ms) FROM sys.freshness WHERE tier = 'warm'")
                         .number(),
                 "ms",

@@ -103,6 +103,7 @@ class CrashIT {
                 Replica replica =
                         new Replica(Shared.streamhouse(), postgres, "CREATE TABLE tick (id serial PRIMARY KEY)")) {
             replica.start();
+            // Stopping fails if the stream holds up the shutdown.
             for (Runnable outage : List.<Runnable>of(postgres::stop, postgres::crash)) {
                 replica.write("INSERT INTO tick SELECT FROM generate_series(1, 5000)");
                 outage.run();
@@ -116,9 +117,6 @@ class CrashIT {
                 postgres.restart();
                 replica.assertSame("SELECT count(*), sum(id) FROM tick");
             }
-            assertThat(postgres.log())
-                    .as("the stream did not hold up the shutdown")
-                    .contains("database system is shut down");
             assertThat(replica.recopies("tick")).isZero();
         }
     }

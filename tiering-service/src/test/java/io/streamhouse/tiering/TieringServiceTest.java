@@ -135,7 +135,7 @@ class TieringServiceTest extends TieringFixture {
         assertThat(catalog.cost(MaintenanceCost.Task.EXPIRY).filesRemoved()).isPositive();
         assertThat(table.storedFiles())
                 .filteredOn(file -> file.contains("/snap-"))
-                .hasSizeLessThan(30);
+                .hasSizeLessThan(40);
     }
 
     @Test

@@ -91,9 +91,8 @@ public final class EmbeddedFluss implements AutoCloseable {
         fatal.disarm();
         // Side by side, since each blocks for seconds while its network threads linger.
         CompletableFuture<?>[] stopping = servers.stream()
-                .map(server -> CompletableFuture.supplyAsync(
-                                server::closeAsync, task -> new Thread(task, "fluss-stop").start())
-                        .thenCompose(stopped -> stopped))
+                .map(server -> CompletableFuture.runAsync(
+                        () -> server.closeAsync().join(), task -> new Thread(task, "fluss-stop").start()))
                 .toArray(CompletableFuture<?>[]::new);
         servers.clear();
         try {

@@ -18,21 +18,21 @@ public final class Logging {
     private static final int OLDER_FILES = 5;
 
     /** Libraries log at WARN, and these are the exceptions. */
-    private static final Map<String, Level> LEVELS = Map.of(
-            "io.streamhouse", Level.INFO,
+    private static final Map<String, Level> LEVELS = Map.ofEntries(
+            Map.entry("io.streamhouse", Level.INFO),
             // Says when a job or task changes state, and why it failed.
-            "org.apache.flink.runtime.executiongraph.ExecutionGraph", Level.INFO,
-            "org.apache.flink.runtime.security", Level.ERROR,
-            "org.apache.flink.runtime.webmonitor.WebMonitorUtils", Level.ERROR,
-            "org.apache.fluss.plugin", Level.ERROR,
+            Map.entry("org.apache.flink.runtime.executiongraph.ExecutionGraph", Level.INFO),
+            Map.entry("org.apache.flink.runtime.security", Level.ERROR),
+            Map.entry("org.apache.flink.runtime.webmonitor.WebMonitorUtils", Level.ERROR),
+            Map.entry("org.apache.fluss.plugin", Level.ERROR),
             // Warns at every stop that it handed its tables to no other server.
-            "org.apache.fluss.server.tablet.TabletServer", Level.ERROR,
+            Map.entry("org.apache.fluss.server.tablet.TabletServer", Level.ERROR),
             // Warn of each node that is not there yet, and of each index that we have them rebuild.
-            "org.apache.fluss.server.zk.ZooKeeperClient", Level.ERROR,
-            "org.apache.fluss.server.log.LogLoader", Level.ERROR,
-            "org.apache.hadoop", Level.ERROR,
-            "org.apache.zookeeper", Level.ERROR,
-            "org.apache.fluss.shaded", Level.ERROR);
+            Map.entry("org.apache.fluss.server.zk.ZooKeeperClient", Level.ERROR),
+            Map.entry("org.apache.fluss.server.log.LogLoader", Level.ERROR),
+            Map.entry("org.apache.hadoop", Level.ERROR),
+            Map.entry("org.apache.zookeeper", Level.ERROR),
+            Map.entry("org.apache.fluss.shaded", Level.ERROR));
 
     private Logging() {}
 

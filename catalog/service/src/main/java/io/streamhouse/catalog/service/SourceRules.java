@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 /** The statements that change sources and tables. Each only changes the catalog; the reconciler does the rest. */
 public final class SourceRules {
     private static final Pattern NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]{0,62}");
-    private static final Set<String> RESERVED = Set.of(ReadCatalog.SYSTEM_SCHEMA, "information_schema", "pg_catalog");
+    private static final Set<String> RESERVED =
+            Set.of(ReadCatalog.SYSTEM_SCHEMA, "information_schema", "pg_catalog", "temp", "system", "memory");
 
     private final CatalogStore store;
     private final Vitals vitals;
@@ -76,7 +77,7 @@ public final class SourceRules {
             throw new StreamhouseException(
                     ErrorCode.INVALID_REQUEST,
                     "That cannot be the name of a source",
-                    "Use up to 63 letters, digits and underscores, and not sys, information_schema or pg_catalog.");
+                    "Use up to 63 letters, digits and underscores, and not sys, system, temp, memory, information_schema or pg_catalog.");
         }
         if (image.source(principal.workspace(), name).isPresent()) {
             throw new StreamhouseException(
