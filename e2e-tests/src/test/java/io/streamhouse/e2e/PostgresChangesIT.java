@@ -160,7 +160,7 @@ class PostgresChangesIT {
                     .containsExactly("refused", "refused", "live", "refused", "refused");
             Map.of(
                             "keyless",
-                            "ADD PRIMARY KEY",
+                            "REPLICA IDENTITY FULL",
                             "deferred",
                             "deferrable",
                             "fleeting",
@@ -180,6 +180,26 @@ class PostgresChangesIT {
             replica.assertSame("SELECT * FROM keyless");
             replica.write("UPDATE good SET id = 5");
             assertThat(replica.refusal("SELECT * FROM good").code()).isEqualTo("TABLE_REFUSED");
+        }
+    }
+
+    @Test
+    void aTableWithoutAUsableKeyKeepsItsEqualRows() {
+        try (Replica replica = new Replica("""
+                CREATE TABLE swipes (door text, badge int, photo text); ALTER TABLE swipes REPLICA IDENTITY FULL;
+                ALTER TABLE swipes ALTER photo SET STORAGE EXTERNAL;
+                INSERT INTO swipes SELECT 'n', nullif(i % 3, 0) FROM generate_series(1, 20000) i;
+                INSERT INTO swipes SELECT 's', 1, repeat('x', 9000) FROM generate_series(1, 2);
+                CREATE TABLE ranks (id int PRIMARY KEY DEFERRABLE, who text); ALTER TABLE ranks REPLICA IDENTITY FULL;
+                INSERT INTO ranks VALUES (1, 'a'), (2, 'b'), (3, 'c')""")) {
+            replica.start();
+            replica.write(
+                    "DELETE FROM swipes WHERE ctid IN (SELECT ctid FROM swipes WHERE badge IS NULL LIMIT 5)",
+                    "UPDATE swipes SET badge = 2 WHERE badge = 1; INSERT INTO swipes VALUES ('n', 2), (NULL, NULL)",
+                    "UPDATE ranks SET id = id + 1");
+            replica.assertSame("SELECT door, badge, md5(photo), count(*) FROM swipes GROUP BY 1, 2, 3 ORDER BY 1, 2");
+            replica.assertSame("SELECT * FROM ranks ORDER BY id");
+            assertThat(replica.recopies("swipes") + replica.recopies("ranks")).isZero();
         }
     }
 }

@@ -26,6 +26,7 @@ public final class TableWriter {
     private final HotTable table;
     private final HotWriter writer;
     private final long epoch;
+    private final @Nullable RowCopies copies;
     private TablePoint flushed;
     private long expectedOffset;
     /** Whether some write since the last flush was to a key that may or may not have existed. */
@@ -38,6 +39,7 @@ public final class TableWriter {
         this.table = table;
         this.epoch = epoch;
         writer = table.writer();
+        copies = RowCopies.keeps(table.schema()) ? new RowCopies(table.schema()) : null;
         flushed = start;
         expectedOffset = start.offset();
     }
@@ -49,13 +51,12 @@ public final class TableWriter {
     }
 
     public void insert(@Nullable Object[] row, Stamp stamp) {
-        write(row, stamp, false);
-        expectedOffset += 1;
+        change(row, true, stamp);
     }
 
     /** Replaces the row that has the key of {@code before}, which may differ from that of {@code after}. */
     public void update(@Nullable Object[] before, @Nullable Object[] after, Stamp stamp) {
-        if (sameKey(before, after)) {
+        if (copies == null && sameKey(before, after)) {
             write(after, stamp, false);
             expectedOffset += 2;
         } else {
@@ -65,6 +66,30 @@ public final class TableWriter {
     }
 
     public void delete(@Nullable Object[] row, Stamp stamp) {
+        change(row, false, stamp);
+    }
+
+    private void change(@Nullable Object[] row, boolean added, Stamp stamp) {
+        if (copies == null) {
+            changeKeyed(row, added, stamp);
+        } else if (copies.hold(row, added, stamp)) {
+            settleCopies();
+        }
+    }
+
+    private void settleCopies() {
+        if (copies != null && !copies.isEmpty()) {
+            flushWrites();
+            copies.settle(table, this::changeKeyed);
+        }
+    }
+
+    private void changeKeyed(@Nullable Object[] row, boolean added, Stamp stamp) {
+        if (added) {
+            write(row, stamp, false);
+            expectedOffset += 1;
+            return;
+        }
         @Nullable Object[] key = keyOnly(table.schema(), row);
         write(key, stamp, true);
         writer.delete(key);
@@ -113,6 +138,11 @@ public final class TableWriter {
      * @throws IllegalStateException if a fenced writer wrote among them, which recovery undoes
      */
     public TablePoint flush() {
+        settleCopies();
+        return flushWrites();
+    }
+
+    private TablePoint flushWrites() {
         if (expectedOffset == flushed.offset()) {
             return flushed;
         }

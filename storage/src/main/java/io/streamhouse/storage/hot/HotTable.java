@@ -2,7 +2,10 @@ package io.streamhouse.storage.hot;
 
 import io.streamhouse.catalog.cut.OffsetRange;
 import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.storage.row.Key;
 import io.streamhouse.storage.row.Version;
+import java.util.BitSet;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +30,9 @@ public interface HotTable {
     /** The newest version stored for the row's key, which may be past any cut. */
     @Nullable
     Version lookup(@Nullable Object[] row);
+
+    /** Which of the keys, by their place in the list, have a version stored. */
+    BitSet contains(List<Key> keys);
 
     HotWriter writer();
 }

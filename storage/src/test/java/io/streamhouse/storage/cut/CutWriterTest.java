@@ -18,9 +18,11 @@ import io.streamhouse.storage.hot.HotWriter;
 import io.streamhouse.storage.hot.LogLostException;
 import io.streamhouse.storage.hot.LogRecord;
 import io.streamhouse.storage.hot.MemoryHotStore;
+import io.streamhouse.storage.row.Key;
 import io.streamhouse.storage.row.Version;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -253,6 +255,11 @@ class CutWriterTest {
                 @Override
                 public Version lookup(Object[] row) {
                     return real.lookup(row);
+                }
+
+                @Override
+                public BitSet contains(List<Key> keys) {
+                    return real.contains(keys);
                 }
 
                 @Override

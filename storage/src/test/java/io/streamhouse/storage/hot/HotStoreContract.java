@@ -11,6 +11,7 @@ import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType.Primitive;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.storage.row.Key;
 import io.streamhouse.storage.row.Version;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What every {@link HotStore} promises. */
@@ -65,6 +67,10 @@ public abstract class HotStoreContract {
 
         assertThat(store().table(generation).lookup(new Object[] {1L, null}).values())
                 .containsExactly(1L, "kept");
+        assertThat(table.contains(Stream.of(0L, 1L, 2L)
+                        .map(id -> Key.of(table.schema(), new Object[] {id, null}))
+                        .toList()))
+                .hasToString("{1}");
     }
 
     @Test

@@ -8,6 +8,7 @@ import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.storage.row.Key;
 import io.streamhouse.storage.row.Version;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,6 +96,15 @@ public final class MemoryHotStore implements HotStore {
         @Override
         public synchronized Version lookup(Object[] row) {
             return rows.get(Key.of(schema, row));
+        }
+
+        @Override
+        public synchronized BitSet contains(List<Key> keys) {
+            BitSet found = new BitSet();
+            for (int index = 0; index < keys.size(); index++) {
+                found.set(index, rows.containsKey(keys.get(index)));
+            }
+            return found;
         }
 
         private synchronized long put(Object[] row, Version next) {

@@ -8,6 +8,8 @@ import io.streamhouse.storage.hot.HotWriter;
 import io.streamhouse.storage.hot.LogRecord;
 import io.streamhouse.storage.row.Key;
 import io.streamhouse.storage.row.Version;
+import java.util.BitSet;
+import java.util.List;
 import java.util.function.Consumer;
 import org.apache.fluss.client.admin.OffsetSpec;
 import org.apache.fluss.memory.MemorySegment;
@@ -81,7 +83,7 @@ final class FlussTable implements HotTable {
 
     @Override
     public @Nullable Version lookup(@Nullable Object[] row) {
-        PbValue found = find(Key.of(layout.schema(), row));
+        PbValue found = find(List.of(Key.of(layout.schema(), row))).get(0);
         if (!found.hasValues()) {
             return null;
         }
@@ -90,17 +92,28 @@ final class FlussTable implements HotTable {
                 MemorySegment.wrap(bytes), RowLayout.LOOKUP_PREFIX_BYTES, bytes.length - RowLayout.LOOKUP_PREFIX_BYTES);
     }
 
-    /** Only a leader that has recovered its rows answers a lookup. No row has the empty key. */
-    void awaitLeader() {
-        find(Key.wrap(new byte[0]));
+    @Override
+    public BitSet contains(List<Key> keys) {
+        BitSet found = new BitSet();
+        List<PbValue> values = find(keys);
+        for (int index = 0; index < values.size(); index++) {
+            found.set(index, values.get(index).hasValues());
+        }
+        return found;
     }
 
-    private PbValue find(Key key) {
+    /** Only a leader that has recovered its rows answers a lookup. No row has the empty key. */
+    void awaitLeader() {
+        find(List.of(Key.wrap(new byte[0])));
+    }
+
+    private List<PbValue> find(List<Key> keys) {
         return cluster.withLeader(generationId, (patience, route) -> {
             LookupRequest request = new LookupRequest().setTableId(route.tableId());
-            request.addBucketsReq().setBucketId(Cluster.BUCKET).addKey(RowLayout.encodeKey(key));
+            var bucket = request.addBucketsReq().setBucketId(Cluster.BUCKET);
+            keys.forEach(key -> bucket.addKey(RowLayout.encodeKey(key)));
             LookupResponse reply = patience.await(cluster.send(route, ApiKeys.LOOKUP, request, LookupResponse.class));
-            return Cluster.checked(reply.getBucketsRespAt(0)).getValueAt(0);
+            return Cluster.checked(reply.getBucketsRespAt(0)).getValuesList();
         });
     }
 

@@ -12,6 +12,7 @@ import io.streamhouse.connectors.cdc.postgres.log.Message;
 import io.streamhouse.connectors.cdc.postgres.shape.TableShape;
 import io.streamhouse.connectors.cdc.postgres.value.UnfitValueException;
 import io.streamhouse.connectors.cdc.postgres.value.ValueParser;
+import io.streamhouse.storage.cut.RowCopies;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,11 +71,13 @@ record RowMapping(int format, TableShape shape, Map<Integer, String> asText) {
     TableSchema schema() {
         List<Integer> numbers =
                 shape.columns().stream().map(TableShape.Attribute::number).toList();
-        return new TableSchema(
-                shape.columns().stream()
-                        .map(column -> new Column(0, column.name(), typeOf(column)))
-                        .toList(),
-                shape.key().stream().map(numbers::indexOf).toList());
+        List<Column> columns = shape.columns().stream()
+                .map(column -> new Column(0, column.name(), typeOf(column)))
+                .toList();
+        return shape.key().isEmpty()
+                ? RowCopies.schema(columns)
+                : new TableSchema(
+                        columns, shape.key().stream().map(numbers::indexOf).toList());
     }
 
     List<Notice> notices() {
@@ -92,14 +95,15 @@ record RowMapping(int format, TableShape shape, Map<Integer, String> asText) {
 
     /** Whether the log's rows have the columns and the key that this expects. */
     boolean matches(Message.Relation relation) {
-        return relation.fields()
-                .equals(shape.columns().stream()
-                        .map(column -> new Message.Field(
-                                column.name(),
-                                column.typeOid(),
-                                column.modifier(),
-                                relation.fullIdentity() || shape.key().contains(column.number())))
-                        .toList());
+        return (relation.fullIdentity() || !shape.key().isEmpty())
+                && relation.fields()
+                        .equals(shape.columns().stream()
+                                .map(column -> new Message.Field(
+                                        column.name(),
+                                        column.typeOid(),
+                                        column.modifier(),
+                                        relation.fullIdentity() || shape.key().contains(column.number())))
+                                .toList());
     }
 
     @Nullable

@@ -75,7 +75,7 @@ record CatalogRow(
             ORDER BY n.nspname, c.relname""";
 
     TableShape toShape(SourceTypes types) {
-        List<Integer> keyNumbers = key == null ? List.of() : key;
+        List<Integer> keyNumbers = key == null || keyFault() != null ? List.of() : key;
         List<TableShape.Attribute> columns = new ArrayList<>();
         List<Notice> notices = new ArrayList<>();
         Map<String, String> spellings = new HashMap<>();
@@ -96,6 +96,12 @@ record CatalogRow(
             columns.add(new TableShape.Attribute(
                     field.number(), field.name(), field.type(), field.modifier(), mapped.type(), field.version()));
             spellings.putAll(types.spellings(field.type()));
+        }
+        if (keyNumbers.isEmpty() && partitioned) {
+            notices.add(
+                    new Notice(
+                            null,
+                            "Give each new partition REPLICA IDENTITY FULL as it is made. Without it, updates of that partition fail until Streamhouse has noticed and refused the table."));
         }
         if (inherited) {
             notices.add(new Notice(
@@ -156,18 +162,9 @@ record CatalogRow(
             return "its replica identity does not name its primary key. Run ALTER TABLE " + table
                     + " REPLICA IDENTITY DEFAULT";
         }
-        if (key == null) {
-            return "it has no primary key. Run ALTER TABLE " + table
-                    + " ADD PRIMARY KEY (...), or name a unique index with REPLICA IDENTITY USING INDEX";
-        }
-        if (deferrableKey) {
-            return "its primary key is deferrable, so two rows may share a key for a while. Make it NOT DEFERRABLE, or name another unique index with REPLICA IDENTITY USING INDEX";
-        }
-        for (Field field : fields) {
-            if (field.generated() && key.contains(field.number())) {
-                return "its key has the generated column " + field.name()
-                        + ", whose values Postgres does not log. Name another unique index with REPLICA IDENTITY USING INDEX";
-            }
+        String keyFault = keyFault();
+        if (keyFault != null && !identity.equals("f")) {
+            return keyFault + ", or run ALTER TABLE " + table + " REPLICA IDENTITY FULL";
         }
         for (Leaf leaf : leaves) {
             String partition = Link.quote(new TableName(leaf.schema(), leaf.name()));
@@ -175,9 +172,29 @@ record CatalogRow(
                 return "its partition " + partition
                         + " is unlogged or foreign, so its changes are in no log. Make it an ordinary table, or detach it";
             }
+            if (keyFault != null && !leaf.identity().equals("f")) {
+                return "a partition does not log whole rows. Run ALTER TABLE " + partition + " REPLICA IDENTITY FULL";
+            }
             if (!leaf.identity().equals("d") && !leaf.identity().equals("f")) {
                 return "a partition's replica identity does not name the primary key. Run ALTER TABLE " + partition
                         + " REPLICA IDENTITY DEFAULT";
+            }
+        }
+        return null;
+    }
+
+    /** Why rows cannot be told apart by a key, so that only whole old rows will do. */
+    private @Nullable String keyFault() {
+        if (key == null) {
+            return "it has no primary key. Add one, name a unique index with REPLICA IDENTITY USING INDEX";
+        }
+        if (deferrableKey) {
+            return "its primary key is deferrable, so two rows may share a key for a while. Make it NOT DEFERRABLE";
+        }
+        for (Field field : fields) {
+            if (field.generated() && key.contains(field.number())) {
+                return "its key has the generated column " + field.name()
+                        + ", whose values Postgres does not log. Name another unique index with REPLICA IDENTITY USING INDEX";
             }
         }
         return null;

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * A table as the source's catalog describes it. Some DDL changes rows and logs nothing, and shows only in here.
  *
  * @param columns those that the log carries, in order
- * @param key column numbers
+ * @param key column numbers; none if rows are known by all their values
  * @param partitions the leaves, by oid; empty for a plain table
  * @param spellings enum labels and composite fields that the columns' text depends on
  * @param membership the oid of the table's entry in our publication, or 0
