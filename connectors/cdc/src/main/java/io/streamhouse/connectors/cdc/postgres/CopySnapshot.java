@@ -1,5 +1,6 @@
 package io.streamhouse.connectors.cdc.postgres;
 
+import io.streamhouse.connectors.cdc.capture.Snapshot;
 import io.streamhouse.connectors.cdc.postgres.connection.Link;
 import io.streamhouse.connectors.cdc.postgres.log.Message;
 import java.sql.SQLException;
@@ -15,7 +16,8 @@ import java.util.stream.Collectors;
  * @param running those before it that had not ended either
  * @param position every transaction that was seen committed before this
  */
-record CopySnapshot(long firstUnseen, Set<Long> running, long position, long timeMicros) {
+record CopySnapshot(long firstUnseen, Set<Long> running, long position, long timeMicros)
+        implements Snapshot<LoggedChange> {
     /** As the first query of a repeatable-read transaction. */
     static CopySnapshot take(Link link) throws SQLException {
         return link.query(
@@ -32,6 +34,11 @@ record CopySnapshot(long firstUnseen, Set<Long> running, long position, long tim
                 .map(Long::valueOf)
                 .collect(Collectors.toSet());
         return new CopySnapshot(Long.parseLong(parts[1]), running, position, timeMicros);
+    }
+
+    @Override
+    public boolean saw(LoggedChange change) {
+        return saw(change.transaction());
     }
 
     boolean saw(Message.Begin transaction) {

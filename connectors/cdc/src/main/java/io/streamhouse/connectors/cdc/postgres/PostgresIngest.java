@@ -1,15 +1,19 @@
 package io.streamhouse.connectors.cdc.postgres;
 
-import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.ingest.Assignment;
 import io.streamhouse.catalog.ingest.IngestCatalog;
 import io.streamhouse.catalog.ingest.Orders;
 import io.streamhouse.catalog.ingest.Progress;
 import io.streamhouse.connectors.cdc.Connector;
+import io.streamhouse.connectors.cdc.capture.Captures;
+import io.streamhouse.connectors.cdc.capture.Copies;
+import io.streamhouse.connectors.cdc.capture.IngestContext;
+import io.streamhouse.connectors.cdc.capture.Pulse;
 import io.streamhouse.connectors.cdc.postgres.connection.Link;
 import io.streamhouse.connectors.cdc.postgres.connection.PostgresErrors;
 import io.streamhouse.connectors.cdc.postgres.connection.PostgresUrl;
 import io.streamhouse.connectors.cdc.postgres.log.LogStream;
+import io.streamhouse.connectors.cdc.postgres.shape.TableShape;
 import io.streamhouse.storage.cut.CutWriter;
 import io.streamhouse.storage.hot.HotStore;
 import java.nio.file.Path;
@@ -19,12 +23,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One life of a Postgres source's writer: fence, undo, then resume. A failure ends it, and the next one starts afresh. */
 final class PostgresIngest implements Connector.Ingest {
-    private static final Logger LOG = LoggerFactory.getLogger(PostgresIngest.class);
+
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private final IngestCatalog catalog;
@@ -44,78 +46,76 @@ final class PostgresIngest implements Connector.Ingest {
     @Override
     public void run() throws InterruptedException {
         Assignment assignment = catalog.acquire(sourceId);
-        IngestContext context = new IngestContext(
-                catalog,
-                hot,
-                assignment.writer(),
-                assignment.source(),
-                PostgresUrl.parse(assignment.source().url()),
-                scratch);
+        IngestContext context = new IngestContext(catalog, hot, assignment.writer(), assignment.source(), scratch);
+        PostgresUrl url = PostgresUrl.parse(assignment.source().url());
         try {
-            run(context, assignment);
+            run(context, url, assignment);
         } catch (SQLException e) {
-            throw reported(context, PostgresErrors.explain(context.url(), e));
+            throw reported(context, PostgresErrors.explain(url, e));
         } catch (RuntimeException e) {
             throw reported(context, e);
         }
     }
 
-    private void run(IngestContext context, Assignment assignment) throws SQLException, InterruptedException {
+    private void run(IngestContext context, PostgresUrl url, Assignment assignment)
+            throws SQLException, InterruptedException {
         String handle = context.source().handle();
         CutWriter cuts = new CutWriter(
                 hot, context.writer().epoch(), assignment.cut(), step -> catalog.publish(context.writer(), step));
-        try (Link link = open(context, PATIENCE);
+        try (Link link = open(url, PATIENCE);
                 Copies copies = new Copies();
-                Captures captures = new Captures(context, cuts, copies, link)) {
-            SourceChecks.requireUsable(link, context.url());
+                Captures<TableShape, PostgresCapture> captures = new Captures<>(
+                        context.source(), name -> new PostgresCapture(context, cuts, copies, name, url, link))) {
+            SourceChecks.requireUsable(link, url);
             link.execute("SET lock_timeout = '100ms'");
             Slot slot = new Slot(link, handle);
-            Publication publication = new Publication(link, handle);
+            PublishedTables tables = new PublishedTables(context.source(), captures, link);
             slot.takeOver();
             boolean anyLive = !assignment.cut().tables().isEmpty();
-            boolean intact = publication.intact()
+            boolean intact = tables.publication().intact()
                     && (anyLive
                             ? slot.reachesBackTo(assignment.cut().position())
                             : slot.confirmedPosition().isPresent());
             captures.restore(assignment.tables(), intact);
             // Tables leave the cut before a new slot exists, so that no crash in between can hide the gap.
-            captures.look(Orders.NONE);
+            tables.look(Orders.NONE);
             if (!intact) {
-                createSlot(context);
+                createSlot(context, url);
             }
             cuts.reach(
                     intact && anyLive
                             ? assignment.cut().position()
                             : slot.confirmedPosition().orElseThrow());
-            try (LogStream log = LogStream.open(context.url(), handle, cuts.position());
-                    Markers markers = Markers.start(context, () -> copies.progress(captures.notices()))) {
-                copies.start(markers::write);
-                new LogFollower(handle, log, cuts, captures, markers, publication).run();
+            try (LogStream log = LogStream.open(url, handle, cuts.position());
+                    Markers markers = new Markers(url, handle);
+                    Pulse pulse = Pulse.start(context, () -> copies.progress(captures.notices()), markers)) {
+                copies.start(pulse::beat);
+                new WalFollower(handle, log, cuts, tables, pulse).run();
             }
         }
     }
 
-    private void createSlot(IngestContext context) throws SQLException {
+    private void createSlot(IngestContext context, PostgresUrl url) throws SQLException {
         catalog.reportProgress(
                 context.writer(),
                 new Progress(
                         Map.of(),
                         List.of(
                                 "The replication slot is being created, which waits for every transaction that is writing in the source to end.")));
-        try (Link link = open(context, Duration.ZERO)) {
+        try (Link link = open(url, Duration.ZERO)) {
             Slot slot = new Slot(link, context.source().handle());
             Publication publication = new Publication(link, context.source().handle());
             slot.drop();
             publication.drop();
-            SourceChecks.requireRoom(link, context.url());
+            SourceChecks.requireRoom(link, url);
             // The log cannot be decoded at any point where the publication did not exist yet.
             publication.create();
             slot.create();
         }
     }
 
-    private Link open(IngestContext context, Duration patience) throws SQLException {
-        Link link = Link.open(context.url(), patience);
+    private Link open(PostgresUrl url, Duration patience) throws SQLException {
+        Link link = Link.open(url, patience);
         links.add(link);
         if (cancelled) {
             link.abort();
@@ -124,12 +124,8 @@ final class PostgresIngest implements Connector.Ingest {
     }
 
     private RuntimeException reported(IngestContext context, RuntimeException failure) {
-        try {
-            if (!cancelled) {
-                catalog.reportFailure(context.writer(), StreamhouseException.describe(failure));
-            }
-        } catch (RuntimeException e) {
-            LOG.debug("The failure of {} could not be reported", context.source(), e);
+        if (!cancelled) {
+            context.report(failure);
         }
         return failure;
     }

@@ -1,16 +1,14 @@
 package io.streamhouse.connectors.cdc.postgres;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.streamhouse.catalog.ErrorCode;
-import io.streamhouse.catalog.Json;
-import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.Notice;
 import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.connectors.cdc.capture.Mapping;
+import io.streamhouse.connectors.cdc.capture.UnfitColumnException;
+import io.streamhouse.connectors.cdc.capture.UnfitValueException;
 import io.streamhouse.connectors.cdc.postgres.log.Message;
 import io.streamhouse.connectors.cdc.postgres.shape.TableShape;
-import io.streamhouse.connectors.cdc.postgres.value.UnfitValueException;
 import io.streamhouse.connectors.cdc.postgres.value.ValueParser;
 import io.streamhouse.storage.cut.RowCopies;
 import java.util.HashMap;
@@ -25,50 +23,38 @@ import org.jspecify.annotations.Nullable;
  * @param format the version of that JSON
  * @param asText the columns, by number, that arrive as text because they held a value that their type here cannot; with what it was
  */
-record RowMapping(int format, TableShape shape, Map<Integer, String> asText) {
+record RowMapping(int format, TableShape shape, Map<Integer, String> asText)
+        implements Mapping<TableShape, RowMapping> {
     private static final int FORMAT = 1;
-
-    /** A value that does not fit its column. */
-    static final class Unfit extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-
-        private final int column;
-        private final String what;
-
-        Unfit(TableShape.Attribute column, UnfitValueException cause) {
-            super("column " + column.name() + " holds " + cause.getMessage(), cause);
-            this.column = column.number();
-            what = String.valueOf(cause.getMessage());
-        }
-    }
 
     static RowMapping of(TableShape shape) {
         return new RowMapping(FORMAT, shape, Map.of());
     }
 
     static RowMapping fromMemo(String memo) {
-        if (Json.read(memo, JsonNode.class).path("format").asInt() > FORMAT) {
-            throw new StreamhouseException(
-                    ErrorCode.FORMAT_TOO_NEW,
-                    "A newer Streamhouse has described this source's tables",
-                    "Run that version.");
-        }
-        return Json.read(memo, RowMapping.class);
+        return Mapping.fromMemo(memo, FORMAT, RowMapping.class);
+    }
+
+    @Override
+    public boolean sameStructure(TableShape other) {
+        return shape.sameStructure(other);
     }
 
     /** Another table under the same name starts with no columns as text. */
-    RowMapping with(TableShape next) {
+    @Override
+    public RowMapping with(TableShape next) {
         return next.oid() == shape.oid() ? new RowMapping(FORMAT, next, asText) : of(next);
     }
 
-    RowMapping with(Unfit unfit) {
+    @Override
+    public RowMapping with(UnfitColumnException unfit) {
         Map<Integer, String> more = new HashMap<>(asText);
-        more.put(unfit.column, unfit.what);
+        more.put(unfit.number(), unfit.what());
         return new RowMapping(FORMAT, shape, more);
     }
 
-    /** The catalog gives the columns their ids. */
-    TableSchema schema() {
+    @Override
+    public TableSchema schema() {
         List<Integer> numbers =
                 shape.columns().stream().map(TableShape.Attribute::number).toList();
         List<Column> columns = shape.columns().stream()
@@ -80,7 +66,8 @@ record RowMapping(int format, TableShape shape, Map<Integer, String> asText) {
                         columns, shape.key().stream().map(numbers::indexOf).toList());
     }
 
-    List<Notice> notices() {
+    @Override
+    public List<Notice> notices() {
         return Stream.concat(
                         shape.notices().stream(),
                         shape.columns().stream()
@@ -116,7 +103,7 @@ record RowMapping(int format, TableShape shape, Map<Integer, String> asText) {
                 try {
                     row[index] = ValueParser.parse(typeOf(column), text);
                 } catch (UnfitValueException e) {
-                    throw new Unfit(column, e);
+                    throw new UnfitColumnException(column.number(), column.name(), e);
                 }
             }
         }

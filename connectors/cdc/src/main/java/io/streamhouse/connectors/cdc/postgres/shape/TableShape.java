@@ -3,6 +3,7 @@ package io.streamhouse.connectors.cdc.postgres.shape;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.Notice;
 import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.connectors.cdc.capture.Shape;
 import io.streamhouse.connectors.cdc.postgres.connection.Link;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +31,8 @@ public record TableShape(
         Map<String, String> spellings,
         long membership,
         List<Notice> notices,
-        @Nullable String refusal) {
+        @Nullable String refusal)
+        implements Shape {
     /**
      * A column.
      *

@@ -1,5 +1,6 @@
 package io.streamhouse.connectors.cdc.postgres.value;
 
+import io.streamhouse.connectors.cdc.capture.UnfitValueException;
 import java.time.LocalDate;
 
 /** Reads dates and times as Postgres writes them in ISO style and UTC, such as {@code 0044-03-15 12:00:00.5+00 BC}. */

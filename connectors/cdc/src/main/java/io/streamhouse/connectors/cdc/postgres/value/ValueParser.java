@@ -1,6 +1,7 @@
 package io.streamhouse.connectors.cdc.postgres.value;
 
 import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.connectors.cdc.capture.UnfitValueException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;

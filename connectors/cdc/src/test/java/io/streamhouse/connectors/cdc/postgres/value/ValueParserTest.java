@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.connectors.cdc.capture.UnfitValueException;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.streamhouse.connectors.cdc.postgres;
+package io.streamhouse.connectors.cdc.capture;
 
 import io.streamhouse.catalog.ingest.Progress;
 import java.util.ArrayList;
@@ -10,21 +10,21 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** Runs a source's copies, a few at a time, and none before the slot is there to catch what they miss. */
-final class Copies implements AutoCloseable {
+/** Runs a source's copies, a few at a time, and none before the log is read to catch what they miss. */
+public final class Copies implements AutoCloseable {
     private static final int AT_ONCE = 3;
 
-    private final Map<Long, TableCopy> byTable = new ConcurrentHashMap<>();
+    private final Map<Long, TableCopy<?, ?>> byTable = new ConcurrentHashMap<>();
     /** Completes with what to do when a copy has ended. */
     private final CompletableFuture<Runnable> started = new CompletableFuture<>();
 
     private final ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE, task -> {
-        Thread thread = new Thread(task, "postgres-copy");
+        Thread thread = new Thread(task, "table-copy");
         thread.setDaemon(true);
         return thread;
     });
 
-    void submit(long tableId, TableCopy copy) {
+    void submit(long tableId, TableCopy<?, ?> copy) {
         byTable.put(tableId, copy);
         threads.execute(() -> {
             Runnable whenEnded = started.join();
@@ -33,7 +33,7 @@ final class Copies implements AutoCloseable {
         });
     }
 
-    void start(Runnable whenEnded) {
+    public void start(Runnable whenEnded) {
         started.complete(whenEnded);
     }
 
@@ -41,7 +41,7 @@ final class Copies implements AutoCloseable {
         byTable.remove(tableId);
     }
 
-    Progress progress(List<String> otherNotices) {
+    public Progress progress(List<String> otherNotices) {
         Map<Long, Progress.Copy> copies = new HashMap<>();
         List<String> notices = new ArrayList<>(otherNotices);
         byTable.forEach((id, copy) -> {

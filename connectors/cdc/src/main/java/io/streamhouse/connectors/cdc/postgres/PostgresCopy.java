@@ -1,8 +1,10 @@
 package io.streamhouse.connectors.cdc.postgres;
 
-import io.streamhouse.catalog.ingest.Progress;
 import io.streamhouse.catalog.table.Generation;
+import io.streamhouse.connectors.cdc.capture.IngestContext;
+import io.streamhouse.connectors.cdc.capture.TableCopy;
 import io.streamhouse.connectors.cdc.postgres.connection.Link;
+import io.streamhouse.connectors.cdc.postgres.connection.PostgresUrl;
 import io.streamhouse.connectors.cdc.postgres.shape.Shapes;
 import io.streamhouse.connectors.cdc.postgres.shape.TableShape;
 import io.streamhouse.connectors.cdc.postgres.value.CopyText;
@@ -11,70 +13,27 @@ import io.streamhouse.storage.cut.TableWriter;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashSet;
-import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyOut;
 
-/**
- * Copies one table into a new generation, on a thread and a connection of its own, while the log runs on. Every change
- * to the table is either seen by the copy's snapshot, or is logged after {@link #needsLog} has turned true.
- */
-final class TableCopy implements Runnable {
-    /** The copied rows, the table as the snapshot saw it, and the snapshot. */
-    record Result(TableWriter writer, TableShape shape, CopySnapshot snapshot) {}
-
-    /** The table is no longer what the copy was planned for. */
-    static final class Overtaken extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-
-        Overtaken() {
-            super("it changed before its copy began");
-        }
-    }
-
+/** Publishes a table, waits for its writers, and reads it with {@code COPY} in one snapshot. */
+final class PostgresCopy extends TableCopy<TableShape, LoggedChange> {
     private static final long WRITERS_POLL_MILLIS = 50;
     private static final String TREE =
             "SELECT CAST(? AS bigint)::oid UNION SELECT relid::oid FROM pg_partition_tree(CAST(? AS bigint)::oid::regclass)";
 
     private final IngestContext context;
     private final RowMapping mapping;
-    private final Generation generation;
-    private final CompletableFuture<Result> result = new CompletableFuture<>();
-    private final AtomicLong copiedRows = new AtomicLong();
-    private volatile long estimatedRows;
-    private volatile boolean needsLog;
-    private volatile boolean waitingForWriters;
-    private volatile @Nullable Link link;
+    private final PostgresUrl url;
 
-    TableCopy(IngestContext context, RowMapping mapping, Generation generation) {
+    PostgresCopy(IngestContext context, PostgresUrl url, RowMapping mapping, Generation generation) {
+        super(context, mapping.shape().name(), generation);
         this.context = context;
+        this.url = url;
         this.mapping = mapping;
-        this.generation = generation;
-    }
-
-    CompletableFuture<Result> result() {
-        return result;
-    }
-
-    boolean needsLog() {
-        return needsLog;
-    }
-
-    Progress.Copy progress() {
-        return new Progress.Copy(copiedRows.get(), estimatedRows);
-    }
-
-    Optional<String> notice() {
-        return waitingForWriters
-                ? Optional.of("The copy of " + mapping.shape().name()
-                        + " waits for transactions that have written to it to end.")
-                : Optional.empty();
     }
 
     /** Asks the source's statistics how many rows there are, or guesses from the size. */
@@ -82,36 +41,22 @@ final class TableCopy implements Runnable {
         long[] oids = Stream.concat(Stream.of(mapping.shape().oid()), mapping.shape().partitions().keySet().stream())
                 .mapToLong(Long::longValue)
                 .toArray();
-        estimatedRows = other.query("""
+        expect(other.query("""
                 SELECT sum(greatest(reltuples::bigint, pg_stat_get_live_tuples(oid))) FROM pg_class
-                WHERE relkind = 'r' AND oid = ANY (CAST(? AS bigint[])::oid[])""", row -> row.getLong(1), (Object) oids).get(0);
-    }
-
-    void cancel() {
-        Link open = result.cancel(false) ? link : null;
-        if (open != null) {
-            open.cancel();
-        }
+                WHERE relkind = 'r' AND oid = ANY (CAST(? AS bigint[])::oid[])""", row -> row.getLong(1), (Object) oids).get(0));
     }
 
     @Override
-    public void run() {
-        if (result.isDone()) {
-            return;
-        }
-        try (Link opened = Link.open(context.url(), Duration.ZERO)) {
-            link = opened;
-            if (!result.isDone()) {
-                result.complete(copy(opened));
-            }
-        } catch (SQLException | InterruptedException | RuntimeException | OutOfMemoryError e) {
-            result.completeExceptionally(e);
+    protected Result<TableShape, LoggedChange> copy() throws SQLException, InterruptedException {
+        try (Link source = Link.open(url, Duration.ZERO)) {
+            onCancel(source::cancel);
+            return copy(source);
         }
     }
 
-    private Result copy(Link source) throws SQLException, InterruptedException {
+    private Result<TableShape, LoggedChange> copy(Link source) throws SQLException, InterruptedException {
         publish(source);
-        needsLog = true;
+        holdLog();
         // A transaction that wrote to the table before this point is missing from the log or from the spool, so the
         // snapshot has to see it. The second round is for those that were prepared meanwhile, which changes their id.
         awaitWriters(source, "true");
@@ -124,20 +69,18 @@ final class TableCopy implements Runnable {
         if (shape.membership() == 0) {
             throw new Overtaken();
         }
-        TableWriter writer =
-                TableWriter.create(context.hot(), generation, context.writer().epoch());
+        TableWriter writer = createWriter();
         Stamp stamp = new Stamp(snapshot.position(), snapshot.timeMicros());
         String columns = shape.columns().stream()
                 .map(column -> Link.quote(column.name()))
                 .collect(Collectors.joining(", "));
         CopyOut rows = source.copy().copyOut("COPY (SELECT " + columns + " FROM " + shape.ownRows() + ") TO STDOUT");
         for (byte[] row = rows.readFromCopy(); row != null; row = rows.readFromCopy()) {
-            writer.insert(mapping.row(CopyText.fields(row, shape.columns().size())), stamp);
-            copiedRows.incrementAndGet();
+            insert(writer, mapping.row(CopyText.fields(row, shape.columns().size())), stamp);
         }
         source.execute("COMMIT");
         writer.flush();
-        return new Result(writer, shape, snapshot);
+        return new Result<>(writer, shape, snapshot);
     }
 
     private void publish(Link source) throws SQLException {
@@ -162,7 +105,7 @@ final class TableCopy implements Runnable {
         while (!writers.isEmpty()) {
             TimeUnit.MILLISECONDS.sleep(WRITERS_POLL_MILLIS);
             writers.retainAll(writers(source, condition));
-            waitingForWriters = !writers.isEmpty();
+            waitingForWriters(!writers.isEmpty());
         }
     }
 

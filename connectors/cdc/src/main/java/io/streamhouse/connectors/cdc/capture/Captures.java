@@ -1,0 +1,87 @@
+package io.streamhouse.connectors.cdc.capture;
+
+import static java.util.Objects.requireNonNull;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.ingest.Assignment;
+import io.streamhouse.catalog.ingest.Orders;
+import io.streamhouse.catalog.ingest.SourceSpec;
+import io.streamhouse.catalog.table.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * All the tables of a source, kept in step with its catalog. For the log's thread alone, but for {@link #notices}.
+ *
+ * @param <S> the source's kind of shape
+ * @param <T> its kind of capture
+ */
+public final class Captures<S extends Shape, T extends Capture<S, ?, ?>> implements AutoCloseable {
+    private final SourceSpec source;
+    private final Function<TableName, T> create;
+    private final Map<TableName, T> byName = new HashMap<>();
+    private volatile List<String> notices = List.of();
+
+    /** The function makes the capture for a table's name here. */
+    public Captures(SourceSpec source, Function<TableName, T> create) {
+        this.source = source;
+        this.create = create;
+    }
+
+    public void restore(List<Assignment.Captured> tables, boolean logIntact) {
+        tables.forEach(each -> named(each.table().name()).restore(each, logIntact));
+    }
+
+    private Capture<S, ?, ?> named(TableName name) {
+        return byName.computeIfAbsent(name, create);
+    }
+
+    List<Capture<?, ?, ?>> all() {
+        return List.copyOf(byName.values());
+    }
+
+    /** About tables that have no place here, and so no row in the system tables. */
+    public List<String> notices() {
+        return notices;
+    }
+
+    /** Starts, restarts, refuses and drops tables to match the shapes. Returns each table's capture, by the key given. */
+    public <K> Map<K, T> look(List<S> shapes, Function<S, K> key, Orders orders) throws SQLException {
+        Map<K, T> present = new HashMap<>();
+        Set<TableName> names = new HashSet<>();
+        List<String> homeless = new ArrayList<>();
+        for (S shape : shapes) {
+            TableName name = source.localName(shape.name());
+            try {
+                named(name).look(shape, orders);
+                present.put(key.apply(shape), requireNonNull(byName.get(name)));
+                names.add(name);
+            } catch (StreamhouseException e) {
+                if (e.code() != ErrorCode.ALREADY_EXISTS) {
+                    throw e;
+                }
+                homeless.add(shape.name() + " is not replicated. " + StreamhouseException.describe(e));
+            }
+        }
+        for (TableName gone :
+                byName.keySet().stream().filter(name -> !names.contains(name)).toList()) {
+            named(gone).drop();
+            byName.remove(gone);
+        }
+
+        notices = List.copyOf(homeless);
+        return present;
+    }
+
+    @Override
+    public void close() {
+        all().forEach(Capture::close);
+    }
+}

@@ -1,0 +1,58 @@
+package io.streamhouse.connectors.cdc.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import io.streamhouse.connectors.cdc.capture.HeldChanges;
+import io.streamhouse.connectors.cdc.capture.Spool;
+import io.streamhouse.connectors.cdc.postgres.log.Message;
+import io.streamhouse.connectors.cdc.postgres.log.PgOutput;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Holds each change with its transaction and its relation, which are written once for all the changes that share them. */
+final class HeldMessages implements HeldChanges<LoggedChange> {
+    private final Spool spool;
+    private Message.@Nullable Begin transaction;
+    private Message.@Nullable Relation relation;
+
+    HeldMessages(Path scratch) {
+        spool = new Spool(scratch);
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality") // A message that was held already is the same object.
+    public void add(LoggedChange change) {
+        if (change.transaction() != transaction) {
+            transaction = change.transaction();
+            spool.append(transaction.bytes());
+        }
+        if (change.relation() != null && change.relation() != relation) {
+            relation = change.relation();
+            spool.append(relation.bytes());
+        }
+        spool.append(
+                change.message() instanceof Message.Change row
+                        ? row.bytes()
+                        : ((Message.Truncate) change.message()).bytes());
+    }
+
+    @Override
+    public void replay(Consumer<LoggedChange> receiver) {
+        spool.replay(bytes -> {
+            Message message = PgOutput.decode(bytes);
+            if (message instanceof Message.Begin begin) {
+                transaction = begin;
+            } else if (message instanceof Message.Relation next) {
+                relation = next;
+            } else {
+                receiver.accept(new LoggedChange(requireNonNull(transaction), relation, message));
+            }
+        });
+    }
+
+    @Override
+    public void close() {
+        spool.close();
+    }
+}
