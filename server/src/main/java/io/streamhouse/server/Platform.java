@@ -15,6 +15,7 @@ import io.streamhouse.server.control.HotUpkeep;
 import io.streamhouse.server.control.JobRunner;
 import io.streamhouse.server.control.Reconciler;
 import io.streamhouse.server.control.SourceCare;
+import io.streamhouse.server.control.Verifier;
 import io.streamhouse.server.http.HttpServer;
 import io.streamhouse.server.routes.CatalogRoutes;
 import io.streamhouse.server.routes.Metrics;
@@ -171,10 +172,15 @@ public final class Platform implements AutoCloseable {
                 own(new DiskFileCache(files, localWarehouse, cached, config.cacheBytes())),
                 scratch.resolve("sql"),
                 List.of(localWarehouse, cached));
-        http.serve(own(new SqlService(
+        // VERIFY is a statement that itself runs queries.
+        CompletableFuture<SqlService> queries = new CompletableFuture<>();
+        Verifier verifier = new Verifier(catalog, hot, queries::join, scratch.resolve("verify"));
+        queries.complete(own(new SqlService(
                 storage,
-                new Commands(catalog, reconciler, location -> WarehouseChecks.requireWritable(files, location)),
+                new Commands(
+                        catalog, reconciler, verifier, location -> WarehouseChecks.requireWritable(files, location)),
                 config.queries())));
+        http.serve(queries.join());
         http.route(
                 "GET",
                 "/metrics",

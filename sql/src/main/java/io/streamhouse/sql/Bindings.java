@@ -24,6 +24,7 @@ final class Bindings {
 
     private final Set<String> commonTables;
     private final List<Binding> bindings = new ArrayList<>();
+    private final List<ReadPlan> plans = new ArrayList<>();
     private @Nullable Tier tier;
     private long asOfMicros = Long.MAX_VALUE;
 
@@ -35,7 +36,12 @@ final class Bindings {
         bindings.add(new Binding(written, table, relation));
     }
 
+    List<ReadPlan> plans() {
+        return List.copyOf(plans);
+    }
+
     void drawsOn(ReadPlan plan) {
+        plans.add(plan);
         tier = tier == null || plan.tier().compareTo(tier) < 0 ? plan.tier() : tier;
         asOfMicros = Math.min(asOfMicros, plan.asOfMicros());
     }

@@ -2,6 +2,7 @@ package io.streamhouse.sql;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.read.ReadPlan;
 import io.streamhouse.catalog.table.Tier;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -101,6 +102,11 @@ final class Execution implements Result {
     @Override
     public @Nullable Instant asOf() {
         return bindings.asOf();
+    }
+
+    @Override
+    public List<ReadPlan> plans() {
+        return bindings.plans();
     }
 
     @Override

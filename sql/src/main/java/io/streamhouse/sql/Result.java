@@ -1,6 +1,8 @@
 package io.streamhouse.sql;
 
+import io.streamhouse.catalog.read.ReadPlan;
 import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.Tier;
 import java.time.Instant;
 import java.util.List;
@@ -32,8 +34,18 @@ public interface Result extends AutoCloseable {
         return null;
     }
 
+    /** How each table was read. */
+    default List<ReadPlan> plans() {
+        return List.of();
+    }
+
     @Override
     void close();
+
+    /** Turns a value as {@link DataType} describes it into one as {@link #next} gives it. */
+    static @Nullable Object present(DataType type, @Nullable Object value) {
+        return ValueText.present(type, value);
+    }
 
     /** No columns and no rows. */
     static Result empty() {

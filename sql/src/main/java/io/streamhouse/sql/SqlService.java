@@ -5,6 +5,7 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.catalog.read.Session;
+import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.sql.syntax.Command;
 import io.streamhouse.sql.syntax.Parser;
 import io.streamhouse.sql.syntax.Setting;
@@ -122,6 +123,13 @@ public final class SqlService implements AutoCloseable {
                 requests.close(request);
             }
         }
+    }
+
+    /** Every row of a table as any query reads it, for a command that is running. There is no time limit. */
+    public Result readTable(Principal principal, TableName table, Cancellation cancellation) {
+        String text = "SELECT * FROM " + SqlText.name(table.schema()) + "." + SqlText.name(table.table());
+        return open(
+                Session.of(principal), new Statement.Query(text, 1, 1), new Request("", principal, cancellation), true);
     }
 
     /** Cancels one of the principal's own requests, or fails with {@code NOT_FOUND}. */

@@ -40,10 +40,12 @@ public final class Commands implements CommandRunner {
     private final Catalog catalog;
     private final SourceRules sources;
     private final Reconciler reconciler;
+    private final Verifier verifier;
     private final Consumer<String> checkLocation;
 
     /** Takes what throws unless files can be written at a cold location. */
-    public Commands(Catalog catalog, Reconciler reconciler, Consumer<String> checkLocation) {
+    public Commands(Catalog catalog, Reconciler reconciler, Verifier verifier, Consumer<String> checkLocation) {
+        this.verifier = verifier;
         this.catalog = catalog;
         this.reconciler = reconciler;
         this.checkLocation = checkLocation;
@@ -61,6 +63,12 @@ public final class Commands implements CommandRunner {
         }
         if (command instanceof Command.ResyncTable resync) {
             return resync(session, resync, cancellation);
+        }
+        if (command instanceof Command.VerifySource verify) {
+            return verifier.verifySource(principal, verify.name(), cancellation);
+        }
+        if (command instanceof Command.VerifyTable verify) {
+            return verifier.verifyTable(principal, catalog.reads().table(session, verify.table()), cancellation);
         }
         if (command instanceof Command.DropSource drop) {
             drop(principal, drop, cancellation);

@@ -56,6 +56,12 @@ public sealed interface Command extends Statement {
     /** {@code RESYNC TABLE table}. */
     record ResyncTable(TableReference table) implements Command {}
 
+    /** {@code VERIFY source}. */
+    record VerifySource(String name) implements Command {}
+
+    /** {@code VERIFY TABLE table}. */
+    record VerifyTable(TableReference table) implements Command {}
+
     /** {@code ALTER TIERING PAUSE}. */
     record PauseTiering() implements Command {}
 

@@ -17,10 +17,10 @@ import java.util.function.Supplier;
 /** Parses Streamhouse's own statements. Of a query it only finds the end: DuckDB parses the rest. */
 public final class Parser {
     private static final String STATEMENTS = "A statement starts with SELECT, WITH, FROM, VALUES, EXPLAIN, DESCRIBE,"
-            + " SHOW TABLES, SET, RESET, USE, CREATE SOURCE, ALTER, DROP SOURCE, SYNC, RESYNC or CANCEL QUERY.";
+            + " SHOW TABLES, SET, RESET, USE, CREATE SOURCE, ALTER, DROP SOURCE, SYNC, RESYNC, VERIFY or CANCEL QUERY.";
     private static final List<String> QUERY_STARTS =
             List.of("SELECT", "WITH", "FROM", "VALUES", "TABLE", "PIVOT", "UNPIVOT", "(");
-    private static final List<String> OTHER_VERBS = words("VERIFY INSERT UPSERT UPDATE DELETE MERGE TRUNCATE SUBSCRIBE"
+    private static final List<String> OTHER_VERBS = words("INSERT UPSERT UPDATE DELETE MERGE TRUNCATE SUBSCRIBE"
             + " GRANT REVOKE BEGIN START COMMIT ROLLBACK COPY ATTACH DETACH INSTALL LOAD PRAGMA CALL EXPORT IMPORT"
             + " PREPARE EXECUTE CHECKPOINT VACUUM ANALYZE SUMMARIZE COMMENT");
     private static final List<String> OTHER_OBJECTS = words("SCHEMA TABLE STREAM STREAMING MATERIALIZED VIEW FUNCTION"
@@ -77,6 +77,7 @@ public final class Parser {
                     case "ALTER" -> this::alter;
                     case "SYNC" -> this::sync;
                     case "RESYNC" -> this::resync;
+                    case "VERIFY" -> this::verify;
                     default -> throw cursor.expected("a statement");
                 };
         cursor.take();
@@ -209,6 +210,11 @@ public final class Parser {
         cursor.hint("Write RESYNC TABLE schema.table.");
         cursor.expect("TABLE");
         return new Command.ResyncTable(table());
+    }
+
+    private Statement verify() {
+        cursor.hint("Write VERIFY source or VERIFY TABLE schema.table.");
+        return cursor.accept("TABLE") ? new Command.VerifyTable(table()) : new Command.VerifySource(source());
     }
 
     private void expectSource(String verb, String choices) {

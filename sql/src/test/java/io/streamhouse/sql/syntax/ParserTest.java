@@ -40,7 +40,7 @@ class ParserTest {
         TableReference table = new TableReference("a", "b");
         assertThat(Parser.parse("""
                 DROP SOURCE IF EXISTS "A"; ALTER SOURCE A PAUSE; ALTER SOURCE a RESUME; ALTER SOURCE a SET (hot = '1s');
-                SYNC a; SYNC a TO cold; ALTER TABLE a.b SET (warm = '1m'); RESYNC TABLE a.b;;
+                SYNC a; SYNC a TO cold; ALTER TABLE a.b SET (warm = '1m'); RESYNC TABLE a.b;; VERIFY A; VERIFY TABLE a.b;
                 ALTER TIERING PAUSE; ALTER TIERING RESUME; DESC a.b; SHOW TABLES IN a; USE a; SET tier = DEFAULT;
                 RESET ALL; CANCEL QUERY 'q';
                 EXPLAIN ANALYZE (FROM t) -- why
@@ -54,6 +54,8 @@ class ParserTest {
                         new Command.Sync("a", Tier.COLD),
                         new Command.AlterTableSet(table, Map.of("warm", "1m")),
                         new Command.ResyncTable(table),
+                        new Command.VerifySource("a"),
+                        new Command.VerifyTable(table),
                         new Command.PauseTiering(),
                         new Command.ResumeTiering(),
                         new Statement.Describe(table),

@@ -38,14 +38,8 @@ public final class Syncs {
      * @param checkCancelled called now and then, to throw if the caller has gone
      */
     public List<Table> sync(Principal principal, String name, Tier tier, Runnable checkCancelled) {
-        SourceRecord source = store.decide(edit -> {
-            SourceRecord next =
-                    SourceRules.require(edit.before(), principal, name).withNextSync();
-            requireRunning(next, name);
-            edit.put(next);
-            return next;
-        });
-        Image image = waitUntil(seen -> arrived(seen, source), checkCancelled);
+        SourceRecord source = ask(principal, name);
+        Image image = waitUntil(seen -> arrived(seen, source, true), checkCancelled);
         if (tier != Tier.HOT) {
             Flushes.Flush flush = new Flushes.Flush(image.cut(source.id()).cut(), tier);
             flushes.add(flush);
@@ -57,6 +51,22 @@ public final class Syncs {
             }
         }
         return image.tablesOf(source.id()).stream().map(TableRecord::table).toList();
+    }
+
+    /** The catalog once its cut has all that the source had committed. It does not wait for tables being copied. */
+    public Image catchUp(Principal principal, String name, Runnable checkCancelled) {
+        SourceRecord source = ask(principal, name);
+        return waitUntil(seen -> arrived(seen, source, false), checkCancelled);
+    }
+
+    private SourceRecord ask(Principal principal, String name) {
+        return store.decide(edit -> {
+            SourceRecord next =
+                    SourceRules.require(edit.before(), principal, name).withNextSync();
+            requireRunning(next, name);
+            edit.put(next);
+            return next;
+        });
     }
 
     /** Has a table copied again, and returns it, unless it has gone, once that has been done or refused. */
@@ -82,11 +92,12 @@ public final class Syncs {
         }
     }
 
-    private boolean arrived(Image image, SourceRecord asked) {
+    private boolean arrived(Image image, SourceRecord asked, boolean withCopies) {
         requireRunning(image.sources().get(asked.id()), asked.name());
         if (image.cut(asked.id()).synced() >= asked.sync()
                 && image.tablesOf(asked.id()).stream()
-                        .noneMatch(each -> each.recopy() || each.table().state() == Table.State.COPYING)) {
+                        .noneMatch(each ->
+                                withCopies && (each.recopy() || each.table().state() == Table.State.COPYING))) {
             return true;
         }
         String error = vitals.lastingError(asked.id(), PATIENCE);

@@ -1,8 +1,11 @@
 package io.streamhouse.connectors.cdc;
 
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.ingest.IngestCatalog;
 import io.streamhouse.catalog.ingest.SourceSpec;
 import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.connectors.cdc.verify.TableReader;
 import io.streamhouse.storage.hot.HotStore;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -47,6 +50,15 @@ public interface Connector {
     Ingest ingest(IngestCatalog catalog, HotStore hot, long sourceId, Path scratch);
 
     Probe probe(SourceSpec source, Clock clock);
+
+    /** For a source that holds tables to compare the replica with. */
+    default TableReader tableReader(SourceSpec source) {
+        throw new StreamhouseException(
+                ErrorCode.NOT_SUPPORTED,
+                "Source " + source.name() + " cannot be verified: a " + source.kind()
+                        + " source has no tables to compare with",
+                "VERIFY is for database sources.");
+    }
 
     /** Lets the source forget the log that it keeps for us. The next writer copies every table again. */
     default void releaseLog(SourceSpec source) {}

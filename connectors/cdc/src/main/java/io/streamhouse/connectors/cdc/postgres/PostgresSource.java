@@ -14,6 +14,8 @@ import io.streamhouse.connectors.cdc.postgres.connection.PostgresErrors;
 import io.streamhouse.connectors.cdc.postgres.connection.PostgresUrl;
 import io.streamhouse.connectors.cdc.postgres.shape.Shapes;
 import io.streamhouse.connectors.cdc.postgres.shape.TableShape;
+import io.streamhouse.connectors.cdc.postgres.verify.PostgresTableReader;
+import io.streamhouse.connectors.cdc.verify.TableReader;
 import io.streamhouse.storage.hot.HotStore;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -136,6 +138,11 @@ public final class PostgresSource implements Connector {
             // Only what the round trip cannot explain counts as a difference.
             return new Probe(retained, theirs - Math.max(before, Math.min(after, theirs)));
         });
+    }
+
+    @Override
+    public TableReader tableReader(SourceSpec source) {
+        return new PostgresTableReader(source);
     }
 
     @Override
