@@ -7,6 +7,7 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.cut.TableCut;
 import io.streamhouse.catalog.cut.TablePoint;
+import io.streamhouse.catalog.history.HistoryRequest;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.QueryPlan;
 import io.streamhouse.catalog.read.ReadCatalog;
@@ -201,7 +202,7 @@ final class House implements ReadCatalog, LakeReader, FileCache, AutoCloseable {
     }
 
     @Override
-    public QueryPlan plan(Session session, List<TableReference> references) {
+    public QueryPlan plan(Session session, List<TableReference> references, List<HistoryRequest> histories) {
         planCalls.incrementAndGet();
         List<ReadPlan> found =
                 references.stream().map(each -> find(session, each)).toList();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.streamhouse.catalog.Json;
+import io.streamhouse.catalog.history.HistoryRequest;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.QueryPlan;
 import io.streamhouse.catalog.read.ReadCatalog;
@@ -274,7 +275,7 @@ class HttpServerTest {
     /** Every name is a table with no rows. */
     private static final class EmptyTables implements ReadCatalog, QueryPlan {
         @Override
-        public QueryPlan plan(Session session, List<TableReference> references) {
+        public QueryPlan plan(Session session, List<TableReference> references, List<HistoryRequest> histories) {
             return this;
         }
 

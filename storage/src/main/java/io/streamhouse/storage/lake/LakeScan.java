@@ -10,6 +10,12 @@ import org.roaringbitmap.RoaringBitmap;
  *     there needs at most a cast to the column's type
  */
 public record LakeScan(List<String> fileColumns, List<DataFile> files) {
+    /** A BIGINT in every file and in no schema: the time of the commit that made the row's version, in microseconds. */
+    public static final String COMMIT_TIME_COLUMN = "_streamhouse_commit_micros";
+
+    /** That column's field id, which is above those of all others. */
+    public static final int COMMIT_TIME_FIELD_ID = 1_000_000_000;
+
     /**
      * One file, which never changes.
      *

@@ -1,5 +1,6 @@
 package io.streamhouse.catalog.read;
 
+import io.streamhouse.catalog.history.HistoryRequest;
 import io.streamhouse.catalog.table.Table;
 import java.util.List;
 
@@ -9,7 +10,17 @@ public interface ReadCatalog {
     String SYSTEM_SCHEMA = "sys";
 
     /** Pins one cut per source and plans every reference at it. */
-    QueryPlan plan(Session session, List<TableReference> references);
+    default QueryPlan plan(Session session, List<TableReference> references) {
+        return plan(session, references, List.of());
+    }
+
+    /**
+     * The same, with the histories of some tables. Then the cuts are the latest ones, whatever the session's freshness allows. Waits
+     * briefly for a cut at a time that has only just passed.
+     *
+     * @throws io.streamhouse.catalog.StreamhouseException {@code TIME_NOT_KEPT} if a table's rows at a time asked for are not known
+     */
+    QueryPlan plan(Session session, List<TableReference> references, List<HistoryRequest> histories);
 
     /** The tables that the principal may see, by name. */
     List<Table> tables(Principal principal);

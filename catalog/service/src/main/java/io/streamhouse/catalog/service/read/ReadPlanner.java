@@ -6,6 +6,7 @@ import io.streamhouse.catalog.Durations;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.cut.LakeSnapshot;
+import io.streamhouse.catalog.history.HistoryRequest;
 import io.streamhouse.catalog.ingest.Progress;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.QueryPlan;
@@ -47,7 +48,7 @@ public final class ReadPlanner implements ReadCatalog {
     }
 
     @Override
-    public QueryPlan plan(Session session, List<TableReference> references) {
+    public QueryPlan plan(Session session, List<TableReference> references, List<HistoryRequest> histories) {
         store.await(
                 image -> references.stream()
                         .allMatch(each ->
