@@ -158,7 +158,7 @@ final class Maintenance {
         if (cold == null || cold.cut().generation() != warm.generation()) {
             return Long.MIN_VALUE;
         }
-        if (cold.cut().offset() == warm.offset()) {
+        if (cold.cut().offset() == warm.offset() && cold.cut().revision() == warm.revision()) {
             return Chore.NEVER;
         }
         TieringWork.Item item = assignment.item();

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 public final class TableWriter {
     private static final int MOST_UNFLUSHED_KEYS = 50_000;
 
-    private final HotTable table;
-    private final HotWriter writer;
+    private HotTable table;
+    private HotWriter writer;
     private final long epoch;
     private final @Nullable RowCopies copies;
     private TablePoint flushed;
@@ -50,7 +50,16 @@ public final class TableWriter {
         return new TableWriter(hot.table(generation), epoch, new TablePoint(generation.id(), 0, List.of()));
     }
 
-    public void insert(@Nullable Object[] row, Stamp stamp) {
+    /** That of the rows that this takes. */
+public TableSchema schema() { return table.schema(); }
+
+void evolve(HotStore hot, TableSchema schema) {
+flush();
+table = hot.table(new Generation(flushed.generation(), schema));
+writer = table.writer();
+flushed = new TablePoint(flushed.generation(), flushed.offset(), flushed.voids(), flushed.revision() + 1); }
+
+public void insert(@Nullable Object[] row, Stamp stamp) {
         change(row, true, stamp);
     }
 
@@ -159,7 +168,7 @@ public final class TableWriter {
         if (unflushed != null) {
             unflushed.clear();
         }
-        flushed = new TablePoint(flushed.generation(), end, flushed.voids());
+        flushed = new TablePoint(flushed.generation(), end, flushed.voids(), flushed.revision());
         return flushed;
     }
 

@@ -90,6 +90,6 @@ final class Undo {
         voids.removeIf(range -> range.to() < start);
         boolean adjacent = !voids.isEmpty() && voids.get(voids.size() - 1).to() == point.offset();
         voids.add(new OffsetRange(adjacent ? voids.remove(voids.size() - 1).from() : point.offset(), end));
-        return new TablePoint(point.generation(), end, voids);
+        return new TablePoint(point.generation(), end, voids, point.revision());
     }
 }

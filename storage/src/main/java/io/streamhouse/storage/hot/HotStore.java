@@ -20,7 +20,7 @@ public interface HotStore extends AutoCloseable {
      */
     default void trim(long generationId, long offset) {}
 
-    /** Cheap, and needs no closing. */
+    /** The table as seen with the generation's schema: rows written under an earlier one are projected to it. Cheap, and needs no closing. */
     HotTable table(Generation generation);
 
     @Override

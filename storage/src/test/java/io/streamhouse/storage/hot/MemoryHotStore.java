@@ -22,7 +22,7 @@ public final class MemoryHotStore implements HotStore {
 
     @Override
     public void create(Generation generation) {
-        tables.computeIfAbsent(generation.id(), id -> new MemoryTable(generation.schema()));
+        tables.computeIfAbsent(generation.id(), id -> new MemoryTable(generation.schema(), new Stored()));
     }
 
     @Override
@@ -45,83 +45,60 @@ public final class MemoryHotStore implements HotStore {
 
     @Override
     public MemoryTable table(Generation generation) {
-        return requireNonNull(tables.get(generation.id()), "no such generation");
+        return new MemoryTable(generation.schema(), requireNonNull(tables.get(generation.id()), "no such generation").stored);
     }
 
     @Override
     public void close() {}
 
-    /** One table. */
-    public static final class MemoryTable implements HotTable {
-        private final TableSchema schema;
-        private final Map<Key, Version> rows = new HashMap<>();
-        private final List<LogRecord> log = new ArrayList<>();
-        private long start;
+    private record Row(TableSchema schema, Version version) {}
 
-        MemoryTable(TableSchema schema) {
-            this.schema = schema;
-        }
+private record Entry(long offset, LogRecord.Kind kind, Row row) {}
 
-        public synchronized void expireBefore(long offset) {
-            start = offset;
-        }
+private static final class Stored { final Map<Key, Row> rows = new HashMap<>();
+final List<Entry> log = new ArrayList<>();
+volatile long start; }
 
-        @Override
-        public TableSchema schema() {
-            return schema;
-        }
+/** One table, as seen with one schema. */
+public static final class MemoryTable implements HotTable { private final TableSchema schema;
+private final Stored stored;
 
-        @Override
-        public synchronized long startOffset() {
-            return start;
-        }
+private MemoryTable(TableSchema schema, Stored stored) { this.schema = schema; this.stored = stored; }
 
-        @Override
-        public synchronized long endOffset() {
-            return log.size();
-        }
+public void expireBefore(long offset) { stored.start = offset; }
 
-        @Override
-        public void read(OffsetRange range, Consumer<LogRecord> records) {
-            List<LogRecord> part;
-            synchronized (this) {
-                if (range.from() < start) {
-                    throw new LogLostException("the log starts at " + start);
-                }
-                part = List.copyOf(log.subList((int) range.from(), (int) range.to()));
-            }
-            part.forEach(records);
-        }
+@Override public TableSchema schema() { return schema; }
 
-        @Override
-        public synchronized Version lookup(Object[] row) {
-            return rows.get(Key.of(schema, row));
-        }
+@Override public long startOffset() { return stored.start; }
 
-        @Override
-        public synchronized BitSet contains(List<Key> keys) {
-            BitSet found = new BitSet();
-            for (int index = 0; index < keys.size(); index++) {
-                found.set(index, rows.containsKey(keys.get(index)));
-            }
-            return found;
-        }
+@Override public long endOffset() { synchronized (stored) { return stored.log.size(); } }
 
-        private synchronized long put(Object[] row, Version next) {
-            Key key = Key.of(schema, row);
-            Version old = next == null ? rows.remove(key) : rows.put(key, next);
-            if (old != null) {
-                log.add(new LogRecord(
-                        log.size(), next == null ? LogRecord.Kind.DELETE : LogRecord.Kind.UPDATE_BEFORE, old));
-            }
-            if (next != null) {
-                log.add(new LogRecord(
-                        log.size(), old == null ? LogRecord.Kind.INSERT : LogRecord.Kind.UPDATE_AFTER, next));
-            }
-            return log.size();
-        }
+@Override public void read(OffsetRange range, Consumer<LogRecord> records) { List<Entry> part;
+synchronized (stored) { if (range.from() < stored.start) { throw new LogLostException("the log starts at " + stored.start); }
+part = List.copyOf(stored.log.subList((int) range.from(), (int) range.to())); }
+part.forEach(entry -> records.accept(new LogRecord(entry.offset(), entry.kind(), seen(entry.row())))); }
 
-        @Override
+@Override public Version lookup(Object[] row) { synchronized (stored) { Row found = stored.rows.get(Key.of(schema, row)); return found == null ? null : seen(found); } }
+
+@Override public BitSet contains(List<Key> keys) { BitSet found = new BitSet();
+synchronized (stored) { for (int index = 0; index < keys.size(); index++) { found.set(index, stored.rows.containsKey(keys.get(index))); } }
+return found; }
+
+private Version seen(Row row) { Version version = row.version();
+if (row.schema().equals(schema)) { return version; }
+Object[] values = Projection.between(row.schema(), schema).apply(version.values());
+for (int index = 0; index < values.length; index++) { values[index] = version.tombstone() && !schema.key().contains(index) ? null : values[index]; }
+return new Version(values, version.position(), version.timeMicros(), version.epoch(), version.tombstone()); }
+
+private long put(Object[] row, Version version) { Key key = Key.of(schema, row);
+Row next = version == null ? null : new Row(schema, version);
+synchronized (stored) { List<Entry> log = stored.log;
+Row old = next == null ? stored.rows.remove(key) : stored.rows.put(key, next);
+if (old != null) { log.add(new Entry(log.size(), next == null ? LogRecord.Kind.DELETE : LogRecord.Kind.UPDATE_BEFORE, old)); }
+if (next != null) { log.add(new Entry(log.size(), old == null ? LogRecord.Kind.INSERT : LogRecord.Kind.UPDATE_AFTER, next)); }
+return log.size(); } }
+
+@Override
         public HotWriter writer() {
             return new HotWriter() {
                 private long last = -1;

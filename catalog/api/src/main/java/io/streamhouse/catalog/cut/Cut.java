@@ -21,6 +21,6 @@ public record Cut(long sequence, long position, long timeMicros, Map<Long, Table
 
     public TableCut of(long tableId) {
         TablePoint point = requireNonNull(tables.get(tableId), "the table is not in this cut");
-        return new TableCut(sequence, position, timeMicros, point.generation(), point.offset());
+        return new TableCut(sequence, position, timeMicros, point.generation(), point.offset(), point.revision());
     }
 }

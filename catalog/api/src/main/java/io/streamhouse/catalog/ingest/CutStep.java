@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param synced the last SYNC whose marker lies at or before this cut
  * @param changed the tables whose point is new; one that was being copied becomes live
  * @param bookmark where reading resumes, for a source that needs more than a position to say so
+ * @param altered the tables, among the changed ones, that have another schema from this cut on
  */
 public record CutStep(
         long sequence,
@@ -18,4 +19,5 @@ public record CutStep(
         long timeMicros,
         long synced,
         Map<Long, TablePoint> changed,
-        @Nullable String bookmark) {}
+        @Nullable String bookmark, Map<Long, Alteration> altered) {
+public CutStep(long sequence, long position, long timeMicros, long synced, Map<Long, TablePoint> changed, @Nullable String bookmark) { this(sequence, position, timeMicros, synced, changed, bookmark, Map.of()); } }

@@ -36,7 +36,7 @@ public record TieringWork(long urgency, List<Item> tables, List<LakeTarget> reti
             long coldLagMillis,
             @Nullable Tier flushTo) {
         public TablePoint point() {
-            return new TablePoint(cut.generation(), cut.offset(), voids);
+            return new TablePoint(cut.generation(), cut.offset(), voids, cut.revision());
         }
     }
 }

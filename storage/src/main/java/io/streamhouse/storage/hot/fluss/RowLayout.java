@@ -1,5 +1,7 @@
 package io.streamhouse.storage.hot.fluss;
 
+import io.streamhouse.catalog.table.Evolution;
+import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.streamhouse.catalog.ErrorCode;
@@ -31,27 +33,44 @@ import org.apache.fluss.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How versions are kept as Fluss rows; docs/hot-tier.md has the spec. Only Fluss's plainest types are used, since its
- * own for times, decimals and arrays do not hold every value exactly.
+ * How versions are kept as Fluss rows; docs/hot-tier.md has the spec. A row's values name their columns, so the schema
+ * can change without Fluss knowing: it can only append a column, and its own types do not hold every value exactly.
  */
 final class RowLayout {
     /** The width of the schema id that Fluss puts before a row that it looked up. */
     static final int LOOKUP_PREFIX_BYTES = Short.BYTES;
 
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
     private static final String VERSION_PROPERTY = "streamhouse.layout";
     private static final String KEY_COLUMN = "row_key";
-    private static final int FIXED_COLUMNS = 5;
+    private static final int FLUSS_COLUMNS = 6;
+private static final int WIRE_BITS = 3;
 
-    private final TableSchema schema;
-    private final List<DataType> types;
+/** The tag after the last value; it has no wire. */
+private static final int END = (1 << WIRE_BITS) - 1;
 
-    RowLayout(TableSchema schema) {
-        this.schema = schema;
-        this.types = schema.columns().stream().map(Column::type).toList();
-    }
+/** How a value is encoded, which is enough to pass over it. Stored by ordinal. */
+private enum Wire { BOOLEAN, INT, LONG, FLOAT, DOUBLE, BYTES }
 
-    TableSchema schema() {
+private static final Wire[] WIRES = Wire.values();
+
+private final TableSchema schema;
+private final List<DataType> types;
+private final int[] tags;
+private final int[] indexById;
+private final @Nullable Object[] initials;
+
+RowLayout(TableSchema schema) { this.schema = schema;
+this.types = schema.columns().stream().map(Column::type).toList();
+this.initials = schema.columns().stream().map(Column::initialValue).toArray();
+this.tags = new int[types.size()];
+this.indexById = new int[schema.highestId() + 1];
+Arrays.fill(indexById, -1);
+for (int index = 0; index < tags.length; index++) { int id = schema.columns().get(index).id();
+tags[index] = id << WIRE_BITS | wire(types.get(index)).ordinal();
+indexById[id] = index; } }
+
+TableSchema schema() {
         return schema;
     }
 
@@ -61,11 +80,8 @@ final class RowLayout {
                 .column("commit_position", DataTypes.BIGINT())
                 .column("commit_micros", DataTypes.BIGINT())
                 .column("writer_epoch", DataTypes.BIGINT())
-                .column("tombstone", DataTypes.BOOLEAN());
-        for (Column column : schema.columns()) {
-            columns.column("c" + column.id(), physical(column.type()));
-        }
-        return TableDescriptor.builder()
+                .column("tombstone", DataTypes.BOOLEAN()).column("row_values", DataTypes.BYTES());
+return TableDescriptor.builder()
                 .schema(columns.primaryKey(KEY_COLUMN).build())
                 .distributedBy(1)
                 .logFormat(LogFormat.COMPACTED)
@@ -84,26 +100,19 @@ final class RowLayout {
             throw new StreamhouseException(
                     ErrorCode.FORMAT_TOO_NEW,
                     "A hot table has row layout " + version + ", and this build reads layout " + VERSION,
-                    "Run the newer Streamhouse that wrote it.");
+                    "Run the Streamhouse that wrote it.");
         }
     }
 
-    private static org.apache.fluss.types.DataType physical(DataType type) {
-        if (!(type instanceof DataType.Primitive primitive)) {
-            return DataTypes.BYTES();
-        }
-        return switch (primitive) {
-            case BOOLEAN -> DataTypes.BOOLEAN();
-            case SMALLINT, INTEGER, DATE -> DataTypes.INT();
-            case BIGINT, TIME, TIMESTAMP, TIMESTAMPTZ -> DataTypes.BIGINT();
-            case REAL -> DataTypes.FLOAT();
-            case DOUBLE -> DataTypes.DOUBLE();
-            case VARCHAR -> DataTypes.STRING();
-            case BLOB, UUID -> DataTypes.BYTES();
-        };
-    }
+    private static Wire wire(DataType type) { if (!(type instanceof DataType.Primitive primitive)) { return Wire.BYTES; }
+return switch (primitive) { case BOOLEAN -> Wire.BOOLEAN;
+case SMALLINT, INTEGER, DATE -> Wire.INT;
+case BIGINT, TIME, TIMESTAMP, TIMESTAMPTZ -> Wire.LONG;
+case REAL -> Wire.FLOAT;
+case DOUBLE -> Wire.DOUBLE;
+case VARCHAR, BLOB, UUID -> Wire.BYTES; }; }
 
-    /** The key as the server derives it from the key column when it replays its log. */
+/** The key as the server derives it from the key column when it replays its log. */
     static byte[] encodeKey(Key key) {
         CompactedKeyWriter out = new CompactedKeyWriter();
         out.writeBytes(key.bytes());
@@ -111,41 +120,46 @@ final class RowLayout {
     }
 
     byte[] encode(Key key, Version version) {
-        CompactedRowWriter out = new CompactedRowWriter(FIXED_COLUMNS + types.size());
+        CompactedRowWriter out = new CompactedRowWriter(FLUSS_COLUMNS);
         out.writeBytes(key.bytes());
         out.writeLong(version.position());
         out.writeLong(version.timeMicros());
         out.writeLong(version.epoch());
         out.writeBoolean(version.tombstone());
-        for (int index = 0; index < types.size(); index++) {
-            Object value = version.values()[index];
-            if (value == null) {
-                out.setNullAt(FIXED_COLUMNS + index);
-            } else {
-                write(out, types.get(index), value);
-            }
-        }
-        return out.toBytes();
-    }
+out.writeBytes(encodeValues(version.values()));
+return out.toBytes(); }
 
-    Version decode(MemorySegment bytes, int offset, int length) {
-        CompactedRowReader in = new CompactedRowReader(FIXED_COLUMNS + types.size());
+private byte[] encodeValues(@Nullable Object[] values) { CompactedRowWriter out = new CompactedRowWriter(0);
+out.writeInt(indexById.length - 1);
+for (int index = 0; index < tags.length; index++) { Object value = values[index];
+if (value != null) { out.writeInt(tags[index]); write(out, types.get(index), value); } }
+out.writeInt(END);
+return out.toBytes(); }
+
+Version decode(MemorySegment bytes, int offset, int length) {
+        CompactedRowReader in = new CompactedRowReader(FLUSS_COLUMNS);
         in.pointTo(bytes, offset, length);
         in.readBytes();
         long position = in.readLong();
         long timeMicros = in.readLong();
         long epoch = in.readLong();
         boolean tombstone = in.readBoolean();
-        @Nullable Object[] values = new Object[types.size()];
-        for (int index = 0; index < values.length; index++) {
-            if (!in.isNullAt(FIXED_COLUMNS + index)) {
-                values[index] = read(in, types.get(index));
-            }
-        }
-        return new Version(values, position, timeMicros, epoch, tombstone);
-    }
+in.readInt(); // The length of the values, which follow.
+int highestId = in.readInt();
+@Nullable Object[] values = new Object[types.size()];
+for (int id = highestId + 1; id < indexById.length && !tombstone; id++) { if (indexById[id] >= 0) { values[indexById[id]] = initials[indexById[id]]; } }
+for (int tag = in.readInt(); tag != END; tag = in.readInt()) { readValue(in, tag, values); }
+return new Version(values, position, timeMicros, epoch, tombstone); }
 
-    private static void write(CompactedRowWriter out, DataType type, Object value) {
+/** A value that a later schema wrote with a wider type is left out: such rows are only read for their keys. */
+private void readValue(CompactedRowReader in, int tag, @Nullable Object[] values) {
+int id = tag >>> WIRE_BITS;
+int index = id < indexById.length ? indexById[id] : -1;
+if (index >= 0 && tags[index] == tag) { values[index] = read(in, types.get(index)); return; }
+Object stored = switch (WIRES[tag & END]) { case BOOLEAN -> in.readBoolean(); case INT -> in.readInt(); case LONG -> in.readLong(); case FLOAT -> in.readFloat(); case DOUBLE -> in.readDouble(); case BYTES -> in.readBytes(); };
+if (index >= 0 && (stored instanceof Integer || stored instanceof Float)) { values[index] = Evolution.widen(stored, types.get(index)); } }
+
+private static void write(CompactedRowWriter out, DataType type, Object value) {
         if (type instanceof DataType.Decimal decimal) {
             BigDecimal exact = ((BigDecimal) value).setScale(decimal.scale(), RoundingMode.UNNECESSARY);
             out.writeBytes(exact.unscaledValue().toByteArray());

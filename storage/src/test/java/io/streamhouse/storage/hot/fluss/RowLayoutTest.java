@@ -31,9 +31,9 @@ class RowLayoutTest {
     }
 
     @Test
-    void rowsOfLayoutOneAreReadAndWrittenByteForByte() throws IOException {
+    void rowsOfLayoutTwoAreReadAndWrittenByteForByte() throws IOException {
         List<String> golden;
-        try (InputStream file = RowLayoutTest.class.getResourceAsStream("/hot/layout-1.hex")) {
+        try (InputStream file = RowLayoutTest.class.getResourceAsStream("/hot/layout-2.hex")) {
             golden = new String(file.readAllBytes(), UTF_8).lines().toList();
         }
         List<Object[]> rows = EdgeValues.rows();
@@ -75,7 +75,7 @@ class RowLayoutTest {
     void aNewerLayoutIsRefused() {
         RowLayout.checkVersion(layout.descriptor());
         TableDescriptor newer = TableDescriptor.builder(layout.descriptor())
-                .customProperty("streamhouse.layout", "2")
+                .customProperty("streamhouse.layout", "3")
                 .build();
 
         assertThatThrownBy(() -> RowLayout.checkVersion(newer))

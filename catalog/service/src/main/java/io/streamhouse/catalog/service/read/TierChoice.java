@@ -42,7 +42,7 @@ final class TierChoice {
     /** The cheapest plans at a cut no older than the given time, if there is such a cut. */
     Optional<List<ReadPlan>> cheapest(long oldestMicros) {
         List<Cut> allowed = history.cuts().stream()
-                .filter(cut -> cut.timeMicros() >= oldestMicros && hasPresentGenerations(cut))
+                .filter(cut -> cut.timeMicros() >= oldestMicros && hasPresentSchemas(cut))
                 .toList();
         for (Tier tier : List.of(Tier.COLD, Tier.WARM)) {
             for (int index = allowed.size() - 1; index >= 0; index--) {
@@ -69,11 +69,11 @@ final class TierChoice {
         return new ReadPlan(table, snapshot.schema(), tier, snapshot, null, asOfMicros);
     }
 
-    private boolean hasPresentGenerations(Cut cut) {
+    private boolean hasPresentSchemas(Cut cut) {
         return tables.stream().allMatch(table -> {
             TablePoint point = cut.tables().get(table.id());
-            return point != null
-                    && point.generation() == requireNonNull(table.generation()).id();
+            TablePoint present = pointAt(latest, table);
+return point != null && point.generation() == present.generation() && point.revision() == present.revision();
         });
     }
 

@@ -1,5 +1,7 @@
 package io.streamhouse.catalog.service.store;
 
+import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.LakeTarget;
@@ -85,7 +87,17 @@ public record TableRecord(
         return new TableRecord(next, own, lastColumnId, memo, nextGeneration, recopy, liveSinceMicros);
     }
 
-    public TableRecord withMemo(String next) {
+    public TableRecord withLastColumnId(int id) { return new TableRecord(table, options, id, memo, nextGeneration, recopy, liveSinceMicros); }
+
+public TableRecord altered(TableSchema schema, List<Notice> notices) {
+ Table next = in(table.state(), new Generation(generationId(), schema), table.error(), notices);
+ return new TableRecord(next, options, lastColumnId, memo, nextGeneration, recopy, liveSinceMicros); }
+
+public TableRecord renamed(TableName name) {
+ Table next = new Table(table.id(), table.sourceId(), name, table.state(), table.slas(), table.lake(), table.generation(), table.error(), table.notices());
+ return new TableRecord(next, options, lastColumnId, memo, nextGeneration, recopy, liveSinceMicros); }
+
+public TableRecord withMemo(String next) {
         return new TableRecord(table, options, lastColumnId, next, nextGeneration, recopy, liveSinceMicros);
     }
 
