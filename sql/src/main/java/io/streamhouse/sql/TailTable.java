@@ -41,6 +41,11 @@ final class TailTable {
         this.end = new AtomicLong(start);
     }
 
+    /** Whether the table's columns are those of the generation at another cut. */
+    boolean holds(Generation other) {
+        return generation.equals(other);
+    }
+
     long start() {
         return start;
     }

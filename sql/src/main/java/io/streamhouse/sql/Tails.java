@@ -89,6 +89,7 @@ final class Tails {
         long passed = tail.from() - entry.table.start();
         long needed = tail.to().offset() - tail.from();
         return !entry.table.isBroken()
+                && entry.table.holds(tail.generation())
                 && passed >= 0
                 && tail.from() <= entry.table.end()
                 && passed <= Math.max(PASSED_OFFSETS_KEPT, needed);

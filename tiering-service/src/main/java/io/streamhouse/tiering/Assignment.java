@@ -16,7 +16,8 @@ record Assignment(TieringWork.Item item, long seenAt) {
     boolean isAheadOf(@Nullable LakeSnapshot snapshot) {
         return isNewGenerationFor(snapshot)
                 || (item.cut().generation() == requireNonNull(snapshot).cut().generation()
-                        && (item.cut().offset() > snapshot.cut().offset() || item.cut().revision() > snapshot.cut().revision()));
+                        && (item.cut().offset() > snapshot.cut().offset()
+                                || item.cut().revision() > snapshot.cut().revision()));
     }
 
     boolean isNewGenerationFor(@Nullable LakeSnapshot snapshot) {

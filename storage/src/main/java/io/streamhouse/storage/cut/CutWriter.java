@@ -1,18 +1,18 @@
 package io.streamhouse.storage.cut;
 
-import io.streamhouse.catalog.table.Evolution;
-import io.streamhouse.catalog.ingest.Alteration;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.cut.Cut;
 import io.streamhouse.catalog.cut.TablePoint;
+import io.streamhouse.catalog.ingest.Alteration;
 import io.streamhouse.catalog.ingest.CutStep;
+import io.streamhouse.catalog.table.Evolution;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.HotTable;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,7 +32,7 @@ public final class CutWriter {
     private final Map<Long, TableWriter> tables = new HashMap<>();
     private final Map<Long, TablePoint> published;
     private final Map<Long, Alteration> altered = new HashMap<>();
-private long sequence;
+    private long sequence;
     private long position;
     private long timeMicros;
     private boolean inTransaction;
@@ -75,28 +75,36 @@ private long sequence;
 
     /** Puts a table, or a new generation of it, into the next cut. Its rows must be those of that cut by then. */
     public void admit(long tableId, TableWriter writer) {
-Alteration pending = altered.get(tableId);
-if (pending != null && !pending.schema().equals(writer.schema())) { writer.evolve(hot, pending.schema()); }
-tables.put(tableId, writer); }
+        Alteration pending = altered.get(tableId);
+        if (pending != null && !pending.schema().equals(writer.schema())) {
+            writer.evolve(hot, pending.schema());
+        }
+        tables.put(tableId, writer);
+    }
 
-/**
- * Changes an admitted table in place, inside a transaction or between two. Its writer takes rows of the new schema
- * from here on, and readers see that schema from the next cut.
- *
- * @throws DivergedException if the change cannot be made in place, or the table differs from its source
- */
-public void alter(long tableId, Alteration alteration) {
-TableWriter writer = requireNonNull(tables.get(tableId), "the table is not admitted");
-Optional<String> obstacle = RowCopies.keeps(writer.schema()) ? Optional.of("it has no key, and its columns changed") : Evolution.obstacle(writer.schema(), alteration.schema());
-if (obstacle.isPresent()) { throw new DivergedException(obstacle.get()); }
-writer.evolve(hot, alteration.schema());
-altered.put(tableId, alteration); }
+    /**
+     * Changes an admitted table in place, inside a transaction or between two. Its writer takes rows of the new schema
+     * from here on, and readers see that schema from the next cut.
+     *
+     * @throws DivergedException if the change cannot be made in place, or the table differs from its source
+     */
+    public void alter(long tableId, Alteration alteration) {
+        TableWriter writer = requireNonNull(tables.get(tableId), "the table is not admitted");
+        Optional<String> obstacle = RowCopies.keeps(writer.schema())
+                ? Optional.of("it has no key, and its columns changed")
+                : Evolution.obstacle(writer.schema(), alteration.schema());
+        if (obstacle.isPresent()) {
+            throw new DivergedException(obstacle.get());
+        }
+        writer.evolve(hot, alteration.schema());
+        altered.put(tableId, alteration);
+    }
 
     /** Lets go of a table, which the caller takes out of the catalog's cut before the next one is published. */
     public void withdraw(long tableId) {
         tables.remove(tableId);
         published.remove(tableId);
-altered.remove(tableId);
+        altered.remove(tableId);
     }
 
     /** Starts a transaction. Its stamp has the commit's time, moved on if need be to come after the last one. */
@@ -157,7 +165,7 @@ altered.remove(tableId);
             }
         });
         cuts.accept(new CutStep(sequence + 1, position, timeMicros, synced, changed, bookmark, Map.copyOf(altered)));
-altered.clear();
+        altered.clear();
         sequence++;
         published.putAll(changed);
     }

@@ -51,15 +51,18 @@ public final class TableWriter {
     }
 
     /** That of the rows that this takes. */
-public TableSchema schema() { return table.schema(); }
+    public TableSchema schema() {
+        return table.schema();
+    }
 
-void evolve(HotStore hot, TableSchema schema) {
-flush();
-table = hot.table(new Generation(flushed.generation(), schema));
-writer = table.writer();
-flushed = new TablePoint(flushed.generation(), flushed.offset(), flushed.voids(), flushed.revision() + 1); }
+    void evolve(HotStore hot, TableSchema schema) {
+        flush();
+        table = hot.table(new Generation(flushed.generation(), schema));
+        writer = table.writer();
+        flushed = new TablePoint(flushed.generation(), flushed.offset(), flushed.voids(), flushed.revision() + 1);
+    }
 
-public void insert(@Nullable Object[] row, Stamp stamp) {
+    public void insert(@Nullable Object[] row, Stamp stamp) {
         change(row, true, stamp);
     }
 

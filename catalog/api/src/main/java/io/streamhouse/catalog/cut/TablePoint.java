@@ -13,6 +13,8 @@ public record TablePoint(long generation, long offset, List<OffsetRange> voids, 
         voids = List.copyOf(voids);
     }
 
-/** Under the generation's first schema. */
-public TablePoint(long generation, long offset, List<OffsetRange> voids) { this(generation, offset, voids, 0); }
+    /** Under the generation's first schema. */
+    public TablePoint(long generation, long offset, List<OffsetRange> voids) {
+        this(generation, offset, voids, 0);
+    }
 }

@@ -19,5 +19,15 @@ public record CutStep(
         long timeMicros,
         long synced,
         Map<Long, TablePoint> changed,
-        @Nullable String bookmark, Map<Long, Alteration> altered) {
-public CutStep(long sequence, long position, long timeMicros, long synced, Map<Long, TablePoint> changed, @Nullable String bookmark) { this(sequence, position, timeMicros, synced, changed, bookmark, Map.of()); } }
+        @Nullable String bookmark,
+        Map<Long, Alteration> altered) {
+    public CutStep(
+            long sequence,
+            long position,
+            long timeMicros,
+            long synced,
+            Map<Long, TablePoint> changed,
+            @Nullable String bookmark) {
+        this(sequence, position, timeMicros, synced, changed, bookmark, Map.of());
+    }
+}

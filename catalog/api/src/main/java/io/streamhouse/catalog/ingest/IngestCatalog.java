@@ -1,12 +1,12 @@
 package io.streamhouse.catalog.ingest;
 
-import java.util.Map;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.Notice;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What a source's writer needs of the catalog. Every change is durable on return. A call by any but the newest writer
@@ -32,18 +32,18 @@ public interface IngestCatalog {
 
     void dropTable(Writer writer, long tableId);
 
-/**
- * Gives each {@linkplain io.streamhouse.catalog.table.Column#NEW new} column of a table's next schema its id. Nothing
- * else changes until a cut carries the result as an {@link Alteration}.
- */
-TableSchema evolve(Writer writer, long tableId, TableSchema next);
+    /**
+     * Gives each {@linkplain io.streamhouse.catalog.table.Column#NEW new} column of a table's next schema its id. Nothing
+     * else changes until a cut carries the result as an {@link Alteration}.
+     */
+    TableSchema evolve(Writer writer, long tableId, TableSchema next);
 
-/**
- * Renames tables, by id, all at once, so that they may swap names. Their rows and lake tables stay.
- *
- * @throws io.streamhouse.catalog.StreamhouseException {@code ALREADY_EXISTS} if a name is taken
- */
-void rename(Writer writer, Map<Long, TableName> names);
+    /**
+     * Renames tables, by id, all at once, so that they may swap names. Their rows and lake tables stay.
+     *
+     * @throws io.streamhouse.catalog.StreamhouseException {@code ALREADY_EXISTS} if a name is taken
+     */
+    void rename(Writer writer, Map<Long, TableName> names);
 
     /** A new generation with the same schema, which takes over when a cut names it. */
     Generation nextGeneration(Writer writer, long tableId);

@@ -35,8 +35,17 @@ public record TableSchema(List<Column> columns, List<Integer> key, boolean keyle
         return key.stream().map(columns::get).toList();
     }
 
-/** The place of the column with this id, or -1. */
-public int indexOf(int columnId) { for (int index = 0; index < columns.size(); index++) { if (columns.get(index).id() == columnId) { return index; } } return -1; }
+    /** The place of the column with this id, or -1. */
+    public int indexOf(int columnId) {
+        for (int index = 0; index < columns.size(); index++) {
+            if (columns.get(index).id() == columnId) {
+                return index;
+            }
+        }
+        return -1;
+    }
 
-public int highestId() { return columns.stream().mapToInt(Column::id).max().orElseThrow(); }
+    public int highestId() {
+        return columns.stream().mapToInt(Column::id).max().orElseThrow();
+    }
 }

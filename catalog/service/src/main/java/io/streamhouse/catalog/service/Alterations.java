@@ -1,25 +1,24 @@
 package io.streamhouse.catalog.service;
 
-import io.streamhouse.catalog.table.TableName;
-import io.streamhouse.catalog.table.Evolution;
-import io.streamhouse.catalog.service.store.Edit;
-import java.util.stream.Collectors;
-import io.streamhouse.catalog.StreamhouseException;
-import io.streamhouse.catalog.service.store.TableRecord;
-import io.streamhouse.catalog.service.store.SourceRecord;
-import io.streamhouse.catalog.table.TableSchema;
-import java.util.ArrayList;
-import java.util.Set;
-import io.streamhouse.catalog.ErrorCode;
-import io.streamhouse.catalog.ingest.Alteration;
-import java.util.Map;
-import java.util.Optional;
-import java.util.HashSet;
 import static java.util.Objects.requireNonNull;
 
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.ingest.Alteration;
+import io.streamhouse.catalog.service.store.Edit;
+import io.streamhouse.catalog.service.store.SourceRecord;
+import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.table.Column;
-import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.Evolution;
+import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.catalog.table.TableSchema;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The rules for changing a table's columns or name while its rows stay. */
 final class Alterations {
@@ -42,7 +41,9 @@ final class Alterations {
         TableSchema from = requireNonNull(record.table().generation()).schema();
         TableSchema to = alteration.schema();
         Optional<String> obstacle = Evolution.obstacle(from, to);
-        if (to.highestId() > record.lastColumnId() || to.columns().stream().anyMatch(column -> from.indexOf(column.id()) < 0 && column.id() <= from.highestId())) {
+        if (to.highestId() > record.lastColumnId()
+                || to.columns().stream()
+                        .anyMatch(column -> from.indexOf(column.id()) < 0 && column.id() <= from.highestId())) {
             obstacle = Optional.of("a new column has an id that it was not given");
         }
         if (obstacle.isPresent()) {
@@ -60,7 +61,10 @@ final class Alterations {
         names.forEach((record, name) -> {
             SourceRules.requireSchemaFree(edit.before(), source.workspace(), source.name(), name.schema());
             if (!taken.add(name)) {
-                throw new StreamhouseException(ErrorCode.ALREADY_EXISTS, "There is already a table " + name, "Drop it, or choose another name.");
+                throw new StreamhouseException(
+                        ErrorCode.ALREADY_EXISTS,
+                        "There is already a table " + name,
+                        "Drop it, or choose another name.");
             }
             edit.put(record.renamed(name));
         });

@@ -1,12 +1,12 @@
 package io.streamhouse.catalog.service;
 
-import io.streamhouse.catalog.ingest.Alteration;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.cut.Cut;
 import io.streamhouse.catalog.cut.TablePoint;
+import io.streamhouse.catalog.ingest.Alteration;
 import io.streamhouse.catalog.ingest.Assignment;
 import io.streamhouse.catalog.ingest.CutStep;
 import io.streamhouse.catalog.ingest.IngestCatalog;
@@ -150,16 +150,21 @@ final class IngestRules implements IngestCatalog {
     }
 
     @Override
-public TableSchema evolve(Writer writer, long tableId, TableSchema next) {
- return store.decide(edit -> Alterations.reserveIds(edit, tableOf(edit.before(), writer, tableId), next)); }
+    public TableSchema evolve(Writer writer, long tableId, TableSchema next) {
+        return store.decide(edit -> Alterations.reserveIds(edit, tableOf(edit.before(), writer, tableId), next));
+    }
 
-@Override
-public void rename(Writer writer, Map<Long, TableName> names) {
- store.update(edit -> { Map<TableRecord, TableName> renamed = new HashMap<>();
- names.forEach((id, name) -> renamed.put(tableOf(edit.before(), writer, id), name));
- Alterations.rename(edit, sourceOf(edit.before(), writer), renamed); }); }
+    @Override
+    public void rename(Writer writer, Map<Long, TableName> names) {
+        store.update(edit -> {
+            Map<TableRecord, TableName> renamed = new HashMap<>();
+            names.forEach((id, name) -> renamed.put(tableOf(edit.before(), writer, id), name));
+            Alterations.rename(edit, sourceOf(edit.before(), writer), renamed);
+        });
+    }
 
-@Override public Generation nextGeneration(Writer writer, long tableId) {
+    @Override
+    public Generation nextGeneration(Writer writer, long tableId) {
         return store.decide(edit -> {
             TableRecord record = tableOf(edit.before(), writer, tableId);
             Generation next = new Generation(
@@ -187,11 +192,17 @@ public void rename(Writer writer, Map<Long, TableName> names) {
             step.changed().forEach((id, point) -> {
                 TablePoint old = points.put(id, point);
                 Alteration alteration = step.altered().get(id);
-TableRecord record = tableOf(edit.before(), writer, id);
-if (alteration != null) { record = Alterations.apply(record, alteration); edit.put(record); edit.urgent(); }
-if (old == null || old.generation() != point.generation()) { enter(edit, record, point.generation(), step.timeMicros());
-} else if (point.offset() < old.offset() || Integer.signum(point.revision() - old.revision()) != (alteration == null ? 0 : 1)) {
-throw new IllegalStateException("table " + id + " cannot go from " + old + " to " + point);
+                TableRecord record = tableOf(edit.before(), writer, id);
+                if (alteration != null) {
+                    record = Alterations.apply(record, alteration);
+                    edit.put(record);
+                    edit.urgent();
+                }
+                if (old == null || old.generation() != point.generation()) {
+                    enter(edit, record, point.generation(), step.timeMicros());
+                } else if (point.offset() < old.offset()
+                        || Integer.signum(point.revision() - old.revision()) != (alteration == null ? 0 : 1)) {
+                    throw new IllegalStateException("table " + id + " cannot go from " + old + " to " + point);
                 }
             });
             Cut cut = new Cut(step.sequence(), step.position(), step.timeMicros(), points);

@@ -1,13 +1,12 @@
 package io.streamhouse.storage.hot.fluss;
 
-import io.streamhouse.catalog.table.Evolution;
-import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.catalog.table.Evolution;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.storage.row.Key;
 import io.streamhouse.storage.row.Version;
@@ -17,6 +16,7 @@ import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 import org.apache.fluss.config.ConfigOptions;
@@ -44,33 +44,46 @@ final class RowLayout {
     private static final String VERSION_PROPERTY = "streamhouse.layout";
     private static final String KEY_COLUMN = "row_key";
     private static final int FLUSS_COLUMNS = 6;
-private static final int WIRE_BITS = 3;
+    private static final int WIRE_BITS = 3;
 
-/** The tag after the last value; it has no wire. */
-private static final int END = (1 << WIRE_BITS) - 1;
+    /** The tag after the last value; it has no wire. */
+    private static final int END = (1 << WIRE_BITS) - 1;
 
-/** How a value is encoded, which is enough to pass over it. Stored by ordinal. */
-private enum Wire { BOOLEAN, INT, LONG, FLOAT, DOUBLE, BYTES }
+    /** How a value is encoded, which is enough to pass over it. */
+    private enum Wire {
+        BOOLEAN,
+        INT,
+        LONG,
+        FLOAT,
+        DOUBLE,
+        BYTES
+    }
 
-private static final Wire[] WIRES = Wire.values();
+    /** A tag holds a place in this list. */
+    private static final List<Wire> WIRES =
+            List.of(Wire.BOOLEAN, Wire.INT, Wire.LONG, Wire.FLOAT, Wire.DOUBLE, Wire.BYTES);
 
-private final TableSchema schema;
-private final List<DataType> types;
-private final int[] tags;
-private final int[] indexById;
-private final @Nullable Object[] initials;
+    private final TableSchema schema;
+    private final List<DataType> types;
+    private final int[] tags;
+    private final int[] indexById;
+    private final @Nullable Object[] initials;
 
-RowLayout(TableSchema schema) { this.schema = schema;
-this.types = schema.columns().stream().map(Column::type).toList();
-this.initials = schema.columns().stream().map(Column::initialValue).toArray();
-this.tags = new int[types.size()];
-this.indexById = new int[schema.highestId() + 1];
-Arrays.fill(indexById, -1);
-for (int index = 0; index < tags.length; index++) { int id = schema.columns().get(index).id();
-tags[index] = id << WIRE_BITS | wire(types.get(index)).ordinal();
-indexById[id] = index; } }
+    RowLayout(TableSchema schema) {
+        this.schema = schema;
+        this.types = schema.columns().stream().map(Column::type).toList();
+        this.initials = schema.columns().stream().map(Column::initialValue).toArray();
+        this.tags = new int[types.size()];
+        this.indexById = new int[schema.highestId() + 1];
+        Arrays.fill(indexById, -1);
+        for (int index = 0; index < tags.length; index++) {
+            int id = schema.columns().get(index).id();
+            tags[index] = id << WIRE_BITS | WIRES.indexOf(wire(types.get(index)));
+            indexById[id] = index;
+        }
+    }
 
-TableSchema schema() {
+    TableSchema schema() {
         return schema;
     }
 
@@ -80,8 +93,9 @@ TableSchema schema() {
                 .column("commit_position", DataTypes.BIGINT())
                 .column("commit_micros", DataTypes.BIGINT())
                 .column("writer_epoch", DataTypes.BIGINT())
-                .column("tombstone", DataTypes.BOOLEAN()).column("row_values", DataTypes.BYTES());
-return TableDescriptor.builder()
+                .column("tombstone", DataTypes.BOOLEAN())
+                .column("row_values", DataTypes.BYTES());
+        return TableDescriptor.builder()
                 .schema(columns.primaryKey(KEY_COLUMN).build())
                 .distributedBy(1)
                 .logFormat(LogFormat.COMPACTED)
@@ -104,15 +118,21 @@ return TableDescriptor.builder()
         }
     }
 
-    private static Wire wire(DataType type) { if (!(type instanceof DataType.Primitive primitive)) { return Wire.BYTES; }
-return switch (primitive) { case BOOLEAN -> Wire.BOOLEAN;
-case SMALLINT, INTEGER, DATE -> Wire.INT;
-case BIGINT, TIME, TIMESTAMP, TIMESTAMPTZ -> Wire.LONG;
-case REAL -> Wire.FLOAT;
-case DOUBLE -> Wire.DOUBLE;
-case VARCHAR, BLOB, UUID -> Wire.BYTES; }; }
+    private static Wire wire(DataType type) {
+        if (!(type instanceof DataType.Primitive primitive)) {
+            return Wire.BYTES;
+        }
+        return switch (primitive) {
+            case BOOLEAN -> Wire.BOOLEAN;
+            case SMALLINT, INTEGER, DATE -> Wire.INT;
+            case BIGINT, TIME, TIMESTAMP, TIMESTAMPTZ -> Wire.LONG;
+            case REAL -> Wire.FLOAT;
+            case DOUBLE -> Wire.DOUBLE;
+            case VARCHAR, BLOB, UUID -> Wire.BYTES;
+        };
+    }
 
-/** The key as the server derives it from the key column when it replays its log. */
+    /** The key as the server derives it from the key column when it replays its log. */
     static byte[] encodeKey(Key key) {
         CompactedKeyWriter out = new CompactedKeyWriter();
         out.writeBytes(key.bytes());
@@ -126,17 +146,25 @@ case VARCHAR, BLOB, UUID -> Wire.BYTES; }; }
         out.writeLong(version.timeMicros());
         out.writeLong(version.epoch());
         out.writeBoolean(version.tombstone());
-out.writeBytes(encodeValues(version.values()));
-return out.toBytes(); }
+        out.writeBytes(encodeValues(version.values()));
+        return out.toBytes();
+    }
 
-private byte[] encodeValues(@Nullable Object[] values) { CompactedRowWriter out = new CompactedRowWriter(0);
-out.writeInt(indexById.length - 1);
-for (int index = 0; index < tags.length; index++) { Object value = values[index];
-if (value != null) { out.writeInt(tags[index]); write(out, types.get(index), value); } }
-out.writeInt(END);
-return out.toBytes(); }
+    private byte[] encodeValues(@Nullable Object[] values) {
+        CompactedRowWriter out = new CompactedRowWriter(0);
+        out.writeInt(indexById.length - 1);
+        for (int index = 0; index < tags.length; index++) {
+            Object value = values[index];
+            if (value != null) {
+                out.writeInt(tags[index]);
+                write(out, types.get(index), value);
+            }
+        }
+        out.writeInt(END);
+        return out.toBytes();
+    }
 
-Version decode(MemorySegment bytes, int offset, int length) {
+    Version decode(MemorySegment bytes, int offset, int length) {
         CompactedRowReader in = new CompactedRowReader(FLUSS_COLUMNS);
         in.pointTo(bytes, offset, length);
         in.readBytes();
@@ -144,22 +172,43 @@ Version decode(MemorySegment bytes, int offset, int length) {
         long timeMicros = in.readLong();
         long epoch = in.readLong();
         boolean tombstone = in.readBoolean();
-in.readInt(); // The length of the values, which follow.
-int highestId = in.readInt();
-@Nullable Object[] values = new Object[types.size()];
-for (int id = highestId + 1; id < indexById.length && !tombstone; id++) { if (indexById[id] >= 0) { values[indexById[id]] = initials[indexById[id]]; } }
-for (int tag = in.readInt(); tag != END; tag = in.readInt()) { readValue(in, tag, values); }
-return new Version(values, position, timeMicros, epoch, tombstone); }
+        in.readInt(); // The length of the values, which follow.
+        int highestId = in.readInt();
+        @Nullable Object[] values = new Object[types.size()];
+        for (int id = highestId + 1; id < indexById.length && !tombstone; id++) {
+            if (indexById[id] >= 0) {
+                values[indexById[id]] = initials[indexById[id]];
+            }
+        }
+        for (int tag = in.readInt(); tag != END; tag = in.readInt()) {
+            readValue(in, tag, values);
+        }
+        return new Version(values, position, timeMicros, epoch, tombstone);
+    }
 
-/** A value that a later schema wrote with a wider type is left out: such rows are only read for their keys. */
-private void readValue(CompactedRowReader in, int tag, @Nullable Object[] values) {
-int id = tag >>> WIRE_BITS;
-int index = id < indexById.length ? indexById[id] : -1;
-if (index >= 0 && tags[index] == tag) { values[index] = read(in, types.get(index)); return; }
-Object stored = switch (WIRES[tag & END]) { case BOOLEAN -> in.readBoolean(); case INT -> in.readInt(); case LONG -> in.readLong(); case FLOAT -> in.readFloat(); case DOUBLE -> in.readDouble(); case BYTES -> in.readBytes(); };
-if (index >= 0 && (stored instanceof Integer || stored instanceof Float)) { values[index] = Evolution.widen(stored, types.get(index)); } }
+    /** A value that a later schema wrote with a wider type is left out: such rows are only read for their keys. */
+    private void readValue(CompactedRowReader in, int tag, @Nullable Object[] values) {
+        int id = tag >>> WIRE_BITS;
+        int index = id < indexById.length ? indexById[id] : -1;
+        if (index >= 0 && tags[index] == tag) {
+            values[index] = read(in, types.get(index));
+            return;
+        }
+        Object stored =
+                switch (WIRES.get(tag & END)) {
+                    case BOOLEAN -> in.readBoolean();
+                    case INT -> in.readInt();
+                    case LONG -> in.readLong();
+                    case FLOAT -> in.readFloat();
+                    case DOUBLE -> in.readDouble();
+                    case BYTES -> in.readBytes();
+                };
+        if (index >= 0 && (stored instanceof Integer || stored instanceof Float)) {
+            values[index] = Evolution.widen(stored, types.get(index));
+        }
+    }
 
-private static void write(CompactedRowWriter out, DataType type, Object value) {
+    private static void write(CompactedRowWriter out, DataType type, Object value) {
         if (type instanceof DataType.Decimal decimal) {
             BigDecimal exact = ((BigDecimal) value).setScale(decimal.scale(), RoundingMode.UNNECESSARY);
             out.writeBytes(exact.unscaledValue().toByteArray());

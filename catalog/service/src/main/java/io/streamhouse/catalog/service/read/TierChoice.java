@@ -73,7 +73,9 @@ final class TierChoice {
         return tables.stream().allMatch(table -> {
             TablePoint point = cut.tables().get(table.id());
             TablePoint present = pointAt(latest, table);
-return point != null && point.generation() == present.generation() && point.revision() == present.revision();
+            return point != null
+                    && point.generation() == present.generation()
+                    && point.revision() == present.revision();
         });
     }
 

@@ -1,13 +1,13 @@
 package io.streamhouse.catalog.service.store;
 
-import io.streamhouse.catalog.table.TableSchema;
-import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.LakeTarget;
 import io.streamhouse.catalog.table.Notice;
 import io.streamhouse.catalog.table.Slas;
 import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.catalog.table.TableSchema;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -87,17 +87,30 @@ public record TableRecord(
         return new TableRecord(next, own, lastColumnId, memo, nextGeneration, recopy, liveSinceMicros);
     }
 
-    public TableRecord withLastColumnId(int id) { return new TableRecord(table, options, id, memo, nextGeneration, recopy, liveSinceMicros); }
+    public TableRecord withLastColumnId(int id) {
+        return new TableRecord(table, options, id, memo, nextGeneration, recopy, liveSinceMicros);
+    }
 
-public TableRecord altered(TableSchema schema, List<Notice> notices) {
- Table next = in(table.state(), new Generation(generationId(), schema), table.error(), notices);
- return new TableRecord(next, options, lastColumnId, memo, nextGeneration, recopy, liveSinceMicros); }
+    public TableRecord altered(TableSchema schema, List<Notice> notices) {
+        Table next = in(table.state(), new Generation(generationId(), schema), table.error(), notices);
+        return new TableRecord(next, options, lastColumnId, memo, nextGeneration, recopy, liveSinceMicros);
+    }
 
-public TableRecord renamed(TableName name) {
- Table next = new Table(table.id(), table.sourceId(), name, table.state(), table.slas(), table.lake(), table.generation(), table.error(), table.notices());
- return new TableRecord(next, options, lastColumnId, memo, nextGeneration, recopy, liveSinceMicros); }
+    public TableRecord renamed(TableName name) {
+        Table next = new Table(
+                table.id(),
+                table.sourceId(),
+                name,
+                table.state(),
+                table.slas(),
+                table.lake(),
+                table.generation(),
+                table.error(),
+                table.notices());
+        return new TableRecord(next, options, lastColumnId, memo, nextGeneration, recopy, liveSinceMicros);
+    }
 
-public TableRecord withMemo(String next) {
+    public TableRecord withMemo(String next) {
         return new TableRecord(table, options, lastColumnId, next, nextGeneration, recopy, liveSinceMicros);
     }
 
