@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLEncoder;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -187,18 +186,8 @@ public final class Postgres implements AutoCloseable {
 
     /** A query's rows, each value as Postgres prints it, or null. */
     public List<List<@Nullable String>> query(String database, String query) {
-        try (Connection connection = connect(database);
-                Statement statement = connection.createStatement();
-                ResultSet result = statement.executeQuery(query)) {
-            List<List<@Nullable String>> rows = new ArrayList<>();
-            while (result.next()) {
-                List<@Nullable String> row = new ArrayList<>();
-                for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
-                    row.add(result.getString(column));
-                }
-                rows.add(row);
-            }
-            return rows;
+        try (Connection connection = connect(database)) {
+            return TextRows.of(connection, query);
         } catch (SQLException e) {
             throw new SandboxException("Postgres refused a query: " + e.getMessage(), e);
         }
