@@ -1,5 +1,6 @@
 package io.streamhouse.e2e;
 
+import io.streamhouse.sandbox.MySql;
 import io.streamhouse.sandbox.Postgres;
 
 /**
@@ -9,6 +10,7 @@ import io.streamhouse.sandbox.Postgres;
 final class Shared {
     private static Streamhouse streamhouse;
     private static Postgres postgres;
+    private static MySql mysql;
 
     private Shared() {}
 
@@ -27,5 +29,13 @@ final class Shared {
             postgres = Postgres.start();
         }
         return postgres;
+    }
+
+    /** Not in UTC, so that a time zone that leaks into a value shows. */
+    static synchronized MySql mysql() {
+        if (mysql == null) {
+            mysql = MySql.start("default_time_zone=+05:30");
+        }
+        return mysql;
     }
 }
