@@ -55,10 +55,14 @@ final class Binder {
             }
         }
         if (!planned.isEmpty()) {
-            QueryPlan plans = catalog.plan(session, planned);
+            QueryPlan plans = catalog.plan(
+                    session, planned.stream().map(TableReference::withoutKeyed).toList());
             resources.add(plans);
             for (int index = 0; index < planned.size(); index++) {
                 ReadPlan plan = plans.tables().get(index);
+                if (planned.get(index).table().endsWith(TableReference.KEYED)) {
+                    plan = plan.withKeyShown();
+                }
                 Relation found = lookUp(tree, plan);
                 bindings.add(
                         planned.get(index),

@@ -54,7 +54,7 @@ sealed interface Relation {
                         + (tail == null ? "" : tail.withoutReplaced(range())));
             }
             if (tail != null) {
-                parts.add(tail.lastVersions(range()));
+                parts.add(tail.lastVersions(range(), plan.schema().visibleColumns()));
             }
             return parts.isEmpty()
                     ? worker.rows(plan.schema().visibleColumns(), List.of())

@@ -2,12 +2,14 @@ package io.streamhouse.sql;
 
 import io.streamhouse.catalog.cut.OffsetRange;
 import io.streamhouse.catalog.cut.TablePoint;
+import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.storage.hot.Changelog;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.HotTable;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
@@ -137,9 +139,9 @@ final class TailTable {
     }
 
     /** A query for the last version of each key that the range changes and does not delete. */
-    String lastVersions(OffsetRange range) {
-        String rows = "SELECT " + StoredRows.selection(generation.schema().visibleColumns()) + " FROM (FROM " + table()
-                + " WHERE NOT tombstone AND " + within(range) + ") AS kept";
+    String lastVersions(OffsetRange range, List<Column> columns) {
+        String rows = "SELECT " + StoredRows.selection(columns) + " FROM (FROM " + table() + " WHERE NOT tombstone AND "
+                + within(range) + ") AS kept";
         if (!replacesFrom(range.from())) {
             return rows;
         }

@@ -66,7 +66,10 @@ class TailsTest extends WithShop {
             String query;
             try (Resources resources = new Resources()) {
                 assertThatThrownBy(() -> tails.load(tail, resources, cancelled)).hasMessageContaining("cancelled");
-                query = tails.load(tail, resources, new Cancellation()).lastVersions(new OffsetRange(0, 10));
+                query = tails.load(tail, resources, new Cancellation())
+                        .lastVersions(
+                                new OffsetRange(0, 10),
+                                tail.generation().schema().columns());
                 tails.passed(table.id(), 11);
                 tails.sweep(true);
                 try (PreparedStatement count = connection.prepareStatement("SELECT count(*) FROM (" + query + ")");

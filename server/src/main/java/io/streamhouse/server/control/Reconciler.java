@@ -82,6 +82,7 @@ public final class Reconciler implements AutoCloseable {
         List<JobRunner.Wanted> wanted =
                 new ArrayList<>(List.of(new JobRunner.Wanted("tiering", "tiering", 0, tiering)));
         Map<Boolean, List<SourceRecord>> running = image.sources().values().stream()
+                .filter(source -> !source.isNative())
                 .collect(Collectors.partitioningBy(source -> source.goal() == SourceRecord.Goal.RUNNING));
         requireNonNull(running.get(true))
                 .forEach(source ->

@@ -55,7 +55,7 @@ public final class SourceCare {
                             && (last.goal() != source.goal()
                                     || last.began().plus(VISIT_INTERVAL).isBefore(clock.instant())));
             boolean dropped = source.goal() == SourceRecord.Goal.DROPPED;
-            if (due && (!dropped || reconciler.hasStopped(source))) {
+            if (due && !source.isNative() && (!dropped || reconciler.hasStopped(source))) {
                 visits.put(
                         source.id(),
                         new Visit(

@@ -153,7 +153,9 @@ public final class Parser {
                     ErrorCode.INVALID_REQUEST, "The name " + name + " is reserved", "Give the source another name.");
         }
         cursor.expect("FROM");
-        SourceKind kind = cursor.accept("POSTGRESQL") ? SourceKind.POSTGRES : cursor.oneOf(SourceKind.values());
+        SourceKind kind = cursor.accept("POSTGRESQL")
+                ? SourceKind.POSTGRES
+                : cursor.oneOf(new SourceKind[] {SourceKind.POSTGRES, SourceKind.MYSQL, SourceKind.KAFKA});
         String url = cursor.string("a URL");
         List<TableReference> tables = new ArrayList<>();
         if (cursor.accept("FOR") && !cursor.accept("ALL", "TABLES")) {

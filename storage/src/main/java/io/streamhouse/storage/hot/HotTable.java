@@ -34,5 +34,10 @@ public interface HotTable {
     /** Which of the keys, by their place in the list, have a version stored. */
     BitSet contains(List<Key> keys);
 
+    /** As {@link #lookup} for each of the rows, in one request. */
+    default List<@Nullable Version> lookupAll(List<@Nullable Object[]> rows) {
+        return rows.stream().<@Nullable Version>map(this::lookup).toList();
+    }
+
     HotWriter writer();
 }

@@ -4,5 +4,7 @@ package io.streamhouse.catalog.ingest;
 public enum SourceKind {
     POSTGRES,
     MYSQL,
-    KAFKA
+    KAFKA,
+    /** No other system: a schema whose tables users write, and whose writer lives in the server. */
+    NATIVE
 }

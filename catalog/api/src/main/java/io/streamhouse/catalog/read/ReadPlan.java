@@ -29,4 +29,9 @@ public record ReadPlan(
      * @param position the source's log position at the pinned cut
      */
     public record Tail(Generation generation, long from, TablePoint to, long position) {}
+
+    /** The same plan, in which a key that is made up shows like any other. */
+    public ReadPlan withKeyShown() {
+        return new ReadPlan(table, new TableSchema(schema.columns(), schema.key()), tier, lake, tail, asOfMicros);
+    }
 }

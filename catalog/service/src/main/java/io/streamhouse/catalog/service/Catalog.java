@@ -61,6 +61,10 @@ public final class Catalog implements AutoCloseable {
         return new SourceRules(store, vitals);
     }
 
+    public SchemaRules schemas() {
+        return new SchemaRules(store, vitals);
+    }
+
     public Syncs syncs() {
         return new Syncs(store, vitals, flushes);
     }

@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The statements that change sources and tables. Each only changes the catalog; the reconciler does the rest. */
 public final class SourceRules {
-    private static final Pattern NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]{0,62}");
-    private static final Set<String> RESERVED =
+    static final Pattern NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]{0,62}");
+    static final Set<String> RESERVED =
             Set.of(ReadCatalog.SYSTEM_SCHEMA, "information_schema", "pg_catalog", "temp", "system", "memory");
 
     private final CatalogStore store;
@@ -79,11 +79,13 @@ public final class SourceRules {
                     "That cannot be the name of a source",
                     "Use up to 63 letters, digits and underscores, and not sys, system, temp, memory, information_schema or pg_catalog.");
         }
-        if (image.source(principal.workspace(), name).isPresent()) {
+        Optional<SourceRecord> taken = image.source(principal.workspace(), name);
+        if (taken.isPresent()) {
+            String kind = taken.get().isNative() ? "schema" : "source";
             throw new StreamhouseException(
                     ErrorCode.ALREADY_EXISTS,
-                    "There is already a source " + name,
-                    "Choose another name, or DROP SOURCE " + name + " first.");
+                    "There is already a " + kind + " " + name,
+                    "Choose another name, or DROP " + kind.toUpperCase(Locale.ROOT) + " " + name + " first.");
         }
         requireSchemaFree(image, principal.workspace(), name, name);
     }

@@ -15,6 +15,11 @@ public final class Connectors {
 
             case MYSQL -> throw missing(kind);
 
+            case NATIVE ->
+                throw new StreamhouseException(
+                        ErrorCode.NOT_SUPPORTED,
+                        "Native tables have no source",
+                        "Their rows are written with INSERT, UPSERT, UPDATE and DELETE.");
             case KAFKA -> throw missing(kind);
         };
     }

@@ -83,7 +83,17 @@ final class FlussTable implements HotTable {
 
     @Override
     public @Nullable Version lookup(@Nullable Object[] row) {
-        PbValue found = find(List.of(Key.of(layout.schema(), row))).get(0);
+        return decode(find(List.of(Key.of(layout.schema(), row))).get(0));
+    }
+
+    @Override
+    public List<@Nullable Version> lookupAll(List<@Nullable Object[]> rows) {
+        return find(rows.stream().map(row -> Key.of(layout.schema(), row)).toList()).stream()
+                .<@Nullable Version>map(this::decode)
+                .toList();
+    }
+
+    private @Nullable Version decode(PbValue found) {
         if (!found.hasValues()) {
             return null;
         }

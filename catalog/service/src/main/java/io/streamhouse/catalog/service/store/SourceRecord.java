@@ -1,5 +1,6 @@
 package io.streamhouse.catalog.service.store;
 
+import io.streamhouse.catalog.ingest.SourceKind;
 import io.streamhouse.catalog.ingest.SourceSpec;
 import java.util.Map;
 
@@ -52,5 +53,10 @@ public record SourceRecord(
 
     public SourceRecord withNextSync() {
         return new SourceRecord(id, workspace, spec, displayUrl, options, goal, epoch, sync + 1);
+    }
+
+    /** Whether this is a schema of native tables, which has no job and no database behind it. */
+    public boolean isNative() {
+        return spec.kind() == SourceKind.NATIVE;
     }
 }

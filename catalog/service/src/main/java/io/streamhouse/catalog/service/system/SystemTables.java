@@ -118,7 +118,7 @@ public final class SystemTables {
 
     private static Stream<SourceRecord> sourcesOf(Image image, Principal principal) {
         return image.sources().values().stream()
-                .filter(source -> source.workspace().equals(principal.workspace()))
+                .filter(source -> !source.isNative() && source.workspace().equals(principal.workspace()))
                 .sorted(Comparator.comparing(SourceRecord::name));
     }
 
