@@ -38,7 +38,7 @@ class LakeFormatsTest extends WithShop {
             for (Object value : values) {
                 Object[] row = {rows.size(), value, value, Arrays.asList(value, null)};
                 shop.upsert(table, 1, row);
-                rows.add(new RowChange(Key.of(table.schema(), row), false, row, false));
+                rows.add(RowChange.put(table.schema(), row, 0));
             }
             LakeTarget target = new LakeTarget(table.id(), "t" + table.id(), new LakeLayout(format, false, null, null));
             try (LakeTable lake = lakes.open(target)) {

@@ -1,5 +1,6 @@
 package io.streamhouse.tiering;
 
+import io.streamhouse.storage.lake.TimedRows;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.cut.TablePoint;
@@ -45,7 +46,7 @@ final class Collapse implements Iterator<RowChange>, AutoCloseable {
             HotTable table, long from, TablePoint to, Path scratch, long memoryBytes, Runnable checkCancelled) {
         TableSchema schema = table.schema();
         Collapse collapse =
-                new Collapse(new SpillingSorter(scratch, memoryBytes), new RowCodec(schema), checkCancelled);
+                new Collapse(new SpillingSorter(scratch, memoryBytes), new RowCodec(TimedRows.schema(schema)), checkCancelled);
         try {
             Changelog.read(table, from, to, change -> collapse.add(schema, change));
             collapse.sorted = collapse.sorter.sorted();
@@ -72,7 +73,8 @@ final class Collapse implements Iterator<RowChange>, AutoCloseable {
             boolean existed = (RowCodec.flags(first.value()) & EXISTED) != 0;
             boolean deleted = (RowCodec.flags(last.value()) & DELETED) != 0;
             if (existed || !deleted) {
-                next = new RowChange(Key.wrap(first.key()), existed, codec.decode(last.value()), deleted);
+                @Nullable Object[] row = codec.decode(last.value());
+next = new RowChange(Key.wrap(first.key()), existed, TimedRows.values(row), deleted, TimedRows.timeMicros(row));
             }
         }
         return next != null;
@@ -98,7 +100,7 @@ final class Collapse implements Iterator<RowChange>, AutoCloseable {
         Version before = change.before();
         Version after = change.after();
         int flags = (before != null && !before.tombstone() ? EXISTED : 0) | (after.tombstone() ? DELETED : 0);
-        sorter.add(Key.of(schema, after.values()).bytes(), codec.encode((byte) flags, after.values()));
+        sorter.add(Key.of(schema, after.values()).bytes(), codec.encode((byte) flags, TimedRows.of(after.values(), after.timeMicros())));
     }
 
     private SpillingSorter.@Nullable Entry take() {

@@ -1,5 +1,8 @@
 package io.streamhouse.storage.lake;
 
+import java.util.function.ObjLongConsumer;
+import io.streamhouse.catalog.cut.LakeSnapshot;
+import org.jspecify.annotations.Nullable;
 import io.streamhouse.catalog.table.LakeTarget;
 
 /** One open table format over one warehouse. Safe to share between threads. */
@@ -9,4 +12,7 @@ public interface Lake extends LakeReader {
 
     /** Deletes every file of a retired table, in the warehouse and in its cold location. Can be repeated. */
     void purge(LakeTarget target);
+
+    /** Gives a snapshot's rows, in no order and in bounded memory, each with the time of its commit. */
+    void read(LakeTarget target, LakeSnapshot snapshot, ObjLongConsumer<@Nullable Object[]> rows);
 }

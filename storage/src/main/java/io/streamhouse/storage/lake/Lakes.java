@@ -1,5 +1,7 @@
 package io.streamhouse.storage.lake;
 
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.table.LakeFormat;
 import io.streamhouse.catalog.table.LakeTarget;
@@ -38,6 +40,11 @@ public final class Lakes implements Lake {
     @Override
     public LakeScan scan(LakeTarget target, LakeSnapshot snapshot) {
         return lakeOf(target).scan(target, snapshot);
+    }
+
+    @Override
+    public void read(LakeTarget target, LakeSnapshot snapshot, ObjLongConsumer<@Nullable Object[]> rows) {
+        lakeOf(target).read(target, snapshot, rows);
     }
 
     private Lake lakeOf(LakeTarget target) {

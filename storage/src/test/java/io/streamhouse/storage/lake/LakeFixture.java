@@ -1,5 +1,6 @@
 package io.streamhouse.storage.lake;
 
+import io.streamhouse.storage.row.Key;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.streamhouse.catalog.cut.LakeSnapshot;
@@ -128,6 +129,12 @@ public abstract class LakeFixture {
                         .toList())
                 .as("the format's own reader")
                 .isEqualTo(rows);
+        List<String> read = new ArrayList<>();
+        lake.read(target, snapshot, (row, micros) -> {
+            assertThat(micros).isEqualTo(TableModel.timeOf(Key.of(snapshot.schema(), row)));
+            read.add(ScannedRows.spell(row));
+        });
+        assertThat(read.stream().sorted().toList()).as("the rows read").isEqualTo(rows);
         assertThat(snapshot.rows()).isEqualTo(rows.size());
     }
 

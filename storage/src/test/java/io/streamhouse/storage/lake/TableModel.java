@@ -59,14 +59,14 @@ public record TableModel(TableSchema schema, TableCut cut, NavigableMap<Key, Obj
         Map<Key, RowChange> changes = new TreeMap<>();
         rows.forEach((key, row) -> {
             if (old.get(key) != row) {
-                changes.put(key, new RowChange(key, old.containsKey(key), row, false));
+                changes.put(key, new RowChange(key, old.containsKey(key), row, false, timeOf(key)));
             }
         });
         old.forEach((key, row) -> {
             if (!rows.containsKey(key)) {
                 Object[] keyOnly = new Object[row.length];
                 schema.key().forEach(index -> keyOnly[index] = row[index]);
-                changes.put(key, new RowChange(key, true, keyOnly, true));
+                changes.put(key, new RowChange(key, true, keyOnly, true, 0));
             }
         });
         return table.commit(
@@ -76,5 +76,10 @@ public record TableModel(TableSchema schema, TableCut cut, NavigableMap<Key, Obj
     /** Sorted. */
     public List<String> spelledRows() {
         return rows.values().stream().map(ScannedRows::spell).sorted().toList();
+    }
+
+    /** The commit time that a key's rows are written with. */
+    public static long timeOf(Key key) {
+        return key.hashCode();
     }
 }

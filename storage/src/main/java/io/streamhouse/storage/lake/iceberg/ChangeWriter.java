@@ -1,5 +1,6 @@
 package io.streamhouse.storage.lake.iceberg;
 
+import io.streamhouse.storage.lake.TimedRows;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.TableSchema;
@@ -46,7 +47,7 @@ final class ChangeWriter {
     }
 
     FileChanges write(Iterator<RowChange> changes, RollingWriter rows) throws IOException {
-        RowCodec codec = new RowCodec(shape.columns());
+        RowCodec codec = new RowCodec(TimedRows.schema(shape.columns()));
         try (SpillingSorter byPartition =
                 new SpillingSorter(table.warehouse().scratch(), table.limits().sortBytes())) {
             Key previous = null;
@@ -62,9 +63,9 @@ final class ChangeWriter {
                     continue;
                 }
                 if (shape.spec().isPartitioned()) {
-                    byPartition.add(partitionKey(change.values()), codec.encode((byte) 0, change.values()));
+                    byPartition.add(partitionKey(change.values()), codec.encode((byte) 0, change.timed()));
                 } else {
-                    rows.add(change.key(), change.values());
+                    rows.add(change.key(), change.timed());
                 }
             }
             searchBatch();

@@ -1,5 +1,7 @@
 package io.streamhouse.storage.lake.iceberg;
 
+import io.streamhouse.storage.lake.LakeScan;
+import java.util.HashMap;
 import io.streamhouse.catalog.table.DataType;
 import java.io.IOException;
 import java.util.Map;
@@ -7,6 +9,7 @@ import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Metrics;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.data.parquet.InternalWriter;
@@ -101,9 +104,27 @@ final class DataFileWriter {
                 .withFormat(FileFormat.PARQUET)
                 .withPartition(shape.partitionStruct(partition))
                 .withFileSizeInBytes(output.written())
-                .withMetrics(ParquetUtil.footerMetrics(footer, values.metrics(), MetricsConfig.getDefault()))
+                .withMetrics(ofOwnColumns(ParquetUtil.footerMetrics(footer, values.metrics(), MetricsConfig.getDefault())))
                 .withSplitOffsets(ParquetUtil.getSplitOffsets(footer))
                 .build();
+    }
+
+    /** A manifest should name no field that the table never had. */
+    private static Metrics ofOwnColumns(Metrics all) {
+        return new Metrics(
+                all.recordCount(),
+                ofOwnColumns(all.columnSizes()),
+                ofOwnColumns(all.valueCounts()),
+                ofOwnColumns(all.nullValueCounts()),
+                ofOwnColumns(all.nanValueCounts()),
+                ofOwnColumns(all.lowerBounds()),
+                ofOwnColumns(all.upperBounds()));
+    }
+
+    private static <T> Map<Integer, T> ofOwnColumns(Map<Integer, T> byField) {
+        Map<Integer, T> own = new HashMap<>(byField);
+        own.remove(LakeScan.COMMIT_TIME_FIELD_ID);
+        return own;
     }
 
     private void endRowGroup() throws IOException {

@@ -113,7 +113,7 @@ final class FileMerge {
         Cursor(TableShape shape, Input input, ParquetRows rows) {
             this.shape = shape;
             this.allColumns =
-                    IntStream.range(0, shape.fileColumns().size()).boxed().toList();
+                    IntStream.range(0, shape.fileSchema().columns().size()).boxed().toList();
             this.input = input;
             this.rows = rows;
         }

@@ -1,5 +1,15 @@
 package io.streamhouse.storage.lake.iceberg;
 
+import java.util.function.ObjLongConsumer;
+import org.apache.iceberg.PartitionSpec;
+import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+import io.streamhouse.storage.lake.TimedRows;
+import java.util.stream.IntStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.roaringbitmap.RoaringBitmap;
+import org.apache.iceberg.StructLike;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.streamhouse.catalog.ErrorCode;
@@ -66,6 +76,29 @@ public final class IcebergLake implements Lake {
                         deletes.deletedRows(file)))
                 .toList();
         return new LakeScan(IcebergSchemas.fileColumns(snapshot.schema()), files);
+    }
+
+    @Override
+    public void read(LakeTarget target, LakeSnapshot snapshot, ObjLongConsumer<@Nullable Object[]> rows) {
+        Snapshot found = find(target, snapshot.id());
+        TableMetadata metadata = requireNonNull(new PointerOperations(warehouse, target).current());
+        TableShape shape = new TableShape(
+                snapshot.schema(), requireNonNull(metadata.schemasById().get(found.schemaId())), PartitionSpec.unpartitioned());
+        List<Integer> columns = IntStream.range(0, shape.fileSchema().columns().size()).boxed().toList();
+        for (LiveFile file : manifests.liveFiles(found)) {
+            RoaringBitmap deleted = deletes.deletedRows(file);
+            try (ParquetRows stored = new ParquetRows(io, file.data(), shape.fileSchema())) {
+                int position = 0;
+                for (StructLike next = stored.next(); next != null; next = stored.next()) {
+                    if (!deleted.contains(position++)) {
+                        @Nullable Object[] row = shape.toRow(next, columns);
+                        rows.accept(TimedRows.values(row), TimedRows.timeMicros(row));
+                    }
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
     }
 
     private Snapshot find(LakeTarget target, long snapshotId) {

@@ -1,5 +1,6 @@
 package io.streamhouse.storage.lake.iceberg;
 
+import io.streamhouse.storage.lake.LakeScan;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.streamhouse.catalog.Json;
@@ -33,8 +34,8 @@ final class IcebergSchemas {
     private static final int PREVIOUS_METADATA_FILES = 8;
     private static final int FIRST_PARTITION_FIELD_ID = 1000;
 
-    /** DuckDB offers these beside a Parquet file's own columns, and a real column would hide them. */
-    private static final Set<String> VIRTUAL_COLUMNS = Set.of("file_row_number", "filename", "file_index");
+    /** Our own column, and those that DuckDB offers beside a Parquet file's, which a real column would hide. */
+    private static final Set<String> VIRTUAL_COLUMNS = Set.of("file_row_number", "filename", "file_index", LakeScan.COMMIT_TIME_COLUMN);
 
     private IcebergSchemas() {}
 

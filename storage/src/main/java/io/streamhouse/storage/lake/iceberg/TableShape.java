@@ -1,5 +1,7 @@
 package io.streamhouse.storage.lake.iceberg;
 
+import io.streamhouse.storage.lake.LakeScan;
+import java.util.ArrayList;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.TableSchema;
 import java.nio.ByteBuffer;
@@ -31,23 +33,28 @@ final class TableShape {
 
     /** For the current schema and spec of the metadata. */
     TableShape(TableSchema columns, TableMetadata metadata) {
+        this(columns, metadata.schema(), metadata.spec());
+    }
+
+    TableShape(TableSchema columns, Schema schema, PartitionSpec spec) {
         this.columns = columns;
-        this.spec = metadata.spec();
+        this.spec = spec;
         this.fileColumns = IcebergSchemas.fileColumns(columns);
-        List<Types.NestedField> fields = metadata.schema().columns();
-        this.fileSchema = new Schema(IntStream.range(0, fields.size())
-                .mapToObj(index -> Types.NestedField.from(fields.get(index))
-                        .withName(fileColumns.get(index))
-                        .build())
-                .toList());
-        this.parquetSchema = ParquetSchemaUtil.convert(fileSchema, "table");
-        this.binary = new boolean[fields.size()];
-        for (int index = 0; index < binary.length; index++) {
+        List<Types.NestedField> fields = schema.columns();
+        List<Types.NestedField> inFiles = new ArrayList<>();
+        for (int index = 0; index < fields.size(); index++) {
+            inFiles.add(Types.NestedField.from(fields.get(index)).withName(fileColumns.get(index)).build());
+        }
+        inFiles.add(Types.NestedField.required(LakeScan.COMMIT_TIME_FIELD_ID, LakeScan.COMMIT_TIME_COLUMN, Types.LongType.get()));
+        this.fileSchema = new Schema(inFiles);
+this.parquetSchema = ParquetSchemaUtil.convert(fileSchema, "table");
+        this.binary = new boolean[inFiles.size()];
+        for (int index = 0; index < fields.size(); index++) {
             DataType type = columns.columns().get(index).type();
             binary[index] = (type instanceof DataType.ListOf list ? list.element() : type) == DataType.Primitive.BLOB;
         }
         this.partitioner = spec.isPartitioned()
-                ? partitioner(metadata.schema(), spec.fields().get(0))
+                ? partitioner(schema, spec.fields().get(0))
                 : row -> null;
     }
 
@@ -71,6 +78,7 @@ final class TableShape {
         return fileColumns;
     }
 
+    /** Of {@link io.streamhouse.storage.lake.TimedRows}. */
     Schema fileSchema() {
         return fileSchema;
     }

@@ -1,5 +1,6 @@
 package io.streamhouse.storage.lake.paimon;
 
+import io.streamhouse.storage.lake.TimedRows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.streamhouse.catalog.tiering.MaintenanceCost;
@@ -40,7 +41,7 @@ final class ChangeApplier {
     }
 
     void apply(Iterator<RowChange> changes, RunWriter run) throws IOException {
-        RowCodec codec = new RowCodec(shape.schema());
+        RowCodec codec = new RowCodec(TimedRows.schema(shape.schema()));
         try (SpillingSorter partitions =
                 new SpillingSorter(place.warehouse().scratch(), place.limits().sortBytes())) {
             Key last = null;
@@ -58,9 +59,9 @@ final class ChangeApplier {
                     if (!change.deleted() && shape.isPartitioned()) {
                         Object partition = shape.partitionValue(change.values());
                         byte[] group = partition == null ? new byte[0] : ("=" + partition).getBytes(UTF_8);
-                        partitions.add(group, codec.encode((byte) 0, change.values()));
+                        partitions.add(group, codec.encode((byte) 0, change.timed()));
                     } else if (!change.deleted()) {
-                        run.add(last, change.values());
+                        run.add(last, change.timed());
                     }
                 }
                 deleteOldRows(keys);

@@ -1,5 +1,10 @@
 package io.streamhouse.storage.lake.paimon;
 
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
+import io.streamhouse.storage.lake.TimedRows;
+import java.util.stream.IntStream;
+import org.roaringbitmap.RoaringBitmap;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.cut.LakeSnapshot;
@@ -51,12 +56,8 @@ public final class PaimonLake implements Lake {
     public LakeScan scan(LakeTarget target, LakeSnapshot snapshot) {
         Place place = placeOf(target);
         try {
-            Contents contents = metadata.contents(place, snapshot.id())
-                    .orElseThrow(() -> new StreamhouseException(
-                            ErrorCode.UNAVAILABLE,
-                            "The Paimon table in " + place.folder() + " no longer has snapshot " + snapshot.id(),
-                            "Run the query again."));
-            DeletedRows deleted = new DeletedRows(place, contents);
+            Contents contents = contents(place, snapshot);
+DeletedRows deleted = new DeletedRows(place, contents);
             List<LakeScan.DataFile> files = new ArrayList<>();
             for (LiveFile file : contents.files()) {
                 files.add(new LakeScan.DataFile(
@@ -66,6 +67,37 @@ public final class PaimonLake implements Lake {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    @Override
+    public void read(LakeTarget target, LakeSnapshot snapshot, ObjLongConsumer<@Nullable Object[]> rows) {
+        Place place = placeOf(target);
+        List<Integer> columns = IntStream.range(0, snapshot.schema().columns().size()).boxed().toList();
+        try {
+            Contents contents = contents(place, snapshot);
+            DeletedRows deleted = new DeletedRows(place, contents);
+            for (LiveFile file : contents.files()) {
+                RoaringBitmap dead = deleted.of(file);
+                try (FileRows stored = new FileRows(place.files(), contents.shape(), file, columns)) {
+                    for (int position = 0; position < file.meta().rowCount(); position++) {
+                        @Nullable Object[] row = stored.next();
+                        if (!dead.contains(position)) {
+                            rows.accept(TimedRows.values(row), TimedRows.timeMicros(row));
+                        }
+                    }
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Contents contents(Place place, LakeSnapshot snapshot) throws IOException {
+        return metadata.contents(place, snapshot.id())
+                .orElseThrow(() -> new StreamhouseException(
+                        ErrorCode.UNAVAILABLE,
+                        "The Paimon table in " + place.folder() + " no longer has snapshot " + snapshot.id(),
+                        "Run the query again."));
     }
 
     private Place placeOf(LakeTarget target) {

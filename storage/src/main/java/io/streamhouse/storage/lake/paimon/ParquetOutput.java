@@ -1,5 +1,6 @@
 package io.streamhouse.storage.lake.paimon;
 
+import io.streamhouse.storage.lake.LakeScan;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.table.DataType;
@@ -20,12 +21,15 @@ import org.apache.paimon.shade.org.apache.parquet.io.api.RecordConsumer;
 import org.apache.paimon.shade.org.apache.parquet.schema.MessageType;
 import org.apache.paimon.table.SpecialFields;
 import org.apache.paimon.types.DataField;
+import org.apache.paimon.types.DataTypes;
 import org.apache.paimon.types.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** Sets up Paimon's Parquet writer for rows of a sequence number, a row kind and {@link Shape#carriedFields}. */
+/** Sets up Paimon's Parquet writer for rows of a sequence number, a row kind, {@link Shape#carriedFields} and a commit time. */
 final class ParquetOutput extends ParquetWriter.Builder<InternalRow, ParquetOutput> {
     static final int SYSTEM_COLUMNS = 2;
+    static final DataField COMMIT_TIME = new DataField(LakeScan.COMMIT_TIME_FIELD_ID, LakeScan.COMMIT_TIME_COLUMN, DataTypes.BIGINT().notNull());
+
 
     private static final long COLUMN_CHUNK_BYTES = 256L << 10;
     private static final long MIN_ROW_GROUP_BYTES = 1L << 20;
@@ -96,8 +100,6 @@ final class ParquetOutput extends ParquetWriter.Builder<InternalRow, ParquetOutp
     }
 
     private static RowType withSystemColumns(List<DataField> fields) {
-        return new RowType(
-                Stream.concat(Stream.of(SpecialFields.SEQUENCE_NUMBER, SpecialFields.VALUE_KIND), fields.stream())
-                        .toList());
+        return new RowType(Stream.of(List.of(SpecialFields.SEQUENCE_NUMBER, SpecialFields.VALUE_KIND), fields, List.of(COMMIT_TIME)).flatMap(List::stream).toList());
     }
 }

@@ -1,5 +1,6 @@
 package io.streamhouse.storage.lake.paimon;
 
+import io.streamhouse.storage.lake.TimedRows;
 import io.streamhouse.storage.row.Key;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -19,7 +20,7 @@ import org.apache.paimon.types.RowKind;
 import org.apache.paimon.types.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** Writes rows, grouped by partition and ascending by key within each, as data files of bounded size. */
+/** Writes {@link TimedRows}, grouped by partition and ascending by key within each, as data files of bounded size. */
 final class RunWriter {
     /** Other folder names may be too long, or mean something to a file system or a glob. */
     private static final Pattern SAFE_FOLDER = Pattern.compile("([\\w=.+-]{1,128}/)?bucket-0");
@@ -82,7 +83,7 @@ final class RunWriter {
         private final RowFinder.Indexer keys;
         private final List<ColumnBounds> bounds =
                 shape.fields().stream().map(ColumnBounds::new).toList();
-        private final GenericRow stored = new GenericRow(ParquetOutput.SYSTEM_COLUMNS + bounds.size());
+        private final GenericRow stored = new GenericRow(ParquetOutput.SYSTEM_COLUMNS + bounds.size() + 1);
         private final Key firstKey;
         private final BinaryRow minKey;
         private Key lastKey;
@@ -116,11 +117,12 @@ final class RunWriter {
         void add(Key key, @Nullable Object[] row) throws IOException {
             keys.add(key);
             for (int column = 0; column < bounds.size(); column++) {
-                Object value = column < row.length ? Values.store(shape.type(column), row[column]) : partitionValue;
+                Object value = column < row.length - 1 ? Values.store(shape.type(column), row[column]) : partitionValue;
                 bounds.get(column).add(value);
                 stored.setField(ParquetOutput.SYSTEM_COLUMNS + column, value);
             }
-            parquet.write(stored);
+            stored.setField(ParquetOutput.SYSTEM_COLUMNS + bounds.size(), TimedRows.timeMicros(row));
+parquet.write(stored);
             lastKey = key;
             lastRow = row;
             rows++;

@@ -1,5 +1,6 @@
 package io.streamhouse.storage.lake.paimon;
 
+import io.streamhouse.storage.lake.LakeScan;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.Json;
@@ -107,10 +108,10 @@ final class Shape {
         return schema.columns().stream().map(Column::name).toList().indexOf(partitioning.column());
     }
 
-    /** Paimon's own names and DuckDB's row number, in any letter case, since most engines ignore it. */
+    /** Paimon's own names, ours and DuckDB's row number, in any letter case, since most engines ignore it. */
     private static boolean isReserved(String name) {
         return name.isBlank()
-                || fold(name).equals("file_row_number")
+                || fold(name).equals("file_row_number") || fold(name).equals(LakeScan.COMMIT_TIME_COLUMN)
                 || SpecialFields.isSystemField(name.toUpperCase(Locale.ROOT))
                 || SpecialFields.isSystemField(fold(name));
     }

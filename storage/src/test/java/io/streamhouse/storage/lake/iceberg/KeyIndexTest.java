@@ -109,7 +109,7 @@ class KeyIndexTest extends IcebergFixture {
                 model.cut(),
                 next.cut(),
                 model.schema(),
-                List.of(new RowChange(Key.of(model.schema(), row), false, row, false))
+                List.of(RowChange.put(model.schema(), row, 0))
                         .iterator());
         assertHolds(warm(), next);
     }
