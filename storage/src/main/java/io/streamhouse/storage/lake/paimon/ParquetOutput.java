@@ -1,5 +1,6 @@
 package io.streamhouse.storage.lake.paimon;
 
+import java.util.Set;
 import io.streamhouse.storage.lake.LakeScan;
 import static java.util.Objects.requireNonNull;
 
@@ -38,6 +39,9 @@ final class ParquetOutput extends ParquetWriter.Builder<InternalRow, ParquetOutp
     private static final int STATISTICS_BYTES = 512;
     private static final long MAX_BLOOM_ROWS = 100_000;
 
+    /** Booleans cannot have one, and DuckDB 1.5 would miss a binary value or one of the two zeros by it. */
+    private static final Set<DataType> WITHOUT_BLOOM_FILTER = Set.of(DataType.Primitive.BOOLEAN, DataType.Primitive.BLOB, DataType.Primitive.REAL, DataType.Primitive.DOUBLE);
+
     private final Shape shape;
 
     private ParquetOutput(PositionOutputStream out, Shape shape) {
@@ -63,7 +67,7 @@ final class ParquetOutput extends ParquetWriter.Builder<InternalRow, ParquetOutp
         for (int column : shape.sortKey()) {
             String name = shape.fields().get(column).name();
             builder.withDictionaryEncoding(name, shape.sortKey().size() > 1);
-            if (bloomRows > 0 && shape.type(column) != DataType.Primitive.BOOLEAN) {
+            if (bloomRows > 0 && !WITHOUT_BLOOM_FILTER.contains(shape.type(column))) {
                 builder.withBloomFilterNDV(name, Math.min(bloomRows, MAX_BLOOM_ROWS));
             }
         }

@@ -16,10 +16,10 @@ import net.jqwik.api.Example;
 
 /** A table that format version 1 wrote, kept in the test resources, stays readable and writable. */
 class PaimonFormatTest extends PaimonFixture {
-    private static final String GOLDEN = "/paimon/version-1";
+    private static final String GOLDEN = "src/test/resources/paimon/version-1";
 
     @Example
-    void aVersionOneTableGoesOn() throws IOException, URISyntaxException {
+    void aVersionOneTableGoesOn() throws IOException {
         String pointer = copyGoldenTable();
         warehouse.pointers().swapPointer(target.id(), null, pointer);
         restart();
@@ -51,8 +51,8 @@ class PaimonFormatTest extends PaimonFixture {
                         StreamhouseException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.FORMAT_TOO_NEW));
     }
 
-    private String copyGoldenTable() throws IOException, URISyntaxException {
-        Path golden = Path.of(getClass().getResource(GOLDEN).toURI());
+    private String copyGoldenTable() throws IOException {
+        Path golden = Path.of(GOLDEN);
         try (Stream<Path> all = Files.walk(golden)) {
             for (Path file : all.filter(Files::isRegularFile).toList()) {
                 files.replace(warehouse.folder(target) + "/" + golden.relativize(file), Files.readAllBytes(file));
