@@ -15,7 +15,6 @@ import io.streamhouse.storage.lake.Lakes;
 import io.streamhouse.storage.lake.MemoryPointers;
 import io.streamhouse.storage.lake.RowChange;
 import io.streamhouse.storage.lake.SampleValues;
-import io.streamhouse.storage.row.Key;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;

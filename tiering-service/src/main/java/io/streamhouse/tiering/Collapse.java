@@ -1,6 +1,5 @@
 package io.streamhouse.tiering;
 
-import io.streamhouse.storage.lake.TimedRows;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.cut.TablePoint;
@@ -10,6 +9,7 @@ import io.streamhouse.storage.hot.HotTable;
 import io.streamhouse.storage.lake.RowChange;
 import io.streamhouse.storage.lake.RowCodec;
 import io.streamhouse.storage.lake.SpillingSorter;
+import io.streamhouse.storage.lake.TimedRows;
 import io.streamhouse.storage.row.Key;
 import io.streamhouse.storage.row.Version;
 import java.nio.file.Path;
@@ -45,8 +45,8 @@ final class Collapse implements Iterator<RowChange>, AutoCloseable {
     static Collapse read(
             HotTable table, long from, TablePoint to, Path scratch, long memoryBytes, Runnable checkCancelled) {
         TableSchema schema = table.schema();
-        Collapse collapse =
-                new Collapse(new SpillingSorter(scratch, memoryBytes), new RowCodec(TimedRows.schema(schema)), checkCancelled);
+        Collapse collapse = new Collapse(
+                new SpillingSorter(scratch, memoryBytes), new RowCodec(TimedRows.schema(schema)), checkCancelled);
         try {
             Changelog.read(table, from, to, change -> collapse.add(schema, change));
             collapse.sorted = collapse.sorter.sorted();
@@ -74,7 +74,8 @@ final class Collapse implements Iterator<RowChange>, AutoCloseable {
             boolean deleted = (RowCodec.flags(last.value()) & DELETED) != 0;
             if (existed || !deleted) {
                 @Nullable Object[] row = codec.decode(last.value());
-next = new RowChange(Key.wrap(first.key()), existed, TimedRows.values(row), deleted, TimedRows.timeMicros(row));
+                next = new RowChange(
+                        Key.wrap(first.key()), existed, TimedRows.values(row), deleted, TimedRows.timeMicros(row));
             }
         }
         return next != null;
@@ -100,7 +101,9 @@ next = new RowChange(Key.wrap(first.key()), existed, TimedRows.values(row), dele
         Version before = change.before();
         Version after = change.after();
         int flags = (before != null && !before.tombstone() ? EXISTED : 0) | (after.tombstone() ? DELETED : 0);
-        sorter.add(Key.of(schema, after.values()).bytes(), codec.encode((byte) flags, TimedRows.of(after.values(), after.timeMicros())));
+        sorter.add(
+                Key.of(schema, after.values()).bytes(),
+                codec.encode((byte) flags, TimedRows.of(after.values(), after.timeMicros())));
     }
 
     private SpillingSorter.@Nullable Entry take() {

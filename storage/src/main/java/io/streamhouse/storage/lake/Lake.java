@@ -1,9 +1,9 @@
 package io.streamhouse.storage.lake;
 
-import java.util.function.ObjLongConsumer;
 import io.streamhouse.catalog.cut.LakeSnapshot;
-import org.jspecify.annotations.Nullable;
 import io.streamhouse.catalog.table.LakeTarget;
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** One open table format over one warehouse. Safe to share between threads. */
 public interface Lake extends LakeReader {

@@ -1,7 +1,5 @@
 package io.streamhouse.storage.lake;
 
-import java.util.function.ObjLongConsumer;
-import org.jspecify.annotations.Nullable;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.table.LakeFormat;
 import io.streamhouse.catalog.table.LakeTarget;
@@ -12,6 +10,8 @@ import io.streamhouse.storage.lake.paimon.PaimonLake;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Every lake format behind one door: each call goes to the format of its target. */
 public final class Lakes implements Lake {

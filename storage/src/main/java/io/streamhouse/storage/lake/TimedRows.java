@@ -1,13 +1,14 @@
 package io.streamhouse.storage.lake;
 
+import static java.util.Objects.requireNonNull;
+
 import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.catalog.table.TableSchema;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import io.streamhouse.catalog.table.DataType;
-import io.streamhouse.catalog.table.TableSchema;
-import static java.util.Objects.requireNonNull;
 
 /** Rows as the lakes' files hold them: the schema's values, and then the {@link LakeScan#COMMIT_TIME_COLUMN}. */
 public final class TimedRows {

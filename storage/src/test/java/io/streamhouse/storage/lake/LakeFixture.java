@@ -1,6 +1,5 @@
 package io.streamhouse.storage.lake;
 
-import io.streamhouse.storage.row.Key;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.streamhouse.catalog.cut.LakeSnapshot;
@@ -11,6 +10,7 @@ import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.catalog.tiering.MaintenanceCost;
 import io.streamhouse.storage.file.FileStore;
 import io.streamhouse.storage.file.LocalFileStore;
+import io.streamhouse.storage.row.Key;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,5 @@
 package io.streamhouse.storage.lake.iceberg;
 
-import io.streamhouse.storage.lake.TimedRows;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.TableSchema;
@@ -8,6 +7,7 @@ import io.streamhouse.catalog.tiering.MaintenanceCost;
 import io.streamhouse.storage.lake.RowChange;
 import io.streamhouse.storage.lake.RowCodec;
 import io.streamhouse.storage.lake.SpillingSorter;
+import io.streamhouse.storage.lake.TimedRows;
 import io.streamhouse.storage.row.Key;
 import java.io.IOException;
 import java.util.ArrayList;

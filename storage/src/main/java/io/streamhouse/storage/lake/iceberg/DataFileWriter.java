@@ -1,9 +1,9 @@
 package io.streamhouse.storage.lake.iceberg;
 
-import io.streamhouse.storage.lake.LakeScan;
-import java.util.HashMap;
 import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.storage.lake.LakeScan;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
@@ -104,7 +104,8 @@ final class DataFileWriter {
                 .withFormat(FileFormat.PARQUET)
                 .withPartition(shape.partitionStruct(partition))
                 .withFileSizeInBytes(output.written())
-                .withMetrics(ofOwnColumns(ParquetUtil.footerMetrics(footer, values.metrics(), MetricsConfig.getDefault())))
+                .withMetrics(
+                        ofOwnColumns(ParquetUtil.footerMetrics(footer, values.metrics(), MetricsConfig.getDefault())))
                 .withSplitOffsets(ParquetUtil.getSplitOffsets(footer))
                 .build();
     }

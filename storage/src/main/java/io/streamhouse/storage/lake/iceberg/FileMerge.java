@@ -112,8 +112,9 @@ final class FileMerge {
 
         Cursor(TableShape shape, Input input, ParquetRows rows) {
             this.shape = shape;
-            this.allColumns =
-                    IntStream.range(0, shape.fileSchema().columns().size()).boxed().toList();
+            this.allColumns = IntStream.range(0, shape.fileSchema().columns().size())
+                    .boxed()
+                    .toList();
             this.input = input;
             this.rows = rows;
         }

@@ -1,15 +1,7 @@
 package io.streamhouse.storage.lake.iceberg;
 
-import java.util.function.ObjLongConsumer;
-import org.apache.iceberg.PartitionSpec;
 import static java.util.Objects.requireNonNull;
-import org.jspecify.annotations.Nullable;
-import io.streamhouse.storage.lake.TimedRows;
-import java.util.stream.IntStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import org.roaringbitmap.RoaringBitmap;
-import org.apache.iceberg.StructLike;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.streamhouse.catalog.ErrorCode;
@@ -19,10 +11,19 @@ import io.streamhouse.catalog.table.LakeTarget;
 import io.streamhouse.storage.lake.Lake;
 import io.streamhouse.storage.lake.LakeScan;
 import io.streamhouse.storage.lake.LakeTable;
+import io.streamhouse.storage.lake.TimedRows;
 import io.streamhouse.storage.lake.Warehouse;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.function.ObjLongConsumer;
+import java.util.stream.IntStream;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Iceberg tables in one warehouse. Its caches are shared by all of them, and by writers and readers. */
 public final class IcebergLake implements Lake {
@@ -83,8 +84,11 @@ public final class IcebergLake implements Lake {
         Snapshot found = find(target, snapshot.id());
         TableMetadata metadata = requireNonNull(new PointerOperations(warehouse, target).current());
         TableShape shape = new TableShape(
-                snapshot.schema(), requireNonNull(metadata.schemasById().get(found.schemaId())), PartitionSpec.unpartitioned());
-        List<Integer> columns = IntStream.range(0, shape.fileSchema().columns().size()).boxed().toList();
+                snapshot.schema(),
+                requireNonNull(metadata.schemasById().get(found.schemaId())),
+                PartitionSpec.unpartitioned());
+        List<Integer> columns =
+                IntStream.range(0, shape.fileSchema().columns().size()).boxed().toList();
         for (LiveFile file : manifests.liveFiles(found)) {
             RoaringBitmap deleted = deletes.deletedRows(file);
             try (ParquetRows stored = new ParquetRows(io, file.data(), shape.fileSchema())) {

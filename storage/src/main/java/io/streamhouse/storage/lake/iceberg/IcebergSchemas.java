@@ -1,6 +1,5 @@
 package io.streamhouse.storage.lake.iceberg;
 
-import io.streamhouse.storage.lake.LakeScan;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.streamhouse.catalog.Json;
@@ -9,6 +8,7 @@ import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.LakeLayout;
 import io.streamhouse.catalog.table.Partitioning;
 import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.storage.lake.LakeScan;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -35,7 +35,8 @@ final class IcebergSchemas {
     private static final int FIRST_PARTITION_FIELD_ID = 1000;
 
     /** Our own column, and those that DuckDB offers beside a Parquet file's, which a real column would hide. */
-    private static final Set<String> VIRTUAL_COLUMNS = Set.of("file_row_number", "filename", "file_index", LakeScan.COMMIT_TIME_COLUMN);
+    private static final Set<String> VIRTUAL_COLUMNS =
+            Set.of("file_row_number", "filename", "file_index", LakeScan.COMMIT_TIME_COLUMN);
 
     private IcebergSchemas() {}
 

@@ -1,13 +1,12 @@
 package io.streamhouse.storage.lake.iceberg;
 
-import io.streamhouse.storage.lake.LakeScan;
-import java.util.ArrayList;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.storage.lake.LakeScan;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -43,19 +42,21 @@ final class TableShape {
         List<Types.NestedField> fields = schema.columns();
         List<Types.NestedField> inFiles = new ArrayList<>();
         for (int index = 0; index < fields.size(); index++) {
-            inFiles.add(Types.NestedField.from(fields.get(index)).withName(fileColumns.get(index)).build());
+            inFiles.add(Types.NestedField.from(fields.get(index))
+                    .withName(fileColumns.get(index))
+                    .build());
         }
-        inFiles.add(Types.NestedField.required(LakeScan.COMMIT_TIME_FIELD_ID, LakeScan.COMMIT_TIME_COLUMN, Types.LongType.get()));
+        inFiles.add(Types.NestedField.required(
+                LakeScan.COMMIT_TIME_FIELD_ID, LakeScan.COMMIT_TIME_COLUMN, Types.LongType.get()));
         this.fileSchema = new Schema(inFiles);
-this.parquetSchema = ParquetSchemaUtil.convert(fileSchema, "table");
+        this.parquetSchema = ParquetSchemaUtil.convert(fileSchema, "table");
         this.binary = new boolean[inFiles.size()];
         for (int index = 0; index < fields.size(); index++) {
             DataType type = columns.columns().get(index).type();
             binary[index] = (type instanceof DataType.ListOf list ? list.element() : type) == DataType.Primitive.BLOB;
         }
-        this.partitioner = spec.isPartitioned()
-                ? partitioner(schema, spec.fields().get(0))
-                : row -> null;
+        this.partitioner =
+                spec.isPartitioned() ? partitioner(schema, spec.fields().get(0)) : row -> null;
     }
 
     private static Function<@Nullable Object[], @Nullable Object> partitioner(Schema schema, PartitionField field) {

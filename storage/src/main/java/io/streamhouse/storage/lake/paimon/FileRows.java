@@ -37,7 +37,9 @@ final class FileRows implements Closeable {
     FileRows(FileStore files, Shape shape, LiveFile file, List<Integer> columns) throws IOException {
         this.shape = shape;
         this.columns = columns;
-        DataField[] fields = Stream.concat(columns.stream().map(shape.carriedFields()::get), Stream.of(ParquetOutput.COMMIT_TIME)).toArray(DataField[]::new);
+        DataField[] fields = Stream.concat(
+                        columns.stream().map(shape.carriedFields()::get), Stream.of(ParquetOutput.COMMIT_TIME))
+                .toArray(DataField[]::new);
         Path path = new Path(file.location());
         // Paimon's reader factory parses Hadoop's default settings for each file, which costs more than a small file.
         ParquetReadOptions options = ParquetReadOptions.builder(
@@ -86,7 +88,7 @@ final class FileRows implements Closeable {
             stored = batch.next();
         }
         @Nullable Object[] row = new Object[shape.schema().columns().size() + 1];
-row[row.length - 1] = stored.getLong(columns.size());
+        row[row.length - 1] = stored.getLong(columns.size());
         for (int field = 0; field < columns.size(); field++) {
             int column = columns.get(field);
             row[column] = Values.load(shape.type(column), stored, field);

@@ -1,10 +1,5 @@
 package io.streamhouse.storage.lake.paimon;
 
-import java.util.function.ObjLongConsumer;
-import org.jspecify.annotations.Nullable;
-import io.streamhouse.storage.lake.TimedRows;
-import java.util.stream.IntStream;
-import org.roaringbitmap.RoaringBitmap;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.cut.LakeSnapshot;
@@ -12,11 +7,16 @@ import io.streamhouse.catalog.table.LakeTarget;
 import io.streamhouse.storage.lake.Lake;
 import io.streamhouse.storage.lake.LakeScan;
 import io.streamhouse.storage.lake.LakeTable;
+import io.streamhouse.storage.lake.TimedRows;
 import io.streamhouse.storage.lake.Warehouse;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ObjLongConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Paimon primary-key tables with deletion vectors, in one warehouse; see docs/paimon.md. */
 public final class PaimonLake implements Lake {
@@ -57,7 +57,7 @@ public final class PaimonLake implements Lake {
         Place place = placeOf(target);
         try {
             Contents contents = contents(place, snapshot);
-DeletedRows deleted = new DeletedRows(place, contents);
+            DeletedRows deleted = new DeletedRows(place, contents);
             List<LakeScan.DataFile> files = new ArrayList<>();
             for (LiveFile file : contents.files()) {
                 files.add(new LakeScan.DataFile(
@@ -72,7 +72,8 @@ DeletedRows deleted = new DeletedRows(place, contents);
     @Override
     public void read(LakeTarget target, LakeSnapshot snapshot, ObjLongConsumer<@Nullable Object[]> rows) {
         Place place = placeOf(target);
-        List<Integer> columns = IntStream.range(0, snapshot.schema().columns().size()).boxed().toList();
+        List<Integer> columns =
+                IntStream.range(0, snapshot.schema().columns().size()).boxed().toList();
         try {
             Contents contents = contents(place, snapshot);
             DeletedRows deleted = new DeletedRows(place, contents);

@@ -1,13 +1,13 @@
 package io.streamhouse.storage.lake.paimon;
 
-import java.util.Set;
-import io.streamhouse.storage.lake.LakeScan;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.storage.lake.LakeScan;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.paimon.data.InternalRow;
@@ -29,8 +29,10 @@ import org.jspecify.annotations.Nullable;
 /** Sets up Paimon's Parquet writer for rows of a sequence number, a row kind, {@link Shape#carriedFields} and a commit time. */
 final class ParquetOutput extends ParquetWriter.Builder<InternalRow, ParquetOutput> {
     static final int SYSTEM_COLUMNS = 2;
-    static final DataField COMMIT_TIME = new DataField(LakeScan.COMMIT_TIME_FIELD_ID, LakeScan.COMMIT_TIME_COLUMN, DataTypes.BIGINT().notNull());
-
+    static final DataField COMMIT_TIME = new DataField(
+            LakeScan.COMMIT_TIME_FIELD_ID,
+            LakeScan.COMMIT_TIME_COLUMN,
+            DataTypes.BIGINT().notNull());
 
     private static final long COLUMN_CHUNK_BYTES = 256L << 10;
     private static final long MIN_ROW_GROUP_BYTES = 1L << 20;
@@ -40,7 +42,8 @@ final class ParquetOutput extends ParquetWriter.Builder<InternalRow, ParquetOutp
     private static final long MAX_BLOOM_ROWS = 100_000;
 
     /** Booleans cannot have one, and DuckDB 1.5 would miss a binary value or one of the two zeros by it. */
-    private static final Set<DataType> WITHOUT_BLOOM_FILTER = Set.of(DataType.Primitive.BOOLEAN, DataType.Primitive.BLOB, DataType.Primitive.REAL, DataType.Primitive.DOUBLE);
+    private static final Set<DataType> WITHOUT_BLOOM_FILTER = Set.of(
+            DataType.Primitive.BOOLEAN, DataType.Primitive.BLOB, DataType.Primitive.REAL, DataType.Primitive.DOUBLE);
 
     private final Shape shape;
 
@@ -104,6 +107,9 @@ final class ParquetOutput extends ParquetWriter.Builder<InternalRow, ParquetOutp
     }
 
     private static RowType withSystemColumns(List<DataField> fields) {
-        return new RowType(Stream.of(List.of(SpecialFields.SEQUENCE_NUMBER, SpecialFields.VALUE_KIND), fields, List.of(COMMIT_TIME)).flatMap(List::stream).toList());
+        return new RowType(Stream.of(
+                        List.of(SpecialFields.SEQUENCE_NUMBER, SpecialFields.VALUE_KIND), fields, List.of(COMMIT_TIME))
+                .flatMap(List::stream)
+                .toList());
     }
 }

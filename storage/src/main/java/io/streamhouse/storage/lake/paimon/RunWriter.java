@@ -122,7 +122,7 @@ final class RunWriter {
                 stored.setField(ParquetOutput.SYSTEM_COLUMNS + column, value);
             }
             stored.setField(ParquetOutput.SYSTEM_COLUMNS + bounds.size(), TimedRows.timeMicros(row));
-parquet.write(stored);
+            parquet.write(stored);
             lastKey = key;
             lastRow = row;
             rows++;

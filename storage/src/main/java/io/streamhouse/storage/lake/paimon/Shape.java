@@ -1,6 +1,5 @@
 package io.streamhouse.storage.lake.paimon;
 
-import io.streamhouse.storage.lake.LakeScan;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.Json;
@@ -8,6 +7,7 @@ import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.Partitioning;
 import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.storage.lake.LakeScan;
 import io.streamhouse.storage.row.Key;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -111,7 +111,8 @@ final class Shape {
     /** Paimon's own names, ours and DuckDB's row number, in any letter case, since most engines ignore it. */
     private static boolean isReserved(String name) {
         return name.isBlank()
-                || fold(name).equals("file_row_number") || fold(name).equals(LakeScan.COMMIT_TIME_COLUMN)
+                || fold(name).equals("file_row_number")
+                || fold(name).equals(LakeScan.COMMIT_TIME_COLUMN)
                 || SpecialFields.isSystemField(name.toUpperCase(Locale.ROOT))
                 || SpecialFields.isSystemField(fold(name));
     }

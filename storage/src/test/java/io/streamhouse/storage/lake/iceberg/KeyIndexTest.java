@@ -8,7 +8,6 @@ import io.streamhouse.storage.lake.Lake;
 import io.streamhouse.storage.lake.RowChange;
 import io.streamhouse.storage.lake.TableModel;
 import io.streamhouse.storage.lake.Warehouse;
-import io.streamhouse.storage.row.Key;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -109,8 +108,7 @@ class KeyIndexTest extends IcebergFixture {
                 model.cut(),
                 next.cut(),
                 model.schema(),
-                List.of(RowChange.put(model.schema(), row, 0))
-                        .iterator());
+                List.of(RowChange.put(model.schema(), row, 0)).iterator());
         assertHolds(warm(), next);
     }
 }
