@@ -11,6 +11,7 @@ import io.streamhouse.catalog.tiering.TieringCatalog;
 import io.streamhouse.jobs.IngestJob;
 import io.streamhouse.server.config.Config;
 import io.streamhouse.server.control.Commands;
+import io.streamhouse.server.control.CopyFolders;
 import io.streamhouse.server.control.HotUpkeep;
 import io.streamhouse.server.control.JobRunner;
 import io.streamhouse.server.control.Reconciler;
@@ -145,6 +146,7 @@ public final class Platform implements AutoCloseable {
         CatalogRoutes.add(http, IngestCatalog.class, catalog.ingest(), Tokens.JOBS);
         CatalogRoutes.add(http, TieringCatalog.class, catalog.tiering(), Tokens.JOBS);
         CatalogEndpoint endpoint = new CatalogEndpoint(url, tokens.jobs());
+        CopyFolders copies = new CopyFolders(catalog, home.resolve("copies"));
         Reconciler reconciler = own(new Reconciler(
                 catalog,
                 new JobRunner(flink.cluster()),
@@ -160,7 +162,7 @@ public final class Platform implements AutoCloseable {
                         fluss.bootstrapServers(),
                         source.spec().kind(),
                         source.id(),
-                        scratch.resolve("ingest").toString())));
+                        copies.of(source.id()).toString())));
         reconciler.start();
 
         Path cached = scratch.resolve("cache");
@@ -188,6 +190,7 @@ public final class Platform implements AutoCloseable {
                         Metrics.CONTENT_TYPE, Metrics.render(name -> reads.systemTable(exchange.principal(), name))));
 
         repeat("freshness", Freshness.PERIOD, catalog.freshness()::sample);
+        repeat("copy-folders", CopyFolders.PERIOD, copies::round);
         repeat("source-care", SourceCare.PERIOD, new SourceCare(catalog, reconciler, workers, clock)::round);
         repeat(
                 "hot-upkeep",

@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class CutWriter {
     private static final Logger LOG = LoggerFactory.getLogger(CutWriter.class);
-    private static final int UNDO_CHUNK_OFFSETS = 200_000;
+    static final int UNDO_CHUNK_OFFSETS = 200_000;
 
     private final HotStore hot;
     private final long epoch;

@@ -62,6 +62,12 @@ public final class TableWriter {
         flushed = new TablePoint(flushed.generation(), flushed.offset(), flushed.voids(), flushed.revision() + 1);
     }
 
+    /** Carries on with a generation that is in no cut yet, from a point that an earlier writer flushed. */
+    public static TableWriter resume(HotStore hot, Generation generation, long epoch, TablePoint point) {
+        HotTable table = hot.table(generation);
+        return new TableWriter(table, epoch, new Undo(table, CutWriter.UNDO_CHUNK_OFFSETS).backTo(point));
+    }
+
     public void insert(@Nullable Object[] row, Stamp stamp) {
         change(row, true, stamp);
     }

@@ -85,7 +85,7 @@ final class IngestRules implements IngestCatalog {
                 recopy.put(each.table().id(), each.generationId());
             }
         }
-        return new Orders(source.sync(), recopy, idleMillis);
+        return new Orders(source.sync(), recopy, idleMillis, Options.copyRate(source.options()));
     }
 
     @Override

@@ -27,8 +27,17 @@ import org.jspecify.annotations.Nullable;
  */
 public record Options(Slas slas, LakeLayout layout, long maxRetainedBytes) {
     private static final String MAX_RETAINED_LOG = "max_retained_log";
+    private static final String COPY_RATE = "copy_rate";
     private static final List<String> NAMES = List.of(
-            "lake", "hot", "warm", "cold", "deletion_vectors", "partition_by", "cold_location", MAX_RETAINED_LOG);
+            "lake",
+            "hot",
+            "warm",
+            "cold",
+            "deletion_vectors",
+            "partition_by",
+            "cold_location",
+            COPY_RATE,
+            MAX_RETAINED_LOG);
     private static final Duration TIGHTEST_SLA = Duration.ofMillis(100);
     /** The hot log must outlast the warm tier's lag by a wide margin. */
     private static final Duration LOOSEST_WARM_SLA = Duration.ofDays(1);
@@ -65,6 +74,7 @@ public record Options(Slas slas, LakeLayout layout, long maxRetainedBytes) {
                     "is longer than a day",
                     "The hot log has to keep all that the lake lacks; choose '1d' or less.");
         }
+        copyRate(options);
         LakeFormat format =
                 LakeFormat.valueOf(oneOf(options, "lake", "iceberg", "paimon").toUpperCase(Locale.ROOT));
         boolean vectors =
@@ -76,13 +86,27 @@ public record Options(Slas slas, LakeLayout layout, long maxRetainedBytes) {
     }
 
     static Options ofTable(Map<String, String> source, Map<String, String> own) {
-        if (own.containsKey(MAX_RETAINED_LOG)) {
-            throw invalid(
-                    MAX_RETAINED_LOG, own, "is an option of a source, not of a table", "Use ALTER SOURCE ... SET.");
+        for (String name : List.of(COPY_RATE, MAX_RETAINED_LOG)) {
+            if (own.containsKey(name)) {
+                throw invalid(name, own, "is an option of a source, not of a table", "Use ALTER SOURCE ... SET.");
+            }
         }
         Map<String, String> both = new HashMap<>(source);
         both.putAll(own);
         return ofSource(both);
+    }
+
+    /** Rows a second, or 0 for no limit. */
+    static long copyRate(Map<String, String> options) {
+        String text = options.getOrDefault(COPY_RATE, "0").strip();
+        if (options.containsKey(COPY_RATE) && !text.matches("[1-9]\\d{0,8}")) {
+            throw invalid(
+                    COPY_RATE,
+                    options,
+                    "is not a number of rows a second",
+                    "Write one such as '20000', or 'default' for no limit.");
+        }
+        return Long.parseLong(text);
     }
 
     private static Duration sla(Map<String, String> options, Tier tier) {

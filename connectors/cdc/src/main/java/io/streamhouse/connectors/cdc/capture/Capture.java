@@ -44,7 +44,8 @@ public abstract class Capture<S extends Shape, M extends Mapping<S, M>, C> {
     /** If the refusal is not the shape's own, it stands until the table is altered or a copy is asked for. */
     private record Refused<S, C>(String reason, boolean byShape) implements State<S, C> {}
 
-    private record Copying<S, C>(TableCopy<S, C> copy, HeldChanges<C> held) implements State<S, C> {}
+    private record Copying<S, C>(TableCopy<S, C> copy, CopyJournal journal, HeldChanges<C> held)
+            implements State<S, C> {}
 
     /** Until the log has passed the copy's snapshot, the table is in no cut, and skips what the snapshot saw. */
     private record Following<S, C>(
@@ -75,7 +76,7 @@ public abstract class Capture<S extends Shape, M extends Mapping<S, M>, C> {
 
     protected abstract TableCopy<S, C> newCopy(M planned, Generation generation) throws SQLException;
 
-    protected abstract HeldChanges<C> newHeldChanges();
+    protected abstract HeldChanges<C> newHeldChanges(CopyJournal journal);
 
     /** Whether the change takes all the table's rows away. */
     protected abstract boolean truncates(C change);
@@ -87,9 +88,10 @@ public abstract class Capture<S extends Shape, M extends Mapping<S, M>, C> {
     protected abstract CopyFailure judge(SQLException failure) throws SQLException;
 
     /** Carries on from the last cut if the table is in it and the log still reaches back to there. */
-    void restore(Assignment.Captured captured, boolean logIntact) {
+    void restore(Assignment.Captured captured, boolean logIntact) throws SQLException {
         table = captured.table();
         mapping = captured.memo() == null ? null : fromMemo(captured.memo());
+        resumeCopy(logIntact);
         if (table.state() != Table.State.LIVE) {
             return;
         }
@@ -102,6 +104,29 @@ public abstract class Capture<S extends Shape, M extends Mapping<S, M>, C> {
         } catch (LogLostException e) {
             invalidate(String.valueOf(e.getMessage()));
         }
+    }
+
+    private void resumeCopy(boolean logIntact) throws SQLException {
+        Generation generation = requireNonNull(table).generation();
+        CopyJournal journal = newJournal();
+        Checkpoint earlier = journal.recover(cuts.position()).orElse(null);
+        if (earlier == null
+                || !logIntact
+                || table.state() != Table.State.COPYING
+                || generation == null
+                || generation.id() != earlier.point().generation()) {
+            journal.close(false);
+            return;
+        }
+        LOG.info("{} resumes its copy after {} rows", name, earlier.rows());
+        mapping = fromMemo(earlier.memo());
+        TableCopy<S, C> copy = newCopy(mapping, generation);
+        copy.resumeFrom(earlier);
+        submit(copy, journal);
+    }
+
+    private CopyJournal newJournal() {
+        return new CopyJournal(context.scratch(), id(), context.writer().epoch());
     }
 
     /** The table's id in the catalog, or 0. */
@@ -151,10 +176,20 @@ public abstract class Capture<S extends Shape, M extends Mapping<S, M>, C> {
         table = context.catalog().startCopy(context.writer(), name, next.schema(), next.notices());
         mapping = next;
 
-        TableCopy<S, C> copy = newCopy(next, requireNonNull(table.generation()));
+        submit(newCopy(next, requireNonNull(table.generation())), newJournal());
+    }
 
-        state = new Copying<>(copy, newHeldChanges());
-        copies.submit(table.id(), copy);
+    private void submit(TableCopy<S, C> copy, CopyJournal journal) {
+        state = new Copying<>(copy, journal, newHeldChanges(journal));
+        copies.submit(id(), copy);
+    }
+
+    /** A cut at the position is about to be made. */
+    void beforeCut(long position) {
+        if (state instanceof Copying<S, C> copying) {
+            Optional.ofNullable(copying.copy().checkpoint())
+                    .ifPresent(latest -> copying.journal().mark(position, latest));
+        }
     }
 
     private void refuse(Refused<S, C> refusal) {
@@ -179,17 +214,21 @@ public abstract class Capture<S extends Shape, M extends Mapping<S, M>, C> {
         }
     }
 
-    /** Lets go of its copy, if it has one. */
+    /** Lets go of its copy, if it has one, for the next writer to resume. */
     void close() {
+        endCopy(true);
+    }
+
+    private void endCopy(boolean resumable) {
         if (state instanceof Copying<S, C> copying) {
             copies.remove(id());
             copying.copy().cancel();
-            copying.held().close();
+            copying.journal().close(resumable);
         }
     }
 
     private void leave(State<S, C> next) {
-        close();
+        endCopy(false);
         cuts.withdraw(id());
         state = next;
     }
@@ -244,7 +283,8 @@ public abstract class Capture<S extends Shape, M extends Mapping<S, M>, C> {
         } catch (CompletionException e) {
             copyFailed(requireNonNull(e.getCause()));
         } finally {
-            copying.held().close();
+            // An outage leaves the copy unfinished, for the next writer.
+            copying.journal().close(state instanceof Copying);
         }
         return true;
     }
@@ -282,7 +322,9 @@ public abstract class Capture<S extends Shape, M extends Mapping<S, M>, C> {
         } else if (fault instanceof StreamhouseException known && known.code() == ErrorCode.REQUEST_TOO_LARGE) {
             refuse(new Refused<>(StreamhouseException.describe(known), false));
             return;
-        } else if (!(fault instanceof DivergedException || fault instanceof TableCopy.Overtaken)) {
+        } else if (!(fault instanceof DivergedException
+                || fault instanceof TableCopy.Overtaken
+                || fault instanceof LogLostException)) {
             throw fault;
         }
         invalidate(String.valueOf(fault.getMessage()));

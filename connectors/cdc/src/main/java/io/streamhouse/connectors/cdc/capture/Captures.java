@@ -35,8 +35,10 @@ public final class Captures<S extends Shape, T extends Capture<S, ?, ?>> impleme
         this.create = create;
     }
 
-    public void restore(List<Assignment.Captured> tables, boolean logIntact) {
-        tables.forEach(each -> named(each.table().name()).restore(each, logIntact));
+    public void restore(List<Assignment.Captured> tables, boolean logIntact) throws SQLException {
+        for (Assignment.Captured each : tables) {
+            named(each.table().name()).restore(each, logIntact);
+        }
     }
 
     private Capture<S, ?, ?> named(TableName name) {

@@ -15,6 +15,8 @@ public final class Copies implements AutoCloseable {
     private static final int AT_ONCE = 3;
 
     private final Map<Long, TableCopy<?, ?>> byTable = new ConcurrentHashMap<>();
+    private final Throttle throttle = new Throttle();
+
     /** Completes with what to do when a copy has ended. */
     private final CompletableFuture<Runnable> started = new CompletableFuture<>();
 
@@ -28,7 +30,7 @@ public final class Copies implements AutoCloseable {
         byTable.put(tableId, copy);
         threads.execute(() -> {
             Runnable whenEnded = started.join();
-            copy.run();
+            copy.run(throttle);
             whenEnded.run();
         });
     }

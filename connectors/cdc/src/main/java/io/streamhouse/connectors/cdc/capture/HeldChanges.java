@@ -3,7 +3,7 @@ package io.streamhouse.connectors.cdc.capture;
 import java.util.function.Consumer;
 
 /**
- * The changes to a table that arrive during its copy, in a {@link Spool}.
+ * The changes to a table that arrive during its copy, in a {@link CopyJournal}.
  *
  * @param <C> a change in the source's log
  */
@@ -12,6 +12,4 @@ public interface HeldChanges<C> {
 
     /** Gives every change, in order. */
     void replay(Consumer<C> receiver);
-
-    void close();
 }

@@ -12,7 +12,7 @@ import org.slf4j.LoggerFactory;
 /**
  * What the parts of one writer share.
  *
- * @param scratch for changes that are held back during a copy
+ * @param scratch this source's own folder, which outlasts the writer where it can
  */
 public record IngestContext(IngestCatalog catalog, HotStore hot, Writer writer, SourceSpec source, Path scratch) {
     private static final Logger LOG = LoggerFactory.getLogger(IngestContext.class);

@@ -106,6 +106,7 @@ public abstract class LogFollower {
             }
             look();
         }
+        captures.all().forEach(capture -> capture.beforeCut(cuts.position()));
         cuts.publish(synced);
         confirm(cuts.position());
         uncut = false;

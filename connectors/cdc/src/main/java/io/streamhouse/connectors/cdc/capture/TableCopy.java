@@ -1,5 +1,8 @@
 package io.streamhouse.connectors.cdc.capture;
 
+import static java.util.Objects.requireNonNull;
+
+import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.ingest.Progress;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.TableName;
@@ -19,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param <S> the source's kind of shape
  * @param <C> a change in the source's log
  */
-public abstract class TableCopy<S, C> implements Runnable {
+public abstract class TableCopy<S, C> {
     /** The copied rows, the table as the snapshot saw it, and the snapshot. */
     public record Result<S, C>(TableWriter writer, S shape, Snapshot<C> snapshot) {}
 
@@ -37,6 +40,10 @@ public abstract class TableCopy<S, C> implements Runnable {
     private final Generation generation;
     private final CompletableFuture<Result<S, C>> result = new CompletableFuture<>();
     private final AtomicLong copiedRows = new AtomicLong();
+    private volatile @Nullable Checkpoint checkpoint;
+    private @Nullable Checkpoint resumed;
+    private @Nullable Throttle throttle;
+    private long grantedRows;
     private volatile long estimatedRows;
     private volatile boolean needsLog;
     private volatile boolean waitingForWriters;
@@ -50,6 +57,19 @@ public abstract class TableCopy<S, C> implements Runnable {
 
     CompletableFuture<Result<S, C>> result() {
         return result;
+    }
+
+    /** Makes this the next attempt at a copy, whose changes have been held all along. */
+    final void resumeFrom(Checkpoint earlier) {
+        resumed = earlier;
+        checkpoint = earlier;
+        copiedRows.set(earlier.rows());
+        needsLog = true;
+    }
+
+    @Nullable
+    Checkpoint checkpoint() {
+        return checkpoint;
     }
 
     boolean needsLog() {
@@ -90,13 +110,40 @@ public abstract class TableCopy<S, C> implements Runnable {
         estimatedRows = rows;
     }
 
-    protected final TableWriter createWriter() {
-        return TableWriter.create(context.hot(), generation, context.writer().epoch());
+    /** The cursor of the checkpoint that this attempt carries on from, if any. */
+    protected final <T> Optional<T> resumedAt(Class<T> cursor) {
+        return Optional.ofNullable(resumed).map(earlier -> Json.read(earlier.cursor(), cursor));
     }
 
-    protected final void insert(TableWriter writer, @Nullable Object[] row, Stamp stamp) {
-        writer.insert(row, stamp);
+    protected final TableWriter createWriter() {
+        long epoch = context.writer().epoch();
+        return resumed == null
+                ? TableWriter.create(context.hot(), generation, epoch)
+                : TableWriter.resume(context.hot(), generation, epoch, resumed.point());
+    }
+
+    protected final void insert(TableWriter writer, @Nullable Object[] row, Stamp stamp) throws InterruptedException {
+        if (grantedRows == 0) {
+            grantedRows = requireNonNull(throttle).grant(context);
+            if (result.isDone()) {
+                throw new CancellationException();
+            }
+        }
+        grantedRows--;
+        if (resumed == null) {
+            writer.insert(row, stamp);
+        } else {
+            // An earlier attempt may have read the row before it moved.
+            writer.put(row, stamp);
+        }
         copiedRows.incrementAndGet();
+    }
+
+    /** Lets a later writer carry on from here. Not for a table without a key, whose rows cannot be written twice. */
+    protected final void checkpoint(TableWriter writer, Mapping<?, ?> mapping, Object cursor) {
+        if (!generation.schema().keyless()) {
+            checkpoint = new Checkpoint(writer.flush(), copiedRows.get(), Json.write(mapping), Json.write(cursor));
+        }
     }
 
     final void cancel() {
@@ -105,8 +152,8 @@ public abstract class TableCopy<S, C> implements Runnable {
         }
     }
 
-    @Override
-    public final void run() {
+    final void run(Throttle pace) {
+        throttle = pace;
         if (result.isDone()) {
             return;
         }

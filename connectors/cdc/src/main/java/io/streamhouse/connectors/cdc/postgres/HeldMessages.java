@@ -2,22 +2,21 @@ package io.streamhouse.connectors.cdc.postgres;
 
 import static java.util.Objects.requireNonNull;
 
+import io.streamhouse.connectors.cdc.capture.CopyJournal;
 import io.streamhouse.connectors.cdc.capture.HeldChanges;
-import io.streamhouse.connectors.cdc.capture.Spool;
 import io.streamhouse.connectors.cdc.postgres.log.Message;
 import io.streamhouse.connectors.cdc.postgres.log.PgOutput;
-import java.nio.file.Path;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Holds each change with its transaction and its relation, which are written once for all the changes that share them. */
 final class HeldMessages implements HeldChanges<LoggedChange> {
-    private final Spool spool;
+    private final CopyJournal journal;
     private Message.@Nullable Begin transaction;
     private Message.@Nullable Relation relation;
 
-    HeldMessages(Path scratch) {
-        spool = new Spool(scratch);
+    HeldMessages(CopyJournal journal) {
+        this.journal = journal;
     }
 
     @Override
@@ -25,13 +24,13 @@ final class HeldMessages implements HeldChanges<LoggedChange> {
     public void add(LoggedChange change) {
         if (change.transaction() != transaction) {
             transaction = change.transaction();
-            spool.append(transaction.bytes());
+            journal.append(transaction.bytes());
         }
         if (change.relation() != null && change.relation() != relation) {
             relation = change.relation();
-            spool.append(relation.bytes());
+            journal.append(relation.bytes());
         }
-        spool.append(
+        journal.append(
                 change.message() instanceof Message.Change row
                         ? row.bytes()
                         : ((Message.Truncate) change.message()).bytes());
@@ -39,7 +38,7 @@ final class HeldMessages implements HeldChanges<LoggedChange> {
 
     @Override
     public void replay(Consumer<LoggedChange> receiver) {
-        spool.replay(bytes -> {
+        journal.replay(bytes -> {
             Message message = PgOutput.decode(bytes);
             if (message instanceof Message.Begin begin) {
                 transaction = begin;
@@ -49,10 +48,5 @@ final class HeldMessages implements HeldChanges<LoggedChange> {
                 receiver.accept(new LoggedChange(requireNonNull(transaction), relation, message));
             }
         });
-    }
-
-    @Override
-    public void close() {
-        spool.close();
     }
 }

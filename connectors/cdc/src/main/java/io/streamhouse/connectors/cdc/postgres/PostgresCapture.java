@@ -6,6 +6,7 @@ import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.connectors.cdc.capture.Capture;
 import io.streamhouse.connectors.cdc.capture.Copies;
+import io.streamhouse.connectors.cdc.capture.CopyJournal;
 import io.streamhouse.connectors.cdc.capture.IngestContext;
 import io.streamhouse.connectors.cdc.capture.Snapshot;
 import io.streamhouse.connectors.cdc.postgres.connection.Link;
@@ -82,8 +83,8 @@ final class PostgresCapture extends Capture<TableShape, RowMapping, LoggedChange
     }
 
     @Override
-    protected HeldMessages newHeldChanges() {
-        return new HeldMessages(context.scratch());
+    protected HeldMessages newHeldChanges(CopyJournal journal) {
+        return new HeldMessages(journal);
     }
 
     @Override
@@ -103,7 +104,12 @@ final class PostgresCapture extends Capture<TableShape, RowMapping, LoggedChange
             throw new DivergedException("its columns or key changed");
         }
         matched = change.relation();
-        ChangeApplier.apply(current, writer, PgOutput.images((Message.Change) change.message()), stamp);
+        Message.Images images = PgOutput.images((Message.Change) change.message());
+        if (snapshot instanceof ResumedSnapshot resumed && resumed.last().saw(change)) {
+            ChangeApplier.applyAgain(current, writer, images, stamp);
+        } else {
+            ChangeApplier.apply(current, writer, images, stamp);
+        }
     }
 
     @Override

@@ -13,6 +13,7 @@ import io.streamhouse.storage.cut.TableWriter;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -69,18 +70,57 @@ final class PostgresCopy extends TableCopy<TableShape, LoggedChange> {
         if (shape.membership() == 0) {
             throw new Overtaken();
         }
+        Optional<BlockCursor> resumed = resumedAt(BlockCursor.class);
+        // The blocks that were read must still be the same ones, and no rows may have come or gone unlogged.
+        if (resumed.isPresent()
+                && (shape.fileNode() != mapping.shape().fileNode()
+                        || !shape.partitions().equals(mapping.shape().partitions())
+                        || mapping.shape().outdatedBy(shape).isPresent())) {
+            throw new Overtaken();
+        }
         TableWriter writer = createWriter();
         Stamp stamp = new Stamp(snapshot.position(), snapshot.timeMicros());
-        String columns = shape.columns().stream()
-                .map(column -> Link.quote(column.name()))
-                .collect(Collectors.joining(", "));
-        CopyOut rows = source.copy().copyOut("COPY (SELECT " + columns + " FROM " + shape.ownRows() + ") TO STDOUT");
-        for (byte[] row = rows.readFromCopy(); row != null; row = rows.readFromCopy()) {
-            insert(writer, mapping.row(CopyText.fields(row, shape.columns().size())), stamp);
+        if (resumed.isPresent()) {
+            copyRows(source, resumed.get().writtenSince(), writer, stamp);
+        }
+        long blocks = blocks(source);
+        for (BlockCursor at = resumed.orElse(new BlockCursor(snapshot, 0)); at.block() < blocks; at = at.next()) {
+            copyRows(source, at.range(blocks), writer, stamp);
+            if (at.next().block() < blocks) {
+                checkpoint(writer, mapping.with(shape), at.next());
+            }
         }
         source.execute("COMMIT");
         writer.flush();
-        return new Result<>(writer, shape, snapshot);
+        return new Result<>(
+                writer,
+                shape,
+                resumed.isEmpty() ? snapshot : new ResumedSnapshot(resumed.get().first(), snapshot));
+    }
+
+    private long blocks(Link source) throws SQLException {
+        long oid = mapping.shape().oid();
+        return source.query(
+                        "SELECT max(pg_relation_size(oid)) / current_setting('block_size')::int FROM (" + TREE
+                                + ") tree(oid)",
+                        row -> row.getLong(1),
+                        oid,
+                        oid)
+                .get(0);
+    }
+
+    private void copyRows(Link source, String condition, TableWriter writer, Stamp stamp)
+            throws SQLException, InterruptedException {
+        TableShape shape = mapping.shape();
+        String columns = shape.columns().stream()
+                .map(column -> Link.quote(column.name()))
+                .collect(Collectors.joining(", "));
+        CopyOut rows = source.copy()
+                .copyOut(
+                        "COPY (SELECT " + columns + " FROM " + shape.ownRows() + " WHERE " + condition + ") TO STDOUT");
+        for (byte[] row = rows.readFromCopy(); row != null; row = rows.readFromCopy()) {
+            insert(writer, mapping.row(CopyText.fields(row, shape.columns().size())), stamp);
+        }
     }
 
     private void publish(Link source) throws SQLException {

@@ -72,18 +72,20 @@ final class PostgresIngest implements Connector.Ingest {
             PublishedTables tables = new PublishedTables(context.source(), captures, link);
             slot.takeOver();
             boolean anyLive = !assignment.cut().tables().isEmpty();
-            boolean intact = tables.publication().intact()
-                    && (anyLive
-                            ? slot.reachesBackTo(assignment.cut().position())
-                            : slot.confirmedPosition().isPresent());
-            captures.restore(assignment.tables(), intact);
+            boolean continuous = tables.publication().intact()
+                    && slot.reachesBackTo(assignment.cut().position());
+            boolean intact = continuous
+                    || (!anyLive
+                            && tables.publication().intact()
+                            && slot.confirmedPosition().isPresent());
+            captures.restore(assignment.tables(), continuous);
             // Tables leave the cut before a new slot exists, so that no crash in between can hide the gap.
             tables.look(Orders.NONE);
             if (!intact) {
                 createSlot(context, url);
             }
             cuts.reach(
-                    intact && anyLive
+                    continuous
                             ? assignment.cut().position()
                             : slot.confirmedPosition().orElseThrow());
             try (LogStream log = LogStream.open(url, handle, cuts.position());

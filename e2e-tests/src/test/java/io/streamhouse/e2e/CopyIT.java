@@ -1,0 +1,51 @@
+package io.streamhouse.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** A first copy that is slow, and is interrupted. */
+class CopyIT {
+    private static final String WRITES = """
+            UPDATE item SET v = v + 1 WHERE id % 97 = $n; DELETE FROM item WHERE id % 101 = $n;
+            UPDATE item SET id = -id WHERE id % 103 = $n AND manual IS NULL; INSERT INTO item VALUES (100000 + $n, 0, NULL);
+            UPDATE item SET v = v + 1 WHERE manual IS NOT NULL""";
+
+    @Test
+    void aThrottledCopyResumesAfterACrashAndAPauseWhileItsRowsChange() {
+        try (Replica replica = new Replica("""
+                CREATE TABLE item (id int PRIMARY KEY, v int, manual text); ALTER TABLE item ALTER manual SET STORAGE EXTERNAL;
+                INSERT INTO item SELECT g, 0, CASE WHEN g % 500 = 0 THEN repeat(md5(g::text), 200) END FROM generate_series(1, 90000) g""")) {
+            replica.sql("CREATE SOURCE $source FROM POSTGRES '" + replica.postgres.url(replica.name)
+                    + "' WITH (copy_rate = '2000')");
+            writeAround(replica, 1, 4_000);
+            replica.house.restart();
+            writeAround(replica, 3, 10_000);
+            replica.sql("ALTER SOURCE $source PAUSE");
+            // Frees room in the blocks that were read, for rows to move into.
+            replica.write("VACUUM item", WRITES.replace("$n", "5"));
+            replica.sql("ALTER SOURCE $source SET (copy_rate = 'default'); ALTER SOURCE $source RESUME");
+
+            replica.assertSame("SELECT id, v, md5(manual) FROM item ORDER BY id");
+            assertThat(replica.house.logs().split(replica.name + ".item resumes its copy", -1))
+                    .hasSize(3);
+            assertThat(replica.recopies("item")).isZero();
+            assertThat(replica.refusal("ALTER SOURCE $source SET (copy_rate = 'fast')")
+                            .getMessage())
+                    .contains("rows a second");
+        }
+    }
+
+    private static void writeAround(Replica replica, int round, long copiedRows) {
+        replica.write(WRITES.replace("$n", Integer.toString(round)));
+        for (long rows : List.of(copiedRows, copiedRows + 2_000)) {
+            Await.until(
+                    rows + " rows are copied",
+                    () -> !replica.system("tables", "item", "state", "copied_rows > " + rows)
+                            .isEmpty());
+            replica.write(WRITES.replace("$n", Long.toString(round + rows / 100 % 90))
+                    .replace("100000", Long.toString(200000 + rows)));
+        }
+    }
+}
