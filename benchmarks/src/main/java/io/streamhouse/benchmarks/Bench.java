@@ -21,11 +21,15 @@ final class Bench implements AutoCloseable {
     private final String lake;
 
     Bench(Sizes sizes, String lake, Report report) {
+        this(sizes, lake, report, Map.of());
+    }
+
+    Bench(Sizes sizes, String lake, Report report, Map<String, String> environment) {
         this.sizes = sizes;
         this.lake = lake;
         this.report = report;
         this.postgres = Postgres.start("track_commit_timestamp=on", "shared_buffers=512MB", "max_wal_size=4GB");
-        this.streamhouse = Streamhouse.start();
+        this.streamhouse = Streamhouse.start(environment);
     }
 
     void execute(String... statements) {

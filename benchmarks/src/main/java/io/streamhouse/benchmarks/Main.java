@@ -34,6 +34,9 @@ public final class Main implements Callable<Integer> {
         BENCHMARKS.put("start", StartBenchmark::run);
         BENCHMARKS.put("freshness", FreshnessBenchmark::run);
         BENCHMARKS.put("many-tables", perLake(ManyTablesBenchmark::run));
+        BENCHMARKS.put("small-tables", perLake(SmallTablesBenchmark::run));
+        BENCHMARKS.put(
+                "large-transaction", perLake(LargeTransactionBenchmark::run, LargeTransactionBenchmark.SMALL_HEAP));
         BENCHMARKS.put("commit-cost", perLake(CommitCostBenchmark::run));
         BENCHMARKS.put("upkeep", perLake(UpkeepBenchmark::run));
         BENCHMARKS.put("sla-cost", perLake(SlaCostBenchmark::run));
@@ -42,7 +45,8 @@ public final class Main implements Callable<Integer> {
     @Parameters(
             paramLabel = "NAME",
             showDefaultValue = CommandLine.Help.Visibility.NEVER,
-            description = "start, freshness, many-tables, commit-cost, upkeep or sla-cost. Default: all.")
+            description =
+                    "start, freshness, many-tables, small-tables, large-transaction, commit-cost, upkeep or sla-cost. Default: all.")
     private List<String> names = new ArrayList<>();
 
     @Mixin
@@ -55,8 +59,12 @@ public final class Main implements Callable<Integer> {
     }
 
     private static BiConsumer<Sizes, Report> perLake(Consumer<Bench> benchmark) {
+        return perLake(benchmark, Map.of());
+    }
+
+    private static BiConsumer<Sizes, Report> perLake(Consumer<Bench> benchmark, Map<String, String> environment) {
         return (sizes, report) -> sizes.lakes.forEach(lake -> report.attempt(lake, () -> {
-            try (Bench bench = new Bench(sizes, lake, report)) {
+            try (Bench bench = new Bench(sizes, lake, report, environment)) {
                 benchmark.accept(bench);
             }
         }));

@@ -8,7 +8,10 @@ import picocli.CommandLine.Option;
 
 /** How large and how long. The defaults are those of the published figures. */
 final class Sizes {
-    @Option(names = "--rows", description = "Rows in the main table. commit-cost also uses ten times as many.")
+    @Option(
+            names = "--rows",
+            description =
+                    "Rows in the main table. commit-cost also uses ten times as many, and large-transaction five times.")
     int rows = 1_000_000;
 
     @Option(names = "--seconds", description = "How long each steady load lasts.")
@@ -17,7 +20,7 @@ final class Sizes {
     @Option(names = "--rate", description = "Source transactions a second.")
     int rate = 500;
 
-    @Option(names = "--tables", description = "Tables in many-tables.")
+    @Option(names = "--tables", description = "Tables in many-tables. small-tables has twice as many.")
     int tables = 100;
 
     @Option(names = "--commits", description = "Lake commits in upkeep; commit-cost makes 30 at most.")

@@ -1,0 +1,69 @@
+package io.streamhouse.benchmarks;
+
+import io.streamhouse.e2e.Reply;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** One transaction with several times more rows than the heap could hold. Running out of heap ends the server. */
+final class LargeTransactionBenchmark {
+    private static final int HEAP_MIB = 512;
+
+    static final Map<String, String> SMALL_HEAP = Map.of("STREAMHOUSE_JAVA_OPTS", "-Xmx" + HEAP_MIB + "m");
+
+    private LargeTransactionBenchmark() {}
+
+    static void run(Bench bench) {
+        long rows = 5L * bench.sizes.rows;
+        bench.createAccounts("accounts", 0);
+        bench.replicate("bulk");
+        bench.streamhouse.sql("SYNC bulk TO WARM");
+        bench.report.add("peak resident memory before, with a heap of " + HEAP_MIB + " MiB", peakMib(bench), "MiB");
+
+        bench.execute(
+                "INSERT INTO accounts SELECT id, id % 1000, md5(id::text) FROM generate_series(1, " + rows + ") id");
+        long committed = System.nanoTime();
+        bench.streamhouse.sql("SYNC bulk");
+        bench.report.add(
+                Report.figure((double) rows, "rows") + " in one transaction, commit to queryable",
+                seconds(committed),
+                "s");
+        bench.streamhouse.sql("SYNC bulk TO WARM");
+        bench.report.add("the same, until it is in the lake", seconds(committed), "s");
+        bench.report.add("peak resident memory by then", peakMib(bench), "MiB");
+        bench.requireSame("bulk", List.of(Bench.summary("accounts")));
+
+        long started = System.nanoTime();
+        Reply verdict = bench.streamhouse.sql("VERIFY bulk");
+        Bench.require(verdict.column("state").equals(List.of("equal")), "VERIFY gave " + verdict.rows());
+        bench.report.add("VERIFY", rows / seconds(started), "rows/s");
+        bench.report.add("peak resident memory after VERIFY", peakMib(bench), "MiB");
+    }
+
+    private static double seconds(long sinceNanos) {
+        return (System.nanoTime() - sinceNanos) / 1e9;
+    }
+
+    /** The kernel's high-water mark for the whole server, with RocksDB and DuckDB. */
+    private static double peakMib(Bench bench) {
+        String data = bench.streamhouse.dataDirectory().toString();
+        ProcessHandle server = ProcessHandle.current()
+                .descendants()
+                .filter(process -> process.info().command().orElse("").endsWith("/java")
+                        && process.info().commandLine().orElse("").contains(data))
+                .findAny()
+                .orElseThrow(() -> new AssertionError("The server is not running"));
+        try {
+            return Files.readAllLines(Path.of("/proc", Long.toString(server.pid()), "status")).stream()
+                    .filter(line -> line.startsWith("VmHWM:"))
+                    .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024.0)
+                    .findAny()
+                    .orElseThrow();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
