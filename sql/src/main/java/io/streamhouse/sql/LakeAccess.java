@@ -73,8 +73,11 @@ final class LakeAccess {
             return early.get();
         }
         try {
-            LakeFiles files = requireNonNull(
-                    snapshots.get(wanted, key -> new LakeFiles(lake.scan(key.target(), key.snapshot()))));
+            LakeFiles files = requireNonNull(snapshots.get(
+                    wanted,
+                    key -> new LakeFiles(
+                            lake.scan(key.target(), key.snapshot()),
+                            key.snapshot().schema())));
             Opened opened = leased(plan, files, resources);
             lastFetched.put(wanted.target(), new Fetched(wanted.snapshot(), files));
             return opened;
@@ -105,6 +108,7 @@ final class LakeAccess {
                 && cut.generation() == tail.generation().id()
                 && cut.offset() >= logStart
                 && cut.offset() <= tail.to().offset()
+                && cut.revision() <= tail.to().revision()
                 && last.files().files().stream()
                         .noneMatch(file -> file.location().startsWith("/"))) {
             try {

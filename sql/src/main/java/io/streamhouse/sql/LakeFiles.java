@@ -2,16 +2,19 @@ package io.streamhouse.sql;
 
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.storage.lake.LakeScan;
 import java.nio.file.Path;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.IntIterator;
 
 /** A lake snapshot arranged for DuckDB: its files in a few groups, each with one bitmap of its deleted rows. */
@@ -23,13 +26,17 @@ final class LakeFiles {
     private static final long MAX_GROUP_ROWS = 1L << 28;
     private static final Set<String> VIRTUAL_COLUMNS = Set.of("file_row_number", "file_index");
 
+    private final TableSchema schema;
+    private final @Nullable List<Integer> fieldIds;
     private final List<String> fileColumns;
     private final List<LakeScan.DataFile> files;
     private final List<Group> groups = new ArrayList<>();
     private final long rows;
     private final long deletedRows;
 
-    LakeFiles(LakeScan scan) {
+    LakeFiles(LakeScan scan, TableSchema schema) {
+        this.schema = schema;
+        fieldIds = scan.fieldIds();
         fileColumns = scan.fileColumns();
         files = scan.files();
         rows = files.stream().mapToLong(LakeScan.DataFile::rows).sum();
@@ -83,11 +90,15 @@ final class LakeFiles {
         return (int) Math.min(Integer.MAX_VALUE, bitmaps + 2 * deletedRows + 512L * (files.size() + 1));
     }
 
-    /** A query for the live rows, with stored columns, given the local path of each file. */
+    /** A query for the live rows, with stored columns, given the local path of each file. The columns are those of
+     * the snapshot's schema or of one that it evolved to.
+     */
     String liveRows(List<Column> columns, List<Path> paths, Worker worker) throws SQLException {
         List<String> sources = fileColumns.stream().map(SqlText::name).toList();
         String renaming = "";
-        if (fileColumns.stream().map(SqlText::fold).anyMatch(VIRTUAL_COLUMNS::contains)) {
+        if (fieldIds != null) {
+            sources = fieldIds.stream().map(id -> "f" + id).toList();
+        } else if (fileColumns.stream().map(SqlText::fold).anyMatch(VIRTUAL_COLUMNS::contains)) {
             // A column of that name hides DuckDB's own, unless every column is renamed by its position.
             List<String> inFile = columnsOf(paths.get(groups.get(0).members.get(0)), worker);
             sources =
@@ -98,12 +109,15 @@ final class LakeFiles {
         }
         StringJoiner selection = new StringJoiner(", ", "SELECT ", " FROM ");
         for (int index = 0; index < columns.size(); index++) {
-            selection.add(value(sources.get(index), columns.get(index).type()) + " AS " + StoredRows.column(index));
+            Column column = columns.get(index);
+            int place = schema.indexOf(column.id());
+            selection.add((place < 0 ? initial(column, worker) : value(sources.get(place), column.type())) + " AS "
+                    + StoredRows.column(index));
         }
         StringJoiner union = new StringJoiner(" UNION ALL ");
         for (Group group : groups) {
             union.add(selection
-                    + read(group.members.stream().map(paths::get).toList())
+                    + read(group.members.stream().map(paths::get).toList(), byId(group))
                     + renaming
                     + group.filter(worker));
         }
@@ -122,12 +136,40 @@ final class LakeFiles {
         return type == DataType.Primitive.REAL || type == DataType.Primitive.DOUBLE ? cast + " * 1" : cast;
     }
 
-    private static String read(List<Path> paths) {
-        return "read_parquet(" + SqlText.paths(paths) + ", hive_partitioning = false)";
+    private static String initial(Column column, Worker worker) throws SQLException {
+        return column.initial() == null
+                ? "CAST(NULL AS " + column.type().sql() + ")"
+                : "(" + worker.rows(List.of(column), Collections.singletonList(new Object[] {column.initialValue()}))
+                        + ")";
+    }
+
+    private static String read(List<Path> paths, String options) {
+        return "read_parquet(" + SqlText.paths(paths) + ", hive_partitioning = false" + options + ")";
+    }
+
+    /** Used only where it must be, since DuckDB then plans without the files' statistics. */
+    private String byId(Group group) {
+        if (fieldIds == null) {
+            return "";
+        }
+        StringJoiner fields =
+                new StringJoiner(", ", ", explicit_cardinality = " + group.rows + ", schema = MAP {", "}");
+        for (int index = 0; index < fieldIds.size(); index++) {
+            fields.add(field(
+                    fieldIds.get(index),
+                    "f" + fieldIds.get(index),
+                    schema.columns().get(index).type()));
+        }
+        return fields.add(field(LakeScan.COMMIT_TIME_FIELD_ID, LakeScan.COMMIT_TIME_COLUMN, DataType.Primitive.BIGINT))
+                .toString();
+    }
+
+    private static String field(int id, String name, DataType type) {
+        return id + ": {name: '" + name + "', type: '" + type.sql() + "', default_value: NULL}";
     }
 
     private static List<String> columnsOf(Path file, Worker worker) throws SQLException {
-        try (PreparedStatement query = worker.connection().prepareStatement("FROM " + read(List.of(file)))) {
+        try (PreparedStatement query = worker.connection().prepareStatement("FROM " + read(List.of(file), ""))) {
             List<String> names = new ArrayList<>();
             for (int column = 1; column <= query.getMetaData().getColumnCount(); column++) {
                 names.add(query.getMetaData().getColumnLabel(column));

@@ -87,8 +87,8 @@ final class House implements ReadCatalog, LakeReader, FileCache, AutoCloseable {
         List<Column> parsed = new ArrayList<>();
         for (String column : columns) {
             int space = column.lastIndexOf(' ');
-            parsed.add(
-                    new Column(parsed.size(), column.substring(0, space), DataType.parse(column.substring(space + 1))));
+            parsed.add(new Column(
+                    parsed.size() + 1, column.substring(0, space), DataType.parse(column.substring(space + 1))));
         }
         List<Integer> key = IntStream.range(0, keyColumns).boxed().toList();
         Generation generation = new Generation(ids.incrementAndGet(), new TableSchema(parsed, key));

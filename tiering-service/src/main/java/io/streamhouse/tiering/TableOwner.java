@@ -1,5 +1,7 @@
 package io.streamhouse.tiering;
 
+import static java.util.Objects.requireNonNull;
+
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.cut.LakeState;
 import io.streamhouse.catalog.table.Tier;
@@ -179,7 +181,7 @@ final class TableOwner implements Chore {
         TieringWork.Item item = latest.item();
         LakeSnapshot warm = warm();
         boolean replaces = latest.isNewGenerationFor(warm);
-        if (replaces) {
+        if (replaces || !requireNonNull(warm).schema().equals(item.generation().schema())) {
             maintenance.cancel();
         }
         MaintenanceCost cost;

@@ -12,7 +12,7 @@ public interface Compaction extends AutoCloseable {
 
     /**
      * Puts the new files in place of the old, with the deletes that have arrived meanwhile. The table's rows and cut
-     * stay as they are. Counts as a call on the {@link LakeTable}. Does nothing if the generation has changed.
+     * stay as they are. Counts as a call on the {@link LakeTable}. Does nothing if the generation or the schema has changed.
      *
      * @return the cost of running and committing
      */

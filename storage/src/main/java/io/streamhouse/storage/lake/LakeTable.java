@@ -22,6 +22,8 @@ public interface LakeTable extends AutoCloseable {
     /**
      * Moves the table from one cut to a later one, in one snapshot, even if no row changes. If {@code to} is of another
      * generation than {@code from}, the schema and the rows replace what was there, and open compactions are void.
+     * Within a generation the schema may have {@linkplain io.streamhouse.catalog.table.Evolution evolved}, which also
+     * voids them; the files stay unless a {@link Rewrite} is needed.
      *
      * @param from the cut that the table must be at, or null if it must have no snapshot yet
      * @param changes in ascending order of key, one per key; there may be more than fit in memory

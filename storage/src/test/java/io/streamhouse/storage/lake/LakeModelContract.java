@@ -8,7 +8,6 @@ import io.streamhouse.catalog.table.Partitioning;
 import io.streamhouse.catalog.table.TableSchema;
 import java.io.IOException;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,7 +21,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.statistics.Statistics;
 
-/** Random writes, generations, compactions, expiries and crashes leave every kept snapshot equal to a model. */
+/** Random writes, generations, schema changes, compactions, expiries and crashes leave every kept snapshot equal to a model. */
 public abstract class LakeModelContract extends LakeFixture {
     private static final int STEPS = 60;
     private static final int KEYS = 400;
@@ -36,12 +35,14 @@ public abstract class LakeModelContract extends LakeFixture {
     private final Deque<Compaction> planned = new ArrayDeque<>();
     private final Deque<Compaction> finished = new ArrayDeque<>();
     private Random random;
+    private RandomEvolution evolution;
     private boolean carriedOver;
 
     @Property(tries = 8, seed = "20310506", shrinking = ShrinkingMode.OFF)
     public void matchesTheModel(@ForAll long seed, @ForAll boolean partitioned, @ForAll boolean coldLocation)
             throws IOException {
         random = new Random(seed);
+        evolution = new RandomEvolution(random);
         history.clear();
         pinned.clear();
         carriedOver = false;
@@ -90,13 +91,16 @@ public abstract class LakeModelContract extends LakeFixture {
         if (!model.cut().equals(before)) {
             assertThat(warm().cut()).as("an acknowledged commit").isEqualTo(model.cut());
         }
-        assertThat(warm().cut().sequence()).isBetween(before.sequence(), before.sequence() + 1);
+        assertThat(warm().cut().sequence()).isBetween(before.sequence(), before.sequence() + 2);
         model = history.get(warm().cut());
     }
 
     private void step() {
         int choice = random.nextInt(100);
-        if (choice < 50) {
+        if (choice < 10) {
+            TableModel evolved = model.evolvedTo(evolution.next(model.schema()));
+            write(random.nextBoolean() ? evolved : evolved.with(rows(evolved.schema()), rows(evolved.schema())));
+        } else if (choice < 50) {
             write(model.with(rows(model.schema()), random.nextBoolean() ? rows(model.schema()) : List.of()));
         } else if (choice < 53) {
             write(nextGeneration());
@@ -145,11 +149,7 @@ public abstract class LakeModelContract extends LakeFixture {
 
     private List<Object[]> rows(TableSchema schema) {
         return random.ints(random.nextInt(4) == 0 ? random.nextInt(KEYS) : random.nextInt(12), 0, KEYS)
-                .mapToObj(id -> schema.equals(TableModel.SIMPLE)
-                        ? new Object[] {
-                            id, random.nextInt(9) == 0 ? null : random.nextInt(2), Long.toHexString(random.nextLong())
-                        }
-                        : new Object[] {id, "region " + id % 5, Arrays.asList(random.nextLong(), null)})
+                .mapToObj(id -> evolution.row(schema, id))
                 .toList();
     }
 

@@ -30,7 +30,9 @@ public final class ScannedRows {
         String columns = IntStream.range(0, schema.columns().size())
                 .mapToObj(index -> {
                     DataType type = schema.columns().get(index).type();
-                    String name = '"' + scan.fileColumns().get(index).replace("\"", "\"\"") + '"';
+                    String name = scan.fieldIds() != null
+                            ? "f" + index
+                            : '"' + scan.fileColumns().get(index).replace("\"", "\"\"") + '"';
                     return plain("CAST(" + name + " AS " + type.sql() + ")", type);
                 })
                 .collect(Collectors.joining(", "));
@@ -39,7 +41,7 @@ public final class ScannedRows {
             for (LakeScan.DataFile file : scan.files()) {
                 String path = FaultyFileStore.path(file.location()).replace("'", "''");
                 try (ResultSet result = statement.executeQuery("SELECT file_row_number, " + columns
-                        + " FROM read_parquet('" + path + "', hive_partitioning = false)")) {
+                        + " FROM read_parquet('" + path + "', hive_partitioning = false" + byId(scan, schema) + ")")) {
                     long count = 0;
                     for (; result.next(); count++) {
                         if (!file.deleted().contains(result.getInt(1))) {
@@ -53,6 +55,15 @@ public final class ScannedRows {
             throw new IllegalStateException(e);
         }
         return rows;
+    }
+
+    private static String byId(LakeScan scan, TableSchema schema) {
+        return scan.fieldIds() == null
+                ? ""
+                : IntStream.range(0, schema.columns().size())
+                        .mapToObj(index -> scan.fieldIds().get(index) + ": {name: 'f" + index + "', type: '"
+                                + schema.columns().get(index).type().sql() + "', default_value: NULL}")
+                        .collect(Collectors.joining(", ", ", schema = MAP {", "}"));
     }
 
     /** The first column of a query's result. */

@@ -3,10 +3,12 @@ package io.streamhouse.storage.lake;
 import io.streamhouse.catalog.cut.TableCut;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.catalog.table.Projection;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.catalog.tiering.MaintenanceCost;
 import io.streamhouse.storage.row.Key;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -49,7 +51,30 @@ public record TableModel(TableSchema schema, TableCut cut, NavigableMap<Key, Obj
         long offset = cut.offset() + 2L * written.size() + 3L * deleted.size();
         return new TableModel(
                 schema,
-                new TableCut(cut.sequence() + 1, cut.position() + 100, cut.timeMicros() + 7, cut.generation(), offset),
+                new TableCut(
+                        cut.sequence() + 1,
+                        cut.position() + 100,
+                        cut.timeMicros() + 7,
+                        cut.generation(),
+                        offset,
+                        cut.revision()),
+                next);
+    }
+
+    /** The next cut, with the same rows under a schema that this one's evolves to. */
+    public TableModel evolvedTo(TableSchema later) {
+        Projection projection = Projection.between(schema, later);
+        NavigableMap<Key, Object[]> next = new TreeMap<>();
+        rows.forEach((key, row) -> next.put(key, projection.apply(row)));
+        return new TableModel(
+                later,
+                new TableCut(
+                        cut.sequence() + 1,
+                        cut.position() + 100,
+                        cut.timeMicros() + 7,
+                        cut.generation(),
+                        cut.offset(),
+                        cut.revision() + 1),
                 next);
     }
 
@@ -58,14 +83,20 @@ public record TableModel(TableSchema schema, TableCut cut, NavigableMap<Key, Obj
         Map<Key, Object[]> old = from == null || from.cut.generation() != cut.generation() ? Map.of() : from.rows;
         Map<Key, RowChange> changes = new TreeMap<>();
         rows.forEach((key, row) -> {
-            if (old.get(key) != row) {
+            if (!old.containsKey(key)
+                    || (from.schema.equals(schema)
+                            ? old.get(key) != row
+                            : !Arrays.deepEquals(
+                                    Projection.between(from.schema, schema).apply(old.get(key)), row))) {
                 changes.put(key, new RowChange(key, old.containsKey(key), row, false, timeOf(key)));
             }
         });
         old.forEach((key, row) -> {
             if (!rows.containsKey(key)) {
-                Object[] keyOnly = new Object[row.length];
-                schema.key().forEach(index -> keyOnly[index] = row[index]);
+                Object[] keyOnly = new Object[schema.columns().size()];
+                schema.key()
+                        .forEach(index -> keyOnly[index] = row[
+                                from.schema.indexOf(schema.columns().get(index).id())]);
                 changes.put(key, new RowChange(key, true, keyOnly, true, 0));
             }
         });

@@ -84,8 +84,8 @@ final class IcebergCompaction implements Compaction {
         List<FileMerge> done = requireNonNull(merges, "the compaction has not run, or is over");
         merges = null;
         FileChanges changes = new FileChanges();
-        if (requireNonNull(owner.state()).warm().cut().generation()
-                == base.cut().generation()) {
+        LakeSnapshot warm = requireNonNull(owner.state()).warm();
+        if (warm.cut().generation() == base.cut().generation() && warm.schema().equals(base.schema())) {
             Map<String, LiveFile> current =
                     owner.liveFiles().stream().collect(Collectors.toMap(LiveFile::location, file -> file));
             for (FileMerge merge : done) {

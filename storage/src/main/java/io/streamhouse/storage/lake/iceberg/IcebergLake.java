@@ -11,19 +11,15 @@ import io.streamhouse.catalog.table.LakeTarget;
 import io.streamhouse.storage.lake.Lake;
 import io.streamhouse.storage.lake.LakeScan;
 import io.streamhouse.storage.lake.LakeTable;
-import io.streamhouse.storage.lake.TimedRows;
 import io.streamhouse.storage.lake.Warehouse;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.ObjLongConsumer;
-import java.util.stream.IntStream;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.StructLike;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
 
 /** Iceberg tables in one warehouse. Its caches are shared by all of them, and by writers and readers. */
 public final class IcebergLake implements Lake {
@@ -31,13 +27,23 @@ public final class IcebergLake implements Lake {
 
     private record SnapshotId(long lakeId, long snapshotId) {}
 
+    /** A snapshot, its schema, and the id of the first one that had that schema. */
+    private record Found(Snapshot snapshot, Schema schema, long schemaSince) {
+        Found(TableMetadata metadata, Snapshot snapshot) {
+            this(
+                    snapshot,
+                    requireNonNull(metadata.schemasById().get(snapshot.schemaId())),
+                    SnapshotSummaries.schemaSince(metadata, snapshot));
+        }
+    }
+
     private final Warehouse warehouse;
     private final IcebergLimits limits;
     private final StoreFileIO io;
     private final Manifests manifests;
     private final DeleteFiles deletes;
     private final KeyIndex keys;
-    private final Cache<SnapshotId, Snapshot> snapshots = Caffeine.newBuilder()
+    private final Cache<SnapshotId, Found> snapshots = Caffeine.newBuilder()
             .executor(Runnable::run)
             .maximumSize(CACHED_SNAPSHOTS)
             .build();
@@ -59,7 +65,9 @@ public final class IcebergLake implements Lake {
     public LakeTable open(LakeTarget target) {
         return new IcebergTable(
                 new TableFiles(warehouse, target, limits, io, manifests, deletes, keys),
-                snapshot -> snapshots.put(new SnapshotId(target.id(), snapshot.snapshotId()), snapshot));
+                metadata -> snapshots.put(
+                        new SnapshotId(target.id(), metadata.currentSnapshot().snapshotId()),
+                        new Found(metadata, metadata.currentSnapshot())));
     }
 
     @Override
@@ -69,56 +77,44 @@ public final class IcebergLake implements Lake {
 
     @Override
     public LakeScan scan(LakeTarget target, LakeSnapshot snapshot) {
-        List<LakeScan.DataFile> files = manifests.liveFiles(find(target, snapshot.id())).stream()
+        Found found = find(target, snapshot.id());
+        List<LakeScan.DataFile> files = manifests.liveFiles(found.snapshot()).stream()
                 .map(file -> new LakeScan.DataFile(
                         file.location(),
                         file.data().recordCount(),
                         file.data().fileSizeInBytes(),
                         deletes.deletedRows(file)))
                 .toList();
-        return new LakeScan(IcebergSchemas.fileColumns(snapshot.schema()), files);
+        List<Integer> fieldIds = manifests.hasFileBefore(found.snapshot(), found.schemaSince())
+                ? found.schema().columns().stream()
+                        .map(Types.NestedField::fieldId)
+                        .toList()
+                : null;
+        return new LakeScan(IcebergSchemas.fileColumns(snapshot.schema()), files, fieldIds);
     }
 
     @Override
     public void read(LakeTarget target, LakeSnapshot snapshot, ObjLongConsumer<@Nullable Object[]> rows) {
-        Snapshot found = find(target, snapshot.id());
-        TableMetadata metadata = requireNonNull(new PointerOperations(warehouse, target).current());
-        TableShape shape = new TableShape(
-                snapshot.schema(),
-                requireNonNull(metadata.schemasById().get(found.schemaId())),
-                PartitionSpec.unpartitioned());
-        List<Integer> columns =
-                IntStream.range(0, shape.fileSchema().columns().size()).boxed().toList();
-        for (LiveFile file : manifests.liveFiles(found)) {
-            RoaringBitmap deleted = deletes.deletedRows(file);
-            try (ParquetRows stored = new ParquetRows(io, file.data(), shape.fileSchema())) {
-                int position = 0;
-                for (StructLike next = stored.next(); next != null; next = stored.next()) {
-                    if (!deleted.contains(position++)) {
-                        @Nullable Object[] row = shape.toRow(next, columns);
-                        rows.accept(TimedRows.values(row), TimedRows.timeMicros(row));
-                    }
-                }
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        }
+        Found found = find(target, snapshot.id());
+        TableShape shape = new TableShape(snapshot.schema(), found.schema(), PartitionSpec.unpartitioned());
+        ParquetRows.readLive(io, deletes, manifests.liveFiles(found.snapshot()), shape, rows);
     }
 
-    private Snapshot find(LakeTarget target, long snapshotId) {
+    private Found find(LakeTarget target, long snapshotId) {
         SnapshotId id = new SnapshotId(target.id(), snapshotId);
-        Snapshot snapshot = snapshots.getIfPresent(id);
-        if (snapshot == null) {
+        Found found = snapshots.getIfPresent(id);
+        if (found == null) {
             TableMetadata metadata = new PointerOperations(warehouse, target).current();
-            snapshot = metadata == null ? null : metadata.snapshot(snapshotId);
-            if (snapshot == null) {
+            Snapshot snapshot = metadata == null ? null : metadata.snapshot(snapshotId);
+            if (metadata == null || snapshot == null) {
                 throw new StreamhouseException(
                         ErrorCode.UNAVAILABLE,
                         "Snapshot " + snapshotId + " of the lake table in " + warehouse.folder(target) + " has expired",
                         "Run the query again.");
             }
-            snapshots.put(id, snapshot);
+            found = new Found(metadata, snapshot);
+            snapshots.put(id, found);
         }
-        return snapshot;
+        return found;
     }
 }

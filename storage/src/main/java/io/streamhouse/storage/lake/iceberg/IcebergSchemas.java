@@ -40,9 +40,17 @@ final class IcebergSchemas {
 
     private IcebergSchemas() {}
 
-    /** The table's metadata, made if there is none, with the generation's schema as the current one. */
-    static TableMetadata withGeneration(
-            @Nullable TableMetadata base, String folder, LakeLayout layout, long generation, TableSchema schema) {
+    /**
+     * The table's metadata, made if there is none, with the schema as that of the next snapshot.
+     *
+     * @param evolvedFrom the base's current schema, if its files stay
+     */
+    static TableMetadata withSchema(
+            @Nullable TableMetadata base,
+            String folder,
+            LakeLayout layout,
+            @Nullable TableSchema evolvedFrom,
+            TableSchema schema) {
         TableMetadata.Builder builder = base != null
                 ? TableMetadata.buildFrom(base)
                 : TableMetadata.buildFromEmpty(layout.deletionVectors() ? 3 : 2)
@@ -53,31 +61,35 @@ final class IcebergSchemas {
                                 TableProperties.METADATA_PREVIOUS_VERSIONS_MAX,
                                         Integer.toString(PREVIOUS_METADATA_FILES),
                                 TableProperties.PARQUET_COMPRESSION, "zstd"));
-        Schema next = convert(base, schema);
+        Schema next = convert(base, evolvedFrom, schema);
         return builder.setCurrentSchema(next, Math.max(next.highestFieldId(), base == null ? 0 : base.lastColumnId()))
                 .setDefaultPartitionSpec(spec(base, next, schema, layout.partitioning()))
                 .setDefaultSortOrder(SortOrder.unsorted())
-                .setProperties(Map.of(SnapshotSummaries.SCHEMA_PROPERTY_PREFIX + generation, Json.write(schema)))
+                .setProperties(Map.of(
+                        SnapshotSummaries.SCHEMA_PROPERTY_PREFIX + (base == null ? 1 : base.nextSequenceNumber()),
+                        Json.write(schema)))
                 .build();
     }
 
-    /** A column keeps its field id only while its name, type and nullability stay, so every change is a legal one. */
-    private static Schema convert(@Nullable TableMetadata base, TableSchema schema) {
+    /** Where the files stay, a column keeps its field id. Otherwise it does only if its name, type and nullability stay. */
+    private static Schema convert(@Nullable TableMetadata base, @Nullable TableSchema evolvedFrom, TableSchema schema) {
         int lastId = base == null ? 0 : base.lastColumnId();
         List<Types.NestedField> fields = new ArrayList<>();
         for (Column column : schema.columns()) {
             boolean optional = !schema.key().contains(fields.size());
-            Types.NestedField old =
-                    base == null ? null : base.schema().asStruct().field(column.name());
+            Types.NestedField old = base == null ? null : former(base.schema(), evolvedFrom, column);
+            Type kept = old == null
+                    ? null
+                    : type(
+                            column.type(),
+                            old.type().isListType() ? old.type().asListType().elementId() : 0);
             if (old != null
                     && old.isOptional() == optional
-                    && old.type()
-                            .equals(type(
-                                    column.type(),
-                                    old.type().isListType()
-                                            ? old.type().asListType().elementId()
-                                            : 0))) {
-                fields.add(old);
+                    && (evolvedFrom != null || old.type().equals(kept))) {
+                fields.add(Types.NestedField.from(old)
+                        .withName(column.name())
+                        .ofType(kept)
+                        .build());
             } else {
                 int id = ++lastId;
                 Type type = type(column.type(), column.type() instanceof DataType.ListOf ? ++lastId : 0);
@@ -97,6 +109,14 @@ final class IcebergSchemas {
                         : schema.key().stream()
                                 .map(index -> fields.get(index).fieldId())
                                 .collect(Collectors.toSet()));
+    }
+
+    private static Types.@Nullable NestedField former(Schema base, @Nullable TableSchema evolvedFrom, Column column) {
+        if (evolvedFrom == null) {
+            return base.asStruct().field(column.name());
+        }
+        int index = evolvedFrom.indexOf(column.id());
+        return index < 0 ? null : base.columns().get(index);
     }
 
     private static Type type(DataType type, int elementId) {

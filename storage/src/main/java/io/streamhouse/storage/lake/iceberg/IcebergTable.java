@@ -13,6 +13,7 @@ import io.streamhouse.storage.lake.CommitFailedException;
 import io.streamhouse.storage.lake.Compaction;
 import io.streamhouse.storage.lake.LakeTable;
 import io.streamhouse.storage.lake.Retention;
+import io.streamhouse.storage.lake.Rewrite;
 import io.streamhouse.storage.lake.RowChange;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -36,14 +37,14 @@ final class IcebergTable implements LakeTable {
     private final TableFiles table;
     private final PointerOperations operations;
     private final CompactionPolicy policy;
-    private final Consumer<Snapshot> committed;
+    private final Consumer<TableMetadata> committed;
     private final Set<IcebergCompaction> compactions = new HashSet<>();
     private final Map<MaintenanceCost.Task, MaintenanceCost> sideCosts = new EnumMap<>(MaintenanceCost.Task.class);
     private @Nullable TableShape shape;
     private @Nullable LakeState state;
 
     /** Tells {@code committed} of each snapshot that becomes the current one. */
-    IcebergTable(TableFiles table, Consumer<Snapshot> committed) {
+    IcebergTable(TableFiles table, Consumer<TableMetadata> committed) {
         this.committed = committed;
         this.table = table;
         this.operations = new PointerOperations(table.warehouse(), table.target());
@@ -70,7 +71,7 @@ final class IcebergTable implements LakeTable {
     @Override
     public MaintenanceCost commit(
             @Nullable TableCut from, TableCut to, TableSchema schema, Iterator<RowChange> changes) {
-        long start = System.nanoTime();
+
         TableCut at = state == null ? null : state.warm().cut();
         if (!Objects.equals(from, at)) {
             throw new CommitFailedException(
@@ -80,15 +81,40 @@ final class IcebergTable implements LakeTable {
         if (from != null && (replaces ? to.generation() < from.generation() : to.offset() < from.offset())) {
             throw new CommitFailedException("The lake table in " + operations.folder() + " is already past " + to);
         }
-        TableMetadata draft = replaces
-                ? IcebergSchemas.withGeneration(
-                        operations.current(),
-                        operations.folder(),
-                        table.target().layout(),
-                        to.generation(),
-                        schema)
-                : metadata();
-        TableShape nextShape = replaces ? new TableShape(schema, draft) : requireNonNull(shape);
+        if (replaces) {
+            return write(to, schema, draft(null, schema), true, changes);
+        }
+        TableShape present = requireNonNull(shape);
+        if (present.columns().equals(schema)) {
+            return write(to, schema, metadata(), false, changes);
+        }
+        if (!Rewrite.isNeeded(present.columns(), schema, table.target().layout().partitioning())) {
+            TableMetadata draft = draft(present.columns(), schema);
+            // A new column may have taken the partition field's name.
+            if (draft.defaultSpecId() == metadata().defaultSpecId()) {
+                return write(to, schema, draft, false, changes);
+            }
+        }
+        try (Rewrite rewrite = new Rewrite(
+                present.columns(),
+                schema,
+                table.warehouse().scratch(),
+                table.limits().sortBytes())) {
+            ParquetRows.readLive(table.io(), table.deletes(), liveFiles(), present, rewrite::add);
+            return write(to, schema, draft(null, schema), true, rewrite.with(changes));
+        }
+    }
+
+    private TableMetadata draft(@Nullable TableSchema evolvedFrom, TableSchema schema) {
+        return IcebergSchemas.withSchema(
+                operations.current(), operations.folder(), table.target().layout(), evolvedFrom, schema);
+    }
+
+    private MaintenanceCost write(
+            TableCut to, TableSchema schema, TableMetadata draft, boolean replaces, Iterator<RowChange> changes) {
+        long start = System.nanoTime();
+        TableShape nextShape =
+                replaces || shape == null || !shape.columns().equals(schema) ? new TableShape(schema, draft) : shape;
         List<LiveFile> old = liveFiles();
         try (Staging staging = new Staging(table.io())) {
             // A generation's first files are as sorted and clean as compacted ones, so they are written as such.
@@ -217,7 +243,7 @@ final class IcebergTable implements LakeTable {
 
     private void describe() {
         TableMetadata metadata = metadata();
-        committed.accept(metadata.currentSnapshot());
+        committed.accept(metadata);
         LakeSnapshot warm = SnapshotSummaries.describe(
                 metadata.currentSnapshot(), requireNonNull(shape).columns());
         SnapshotRef tag = metadata.ref(SnapshotSummaries.COLD_TAG);

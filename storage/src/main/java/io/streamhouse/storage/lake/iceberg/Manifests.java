@@ -88,6 +88,14 @@ final class Manifests {
                 .toList();
     }
 
+    /** Whether the snapshot has a data file that was added before the one with this id. */
+    boolean hasFileBefore(Snapshot snapshot, long snapshotId) {
+        return of(snapshot).stream()
+                .filter(manifest -> manifest.content() == ManifestContent.DATA)
+                .flatMap(manifest -> entries(manifest).stream())
+                .anyMatch(entry -> entry.sequence() < snapshotId);
+    }
+
     void rememberList(String location, List<ManifestFile> list) {
         lists.put(location, List.copyOf(list));
     }

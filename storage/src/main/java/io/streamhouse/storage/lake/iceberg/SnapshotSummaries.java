@@ -27,6 +27,8 @@ final class SnapshotSummaries {
     private static final String GENERATION = "streamhouse.cut.generation";
     private static final String OFFSET = "streamhouse.cut.offset";
 
+    private static final String REVISION = "streamhouse.cut.revision";
+
     private SnapshotSummaries() {}
 
     static TableMetadata checkVersion(TableMetadata metadata) {
@@ -45,12 +47,16 @@ final class SnapshotSummaries {
     }
 
     static Map<String, String> of(TableCut cut) {
-        return new TreeMap<>(Map.of(
+        Map<String, String> summary = new TreeMap<>(Map.of(
                 SEQUENCE, Long.toString(cut.sequence()),
                 POSITION, Long.toString(cut.position()),
                 TIME, Long.toString(cut.timeMicros()),
                 GENERATION, Long.toString(cut.generation()),
                 OFFSET, Long.toString(cut.offset())));
+        if (cut.revision() > 0) {
+            summary.put(REVISION, Integer.toString(cut.revision()));
+        }
+        return summary;
     }
 
     static TableCut cut(Snapshot snapshot) {
@@ -59,11 +65,22 @@ final class SnapshotSummaries {
                 number(snapshot, POSITION),
                 number(snapshot, TIME),
                 number(snapshot, GENERATION),
-                number(snapshot, OFFSET));
+                number(snapshot, OFFSET),
+                Integer.parseInt(snapshot.summary().getOrDefault(REVISION, "0")));
+    }
+
+    /** The id of the first snapshot that had this one's schema, which names the property that holds it. */
+    static long schemaSince(TableMetadata metadata, Snapshot snapshot) {
+        return metadata.properties().keySet().stream()
+                .filter(name -> name.startsWith(SCHEMA_PROPERTY_PREFIX))
+                .mapToLong(name -> Long.parseLong(name.substring(SCHEMA_PROPERTY_PREFIX.length())))
+                .filter(id -> id <= snapshot.snapshotId())
+                .max()
+                .orElse(0);
     }
 
     static TableSchema schema(TableMetadata metadata, Snapshot snapshot) {
-        String json = metadata.properties().get(SCHEMA_PROPERTY_PREFIX + number(snapshot, GENERATION));
+        String json = metadata.properties().get(SCHEMA_PROPERTY_PREFIX + schemaSince(metadata, snapshot));
         return Json.read(requireNonNull(json, "a lake snapshot's schema is missing"), TableSchema.class);
     }
 

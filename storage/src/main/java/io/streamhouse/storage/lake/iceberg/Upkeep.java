@@ -141,8 +141,8 @@ final class Upkeep {
         for (Snapshot kept : metadata.snapshots()) {
             if (!expired.contains(kept.snapshotId())) {
                 schemas.remove(kept.schemaId());
-                properties.remove(SnapshotSummaries.SCHEMA_PROPERTY_PREFIX
-                        + SnapshotSummaries.cut(kept).generation());
+                properties.remove(
+                        SnapshotSummaries.SCHEMA_PROPERTY_PREFIX + SnapshotSummaries.schemaSince(metadata, kept));
                 if (!specs.isEmpty()) {
                     table.manifests().of(kept).forEach(manifest -> specs.remove(manifest.partitionSpecId()));
                 }

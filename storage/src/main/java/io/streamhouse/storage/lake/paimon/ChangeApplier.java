@@ -88,7 +88,7 @@ final class ChangeApplier {
             RoaringBitmap dying = new RoaringBitmap();
             place.finder()
                     .search(
-                            shape,
+                            place.shapeOf(file),
                             file,
                             keys,
                             unfound,

@@ -51,6 +51,7 @@ record Contents(
         vectors.values().forEach(file -> locations.add(place.vectorFile(file.fileName())));
         for (LiveFile file : files) {
             locations.add(file.location());
+            locations.add(place.schemaFile(file.meta().schemaId()));
             place.finder().keyFileOf(file).ifPresent(locations::add);
         }
         return locations;

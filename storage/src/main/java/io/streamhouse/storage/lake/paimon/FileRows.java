@@ -1,11 +1,15 @@
 package io.streamhouse.storage.lake.paimon;
 
+import io.streamhouse.catalog.table.Projection;
 import io.streamhouse.storage.file.FileStore;
+import io.streamhouse.storage.lake.TimedRows;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.List;
+import java.util.function.ObjLongConsumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.paimon.data.InternalRow;
@@ -23,6 +27,7 @@ import org.apache.paimon.shade.org.apache.parquet.schema.MessageType;
 import org.apache.paimon.types.DataField;
 import org.apache.paimon.types.RowType;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Reads a data file's {@link TimedRows} in order, deleted or not. */
 final class FileRows implements Closeable {
@@ -30,11 +35,19 @@ final class FileRows implements Closeable {
 
     private final Shape shape;
     private final List<Integer> columns;
+    private final @Nullable Projection projection;
     private final RecordReader<InternalRow> reader;
     private RecordReader.@Nullable RecordIterator<InternalRow> batch;
 
     /** Of each row only these columns, by their place in the schema, get values. */
     FileRows(FileStore files, Shape shape, LiveFile file, List<Integer> columns) throws IOException {
+        this(files, shape, file, columns, null);
+    }
+
+    private FileRows(
+            FileStore files, Shape shape, LiveFile file, List<Integer> columns, @Nullable Projection projection)
+            throws IOException {
+        this.projection = projection;
         this.shape = shape;
         this.columns = columns;
         DataField[] fields = Stream.concat(
@@ -73,6 +86,35 @@ final class FileRows implements Closeable {
         }
     }
 
+    /** Whole rows of the shape, which is the file's own or one that it evolved to. */
+    static FileRows open(Place place, Shape shape, LiveFile file) throws IOException {
+        Shape own = file.meta().schemaId() == shape.id() ? shape : place.shapeOf(file);
+        return new FileRows(
+                place.files(),
+                own,
+                file,
+                IntStream.range(0, own.schema().columns().size()).boxed().toList(),
+                own.id() == shape.id()
+                        ? null
+                        : Projection.between(TimedRows.schema(own.schema()), TimedRows.schema(shape.schema())));
+    }
+
+    /** Gives a snapshot's rows, each with the time of its commit. */
+    static void readLive(Place place, Contents contents, ObjLongConsumer<@Nullable Object[]> rows) throws IOException {
+        DeletedRows deleted = new DeletedRows(place, contents);
+        for (LiveFile file : contents.files()) {
+            RoaringBitmap dead = deleted.of(file);
+            try (FileRows stored = open(place, contents.shape(), file)) {
+                for (int position = 0; position < file.meta().rowCount(); position++) {
+                    @Nullable Object[] row = stored.next();
+                    if (!dead.contains(position)) {
+                        rows.accept(TimedRows.values(row), TimedRows.timeMicros(row));
+                    }
+                }
+            }
+        }
+    }
+
     /** There must be one more, by the file's row count. */
     @Nullable
     Object[] next() throws IOException {
@@ -93,7 +135,7 @@ final class FileRows implements Closeable {
             int column = columns.get(field);
             row[column] = Values.load(shape.type(column), stored, field);
         }
-        return row;
+        return projection == null ? row : projection.apply(row);
     }
 
     @Override

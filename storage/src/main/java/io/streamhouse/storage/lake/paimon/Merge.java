@@ -7,7 +7,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -17,15 +16,14 @@ final class Merge {
     private List<LiveFile> results = List.of();
 
     void run(Place place, Shape shape, List<LiveFile> files, DeletedRows deleted, RunWriter run) throws IOException {
-        List<Integer> columns =
-                IntStream.range(0, shape.schema().columns().size()).boxed().toList();
+
         List<FileRows> readers = new ArrayList<>();
         try {
             PriorityQueue<Candidate> candidates = new PriorityQueue<>(Comparator.comparing(Candidate::key));
             for (LiveFile file : files) {
                 Source source = new Source(file, deleted.of(file));
                 sources.add(source);
-                FileRows rows = new FileRows(place.files(), shape, file, columns);
+                FileRows rows = FileRows.open(place, shape, file);
                 readers.add(rows);
                 source.offerNext(shape, rows, candidates);
             }

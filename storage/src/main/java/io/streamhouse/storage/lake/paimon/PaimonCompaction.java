@@ -81,7 +81,7 @@ final class PaimonCompaction implements Compaction {
         outcome = null;
         long start = System.nanoTime();
         try {
-            int removed = table.commitMerges(base.cut().generation(), ready.merges, cold, created);
+            int removed = table.commitMerges(base, ready.merges, cold, created);
             return created.cost(MaintenanceCost.Task.COMPACTION, removed, ready.nanos + System.nanoTime() - start);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

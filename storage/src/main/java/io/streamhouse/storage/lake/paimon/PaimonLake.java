@@ -3,20 +3,18 @@ package io.streamhouse.storage.lake.paimon;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.cut.LakeSnapshot;
+import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.LakeTarget;
 import io.streamhouse.storage.lake.Lake;
 import io.streamhouse.storage.lake.LakeScan;
 import io.streamhouse.storage.lake.LakeTable;
-import io.streamhouse.storage.lake.TimedRows;
 import io.streamhouse.storage.lake.Warehouse;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ObjLongConsumer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
 
 /** Paimon primary-key tables with deletion vectors, in one warehouse; see docs/paimon.md. */
 public final class PaimonLake implements Lake {
@@ -63,7 +61,13 @@ public final class PaimonLake implements Lake {
                 files.add(new LakeScan.DataFile(
                         file.location(), file.meta().rowCount(), file.meta().fileSize(), deleted.of(file)));
             }
-            return new LakeScan(contents.shape().columnNames(), files);
+            Shape shape = contents.shape();
+            boolean mixed =
+                    contents.files().stream().anyMatch(file -> file.meta().schemaId() != shape.id());
+            return new LakeScan(
+                    shape.columnNames(),
+                    files,
+                    mixed ? shape.schema().columns().stream().map(Column::id).toList() : null);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -72,22 +76,8 @@ public final class PaimonLake implements Lake {
     @Override
     public void read(LakeTarget target, LakeSnapshot snapshot, ObjLongConsumer<@Nullable Object[]> rows) {
         Place place = placeOf(target);
-        List<Integer> columns =
-                IntStream.range(0, snapshot.schema().columns().size()).boxed().toList();
         try {
-            Contents contents = contents(place, snapshot);
-            DeletedRows deleted = new DeletedRows(place, contents);
-            for (LiveFile file : contents.files()) {
-                RoaringBitmap dead = deleted.of(file);
-                try (FileRows stored = new FileRows(place.files(), contents.shape(), file, columns)) {
-                    for (int position = 0; position < file.meta().rowCount(); position++) {
-                        @Nullable Object[] row = stored.next();
-                        if (!dead.contains(position)) {
-                            rows.accept(TimedRows.values(row), TimedRows.timeMicros(row));
-                        }
-                    }
-                }
-            }
+            FileRows.readLive(place, contents(place, snapshot), rows);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

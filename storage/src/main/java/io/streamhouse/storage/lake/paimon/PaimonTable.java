@@ -10,6 +10,7 @@ import io.streamhouse.storage.lake.CommitFailedException;
 import io.streamhouse.storage.lake.Compaction;
 import io.streamhouse.storage.lake.LakeTable;
 import io.streamhouse.storage.lake.Retention;
+import io.streamhouse.storage.lake.Rewrite;
 import io.streamhouse.storage.lake.RowChange;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -53,11 +54,31 @@ final class PaimonTable implements LakeTable {
     @Override
     public MaintenanceCost commit(
             @Nullable TableCut from, TableCut to, TableSchema schema, Iterator<RowChange> changes) {
-        long start = System.nanoTime();
         Contents current = committer.warm();
         checkOrder(current == null ? null : current.cut(), from, to);
-        Contents parent = from != null && from.generation() == to.generation() ? current : null;
-        Shape shape = parent != null ? parent.shape() : shapeFor(schema, current);
+        Shape shape = shapeFor(schema, current);
+        if (current == null || current.cut().generation() != to.generation()) {
+            return apply(to, shape, null, changes);
+        }
+        TableSchema present = current.shape().schema();
+        if (present.equals(schema)
+                || (!Rewrite.isNeeded(present, schema, place.target().layout().partitioning())
+                        && shape.partitionedLike(current.shape()))) {
+            return apply(to, shape, current, changes);
+        }
+        try (Rewrite rewrite = new Rewrite(
+                present, schema, place.warehouse().scratch(), place.limits().sortBytes())) {
+            FileRows.readLive(place, current, rewrite::add);
+            return apply(to, shape, null, rewrite.with(changes));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Starts from the parent's files, or from none. */
+    private MaintenanceCost apply(TableCut to, Shape shape, @Nullable Contents parent, Iterator<RowChange> changes) {
+        long start = System.nanoTime();
+        Contents current = committer.warm();
         long id = current == null ? 1 : current.id() + 1;
         NextSnapshot next = new NextSnapshot(place, shape, id, parent);
         // A generation's first files need no compaction, so they are written as a compaction would.
@@ -97,9 +118,10 @@ final class PaimonTable implements LakeTable {
     }
 
     /** Returns how many files were removed. */
-    int commitMerges(long generation, List<Merge> merges, boolean makeCold, NewFiles created) throws IOException {
+    int commitMerges(Contents base, List<Merge> merges, boolean makeCold, NewFiles created) throws IOException {
         Contents current = current();
-        if (current.cut().generation() != generation) {
+        if (current.cut().generation() != base.cut().generation()
+                || current.shape().id() != base.shape().id()) {
             return 0;
         }
         Contents cold = committer.cold();

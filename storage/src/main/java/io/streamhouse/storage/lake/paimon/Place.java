@@ -3,6 +3,7 @@ package io.streamhouse.storage.lake.paimon;
 import io.streamhouse.catalog.table.LakeTarget;
 import io.streamhouse.storage.file.FileStore;
 import io.streamhouse.storage.lake.Warehouse;
+import java.io.IOException;
 
 /** One table's folders, and what it shares with the lake's other tables. */
 record Place(
@@ -43,6 +44,11 @@ record Place(
 
     String vectorFile(String name) {
         return folder + "/index/" + name;
+    }
+
+    /** The shape that a committed file was written with. */
+    Shape shapeOf(LiveFile file) throws IOException {
+        return metadata.shape(this, file.meta().schemaId());
     }
 
     /** True of every file if the table has no cold location. */

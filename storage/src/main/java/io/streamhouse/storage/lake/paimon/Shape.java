@@ -33,6 +33,10 @@ import org.jspecify.annotations.Nullable;
 /** One generation's schema and partitioning as Paimon has them. Immutable. */
 final class Shape {
     private static final String SCHEMA_OPTION = "streamhouse.schema";
+
+    /** No column of a table has this id, whatever columns it gains. */
+    private static final int DERIVED_FIELD_ID = Column.NEW;
+
     private static final long MICROS_PER_DAY = 86_400_000_000L;
 
     private final TableSchema schema;
@@ -77,7 +81,7 @@ final class Shape {
             String name = fields.get(indexOf(schema, partitioning)).name();
             if (partitioning.transform() != Partitioning.Transform.IDENTITY) {
                 name = freeName(name + "_" + fold(partitioning.transform().name()), taken);
-                fields.add(new DataField(RowType.currentHighestFieldId(fields) + 1, name, DataTypes.STRING()));
+                fields.add(new DataField(DERIVED_FIELD_ID, name, DataTypes.STRING()));
             }
             // Paimon refuses a partition per row.
             partitionKeys = key.equals(List.of(name)) ? List.of() : List.of(name);
@@ -139,6 +143,11 @@ final class Shape {
 
     TableSchema schema() {
         return schema;
+    }
+
+    /** Whether files lie in the same folders under both. */
+    boolean partitionedLike(Shape other) {
+        return paimon.partitionKeys().equals(other.paimon.partitionKeys());
     }
 
     boolean isPartitioned() {
