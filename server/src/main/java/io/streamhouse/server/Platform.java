@@ -18,6 +18,7 @@ import io.streamhouse.server.control.Reconciler;
 import io.streamhouse.server.control.SourceCare;
 import io.streamhouse.server.control.Verifier;
 import io.streamhouse.server.http.HttpServer;
+import io.streamhouse.server.iceberg.IcebergRoutes;
 import io.streamhouse.server.routes.CatalogRoutes;
 import io.streamhouse.server.routes.Metrics;
 import io.streamhouse.server.runtime.EmbeddedFlink;
@@ -31,6 +32,7 @@ import io.streamhouse.storage.file.RoutingFileStore;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.fluss.FlussHotStore;
 import io.streamhouse.storage.lake.Lakes;
+import io.streamhouse.storage.lake.Warehouse;
 import io.streamhouse.tiering.TieringJob;
 import java.io.IOException;
 import java.net.URI;
@@ -188,6 +190,11 @@ public final class Platform implements AutoCloseable {
                 "/metrics",
                 exchange -> exchange.send(
                         Metrics.CONTENT_TYPE, Metrics.render(name -> reads.systemTable(exchange.principal(), name))));
+
+        http.mount(
+                IcebergRoutes.ROOT,
+                new IcebergRoutes(
+                        catalog, new Warehouse(files, warehouse, catalog.tiering(), scratch), tokens::principal));
 
         repeat("freshness", Freshness.PERIOD, catalog.freshness()::sample);
         repeat("copy-folders", CopyFolders.PERIOD, copies::round);

@@ -11,10 +11,14 @@ import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.sql.Cancellation;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.UrlEncoded;
 import org.jspecify.annotations.Nullable;
 
 /** One authenticated request and its response, for one thread. A route that sends nothing answers 204. */
@@ -25,24 +29,29 @@ public final class Exchange {
 
     private final Request request;
     private final Response response;
-    private final Principal principal;
+    private final Supplier<Principal> principal;
     private final String rest;
     private final Cancellation cancellation = new Cancellation();
     private byte @Nullable [] body;
     private @Nullable ClientWatch watch;
 
-    Exchange(Request request, Response response, Principal principal, String rest) {
+    Exchange(Request request, Response response, Supplier<Principal> principal, String rest) {
         this.request = request;
         this.response = response;
         this.principal = principal;
         this.rest = rest;
     }
 
+    /** Below a mount, this is what checks the token. */
     public Principal principal() {
-        return principal;
+        return principal.get();
     }
 
-    /** What the {@code *} of the route's path matched. */
+    public String method() {
+        return request.getMethod();
+    }
+
+    /** What the {@code *} of the route's path matched. Below a mount it is not decoded. */
     public String rest() {
         return rest;
     }
@@ -77,6 +86,21 @@ public final class Exchange {
         return value;
     }
 
+    /** The body, as the fields of an HTML form. */
+    public Map<String, String> form() throws IOException {
+        Map<String, String> fields = new HashMap<>();
+        try {
+            String text = new String(body(), UTF_8);
+            UrlEncoded.decodeUtf8To(text, 0, text.length(), fields::put);
+        } catch (IllegalArgumentException e) {
+            throw new StreamhouseException(
+                    ErrorCode.INVALID_REQUEST,
+                    "The request's body is not a form",
+                    "Send application/x-www-form-urlencoded.");
+        }
+        return fields;
+    }
+
     /** A signal that is cancelled if the client goes away before it has its answer. */
     public Cancellation whenClientLeaves() throws IOException {
         if (watch == null) {
@@ -92,13 +116,22 @@ public final class Exchange {
         send(JSON, Json.write(value));
     }
 
+    /** Answers with any status, and text that is JSON already. */
+    public void sendJson(int status, String json) throws IOException {
+        response.setStatus(status);
+        if (!request.consumeAvailable()) {
+            response.getHeaders().put(HttpHeader.CONNECTION, "close");
+        }
+        send(JSON, json);
+    }
+
     /** Answers 200 with text. */
     public void send(String contentType, String text) throws IOException {
         response.getHeaders().put(HttpHeader.CONTENT_TYPE, contentType);
         write(ByteBuffer.wrap(text.getBytes(UTF_8)), true);
     }
 
-    void setHeader(String name, String value) {
+    public void setHeader(String name, String value) {
         response.getHeaders().put(name, value);
     }
 

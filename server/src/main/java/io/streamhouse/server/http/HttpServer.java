@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Server;
@@ -50,6 +51,12 @@ public final class HttpServer implements AutoCloseable {
         server = new Server(threads);
         HttpConfiguration configuration = new HttpConfiguration();
         configuration.setSendServerVersion(false);
+        // Table names are parts of paths, and may hold any character. No path names a file.
+        configuration.setUriCompliance(UriCompliance.DEFAULT.with(
+                "names",
+                UriCompliance.Violation.AMBIGUOUS_PATH_SEPARATOR,
+                UriCompliance.Violation.AMBIGUOUS_PATH_ENCODING,
+                UriCompliance.Violation.SUSPICIOUS_PATH_CHARACTERS));
         connector = new ServerConnector(server, 1, 1, new HttpConnectionFactory(configuration));
         connector.setHost("127.0.0.1");
         connector.setPort(port);
@@ -64,6 +71,11 @@ public final class HttpServer implements AutoCloseable {
     /** Adds a route, before or after the start. A path that ends in {@code *} matches every path that starts so. */
     public void route(String method, String path, Route route) {
         router.add(method, path, route);
+    }
+
+    /** Hands every request below the root to a protocol that has its own errors and its own ways to log in. */
+    public void mount(String root, Route route) {
+        router.mount(root, route);
     }
 
     /** Adds {@code POST /v1/sql} and {@code DELETE /v1/queries/ID}. */

@@ -30,6 +30,8 @@ final class Router extends Handler.Abstract {
     private final Function<String, Optional<Principal>> authenticator;
     private final Map<String, Map<String, Route>> routes = new ConcurrentHashMap<>();
 
+    private final Map<String, Route> mounts = new ConcurrentHashMap<>();
+
     Router(BooleanSupplier ready, Function<String, Optional<Principal>> authenticator) {
         this.ready = ready;
         this.authenticator = authenticator;
@@ -43,6 +45,10 @@ final class Router extends Handler.Abstract {
         if (routes.computeIfAbsent(path, key -> new ConcurrentHashMap<>()).putIfAbsent(method, route) != null) {
             throw new IllegalArgumentException("there is already a route for " + method + " " + path);
         }
+    }
+
+    void mount(String root, Route route) {
+        mounts.put(root, route);
     }
 
     void requireReady() {
@@ -72,6 +78,21 @@ final class Router extends Handler.Abstract {
     }
 
     private void dispatch(Request request, Response response, Callback callback) throws IOException {
+        String written = Objects.requireNonNullElse(request.getHttpURI().getPath(), "");
+        for (Map.Entry<String, Route> mount : mounts.entrySet()) {
+            if (written.startsWith(mount.getKey())) {
+                run(
+                        mount.getValue(),
+                        new Exchange(
+                                request,
+                                response,
+                                () -> authenticate(request),
+                                written.substring(mount.getKey().length())),
+                        response,
+                        callback);
+                return;
+            }
+        }
         String path = Objects.requireNonNullElse(request.getHttpURI().getDecodedPath(), "");
         Principal principal = path.equals(HEALTH) ? new Principal("", "") : authenticate(request);
         String pattern = routes.containsKey(path)
@@ -96,7 +117,10 @@ final class Router extends Handler.Abstract {
             return;
         }
         String rest = pattern.endsWith("*") ? path.substring(pattern.length() - 1) : "";
-        Exchange exchange = new Exchange(request, response, principal, rest);
+        run(route, new Exchange(request, response, () -> principal, rest), response, callback);
+    }
+
+    private static void run(Route route, Exchange exchange, Response response, Callback callback) throws IOException {
         try {
             route.handle(exchange);
         } finally {

@@ -2,6 +2,8 @@ package io.streamhouse.catalog.service;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.cut.Cut;
+import io.streamhouse.catalog.cut.TablePoint;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.service.store.CatalogStore;
 import io.streamhouse.catalog.service.store.Edit;
@@ -12,6 +14,7 @@ import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.Tier;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -41,16 +44,45 @@ public final class Syncs {
         SourceRecord source = ask(principal, name);
         Image image = waitUntil(seen -> arrived(seen, source, true), checkCancelled);
         if (tier != Tier.HOT) {
-            Flushes.Flush flush = new Flushes.Flush(image.cut(source.id()).cut(), tier);
-            flushes.add(flush);
-            try {
-                store.update(Edit::urgent);
-                image = waitUntil(seen -> flushed(seen, source, flush), checkCancelled);
-            } finally {
-                flushes.remove(flush);
-            }
+            image = flush(source, new Flushes.Flush(image.cut(source.id()).cut(), tier), checkCancelled);
         }
         return image.tablesOf(source.id()).stream().map(TableRecord::table).toList();
+    }
+
+    /** The same for one table's warm tier. It neither waits for the source's other tables nor hurries them. */
+    public void syncTable(Principal principal, Table table, Runnable checkCancelled) {
+        SourceRecord source = ask(
+                principal,
+                store.decide(edit -> edit.before()
+                        .sourceOf(SourceRules.require(edit.before(), table).table())
+                        .name()));
+        Cut cut = waitUntil(
+                        seen -> arrived(seen, source, false)
+                                && seen.tablesOf(source.id()).stream()
+                                        .noneMatch(each -> each.table().id() == table.id()
+                                                && each.table().state() == Table.State.COPYING),
+                        checkCancelled)
+                .cut(source.id())
+                .cut();
+        TablePoint point = cut.tables().get(table.id());
+        if (point != null) {
+            flush(
+                    source,
+                    new Flushes.Flush(
+                            new Cut(cut.sequence(), cut.position(), cut.timeMicros(), Map.of(table.id(), point)),
+                            Tier.WARM),
+                    checkCancelled);
+        }
+    }
+
+    private Image flush(SourceRecord source, Flushes.Flush flush, Runnable checkCancelled) {
+        flushes.add(flush);
+        try {
+            store.update(Edit::urgent);
+            return waitUntil(seen -> flushed(seen, source, flush), checkCancelled);
+        } finally {
+            flushes.remove(flush);
+        }
     }
 
     /** The catalog once its cut has all that the source had committed. It does not wait for tables being copied. */
