@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,9 +19,13 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.rest.RESTCatalog;
+import org.apache.paimon.catalog.CatalogContext;
+import org.apache.paimon.catalog.CatalogFactory;
+import org.apache.paimon.catalog.Identifier;
+import org.apache.paimon.options.Options;
 import org.junit.jupiter.api.Test;
 
-/** The REST catalog through Iceberg's own client and reader. */
+/** The REST catalog through Iceberg's own client and reader, and what else StarRocks relies on. */
 class IcebergRestIT {
     private static final String ODD = "a/b c+d%é.e";
 
@@ -79,6 +84,31 @@ class IcebergRestIT {
                             .send(replica.house.authorized(path + "?pageToken=&pageSize=0"))
                             .statusCode())
                     .isEqualTo(400);
+        }
+    }
+
+    @Test
+    void paimonsFileSystemCatalogFindsAndReadsATable() throws Exception {
+        try (Replica replica =
+                new Replica("CREATE TABLE orders (id int PRIMARY KEY); INSERT INTO orders VALUES (1), (2)")) {
+            replica.start("lake = 'paimon'");
+            replica.write("DELETE FROM orders WHERE id = 1");
+            replica.sql("SYNC $source TO WARM");
+            Path folder =
+                    Path.of(replica.system("tables", "orders", "warm_location").get(0));
+            String workspace =
+                    replica.house.dataDirectory().resolve("warehouse/default").toString();
+            try (var paimon = CatalogFactory.createCatalog(
+                    CatalogContext.create(Options.fromMap(Map.of("warehouse", workspace))))) {
+                assertThat(paimon.listTables(replica.name))
+                        .contains(folder.getFileName().toString());
+                var read = paimon.getTable(Identifier.create(
+                                replica.name, folder.getFileName().toString()))
+                        .newReadBuilder();
+                List<Integer> ids = new ArrayList<>();
+                read.newRead().createReader(read.newScan().plan()).forEachRemaining(row -> ids.add(row.getInt(0)));
+                assertThat(ids).containsExactly(2);
+            }
         }
     }
 

@@ -145,8 +145,7 @@ public final class Platform implements AutoCloseable {
         }
         HotStore hot = own(FlussHotStore.connect(fluss.bootstrapServers()));
 
-        CatalogRoutes.add(http, IngestCatalog.class, catalog.ingest(), Tokens.JOBS);
-        CatalogRoutes.add(http, TieringCatalog.class, catalog.tiering(), Tokens.JOBS);
+        addRoutes(http, catalog, new Warehouse(files, warehouse, catalog.tiering(), scratch));
         CatalogEndpoint endpoint = new CatalogEndpoint(url, tokens.jobs());
         CopyFolders copies = new CopyFolders(catalog, home.resolve("copies"));
         Reconciler reconciler = own(new Reconciler(
@@ -185,16 +184,6 @@ public final class Platform implements AutoCloseable {
                         catalog, reconciler, verifier, location -> WarehouseChecks.requireWritable(files, location)),
                 config.queries())));
         http.serve(queries.join());
-        http.route(
-                "GET",
-                "/metrics",
-                exchange -> exchange.send(
-                        Metrics.CONTENT_TYPE, Metrics.render(name -> reads.systemTable(exchange.principal(), name))));
-
-        http.mount(
-                IcebergRoutes.ROOT,
-                new IcebergRoutes(
-                        catalog, new Warehouse(files, warehouse, catalog.tiering(), scratch), tokens::principal));
 
         repeat("freshness", Freshness.PERIOD, catalog.freshness()::sample);
         repeat("copy-folders", CopyFolders.PERIOD, copies::round);
@@ -206,6 +195,18 @@ public final class Platform implements AutoCloseable {
         home.announce(url);
         ready = true;
         LOG.info("Streamhouse is ready at {}", url);
+    }
+
+    private void addRoutes(HttpServer http, Catalog catalog, Warehouse warehouse) {
+        CatalogRoutes.add(http, IngestCatalog.class, catalog.ingest(), Tokens.JOBS);
+        CatalogRoutes.add(http, TieringCatalog.class, catalog.tiering(), Tokens.JOBS);
+        http.route(
+                "GET",
+                "/metrics",
+                exchange -> exchange.send(
+                        Metrics.CONTENT_TYPE,
+                        Metrics.render(name -> catalog.reads().systemTable(exchange.principal(), name))));
+        http.mount(IcebergRoutes.ROOT, new IcebergRoutes(catalog, warehouse, tokens::principal));
     }
 
     private <T extends AutoCloseable> T own(T part) {

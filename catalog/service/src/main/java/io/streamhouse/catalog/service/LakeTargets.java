@@ -2,6 +2,7 @@ package io.streamhouse.catalog.service;
 
 import io.streamhouse.catalog.service.store.Edit;
 import io.streamhouse.catalog.service.store.LakeRecord;
+import io.streamhouse.catalog.table.LakeFormat;
 import io.streamhouse.catalog.table.LakeLayout;
 import io.streamhouse.catalog.table.LakeTarget;
 import io.streamhouse.catalog.table.TableName;
@@ -20,8 +21,10 @@ final class LakeTargets {
         long id = edit.nextId();
         // Ids start again in a new data directory, which may be given a warehouse that an older one filled.
         String unique = id + "-" + HexFormat.of().toHexDigits(RANDOM.nextInt());
-        LakeTarget target = new LakeTarget(
-                id, safe(workspace) + "/" + safe(name.schema()) + "/" + safe(name.table()) + "-" + unique, layout);
+        // Paimon's file system catalog knows a database by this ending.
+        String schema = safe(name.schema()) + (layout.format() == LakeFormat.PAIMON ? ".db" : "");
+        LakeTarget target =
+                new LakeTarget(id, safe(workspace) + "/" + schema + "/" + safe(name.table()) + "-" + unique, layout);
         edit.put(LakeRecord.of(target));
         return target;
     }
