@@ -30,6 +30,10 @@ final class HeldMessages implements HeldChanges<LoggedChange> {
             relation = change.relation();
             journal.append(relation.bytes());
         }
+        if (change.message() instanceof Message.Relation partition) {
+            journal.append(partition.bytes());
+            return;
+        }
         journal.append(
                 change.message() instanceof Message.Change row
                         ? row.bytes()
@@ -42,7 +46,7 @@ final class HeldMessages implements HeldChanges<LoggedChange> {
             Message message = PgOutput.decode(bytes);
             if (message instanceof Message.Begin begin) {
                 transaction = begin;
-            } else if (message instanceof Message.Relation next) {
+            } else if (message instanceof Message.Relation next && (relation == null || next.oid() == relation.oid())) {
                 relation = next;
             } else {
                 receiver.accept(new LoggedChange(requireNonNull(transaction), relation, message));

@@ -63,9 +63,12 @@ final class PostgresCapture extends Capture<TableShape, RowMapping, LoggedChange
         return reason;
     }
 
+    /** Also if it is empty by now: rows that the log has yet to bring may have gone unlogged. A file is first named by its oid. */
     private boolean mayHaveRows(TableShape.Partition partition) throws SQLException {
         try {
-            return link.finds("SELECT FROM ONLY " + Link.quote(partition.name()) + " LIMIT 1");
+            return !link.finds(
+                    "SELECT FROM pg_class WHERE oid = to_regclass(?) AND relfilenode = oid AND pg_relation_size(oid) = 0",
+                    Link.quote(partition.name()));
         } catch (SQLException e) {
             if (PostgresErrors.isOutage(e)) {
                 throw e;
@@ -100,6 +103,13 @@ final class PostgresCapture extends Capture<TableShape, RowMapping, LoggedChange
             @Nullable Snapshot<LoggedChange> snapshot,
             LoggedChange change,
             Stamp stamp) {
+        if (change.message() instanceof Message.Relation partition) {
+            // No look would ever find one that has gone again.
+            if (!current.shape().partitions().containsKey(partition.oid())) {
+                throw new DivergedException("a partition was written before it was seen empty");
+            }
+            return;
+        }
         if (change.relation() != matched && !current.matches(requireNonNull(change.relation()))) {
             throw new DivergedException("its columns or key changed");
         }

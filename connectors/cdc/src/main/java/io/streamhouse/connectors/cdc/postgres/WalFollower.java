@@ -24,6 +24,9 @@ final class WalFollower extends LogFollower {
     private final PublishedTables tables;
     private final Map<Long, Message.Relation> relations = new HashMap<>();
     private Message.@Nullable Begin transaction;
+    /** The relation message that came last, until a change has followed it. */
+    private Message.@Nullable Relation described;
+
     private Stamp stamp = new Stamp(0, 0);
 
     WalFollower(String handle, LogStream log, CutWriter cuts, PublishedTables tables, Pulse pulse) {
@@ -45,6 +48,12 @@ final class WalFollower extends LogFollower {
 
     private void handle(Message message) throws SQLException {
         if (message instanceof Message.Change change) {
+            // A partition's changes come under its table's oid, but the first one follows a description of the
+            // partition.
+            if (described != null && described.oid() != change.oid()) {
+                route(change.oid(), relations.get(change.oid()), described);
+            }
+            described = null;
             route(change.oid(), relations.get(change.oid()), change);
         } else if (message instanceof Message.Begin begin) {
             transaction = begin;
@@ -55,8 +64,10 @@ final class WalFollower extends LogFollower {
         } else if (message instanceof Message.Relation relation) {
             // It may follow DDL that changed rows unseen and left the columns as they were.
             relations.put(relation.oid(), relation);
+            described = relation;
             lookBeforeCut();
         } else if (message instanceof Message.Truncate truncate) {
+            described = null;
             truncate.oids().forEach(oid -> route(oid, null, truncate));
         } else if (message instanceof Message.Marker marker && marker.prefix().equals(handle)) {
             synced(Markers.sync(marker));

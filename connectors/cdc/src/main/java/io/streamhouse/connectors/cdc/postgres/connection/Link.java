@@ -16,6 +16,7 @@ import java.util.Properties;
 import org.postgresql.Driver;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyManager;
+import org.postgresql.ssl.DefaultJavaSSLFactory;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -74,6 +75,12 @@ public final class Link implements AutoCloseable {
                 Long.toString(patience.toSeconds())));
         properties.putAll(url.parameters());
         properties.putAll(extra);
+        // libpq's word for the authorities that the machine trusts, which is safe only if the host's name is checked.
+        if (properties.remove("sslrootcert", "system")) {
+            properties.put("sslfactory", DefaultJavaSSLFactory.class.getName());
+            properties.put("sslmode", "verify-full");
+        }
+
         Link link = new Link(requireNonNull(new Driver().connect(url.jdbcUrl(), properties)));
         try {
             link.execute(SETTINGS);

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.net.UnknownHostException;
 import java.sql.SQLException;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
@@ -13,6 +14,9 @@ import org.postgresql.util.ServerErrorMessage;
 /** Says what a failure of Postgres means, and how to mend it. */
 public final class PostgresErrors {
     public static final String NO_SUCH_DATABASE = "3D000";
+
+    /** The driver gives these faults no state of their own. */
+    private static final Pattern TLS = Pattern.compile("\\bSSL\\b|sslmode|hostnameverifier");
 
     private PostgresErrors() {}
 
@@ -48,6 +52,16 @@ public final class PostgresErrors {
                     ErrorCode.SOURCE_AUTHENTICATION_FAILED,
                     server + " refused user " + url.user() + ": " + message(failure),
                     "Check the user and password in the URL, and that pg_hba.conf lets this machine in.",
+                    failure);
+        }
+        if (TLS.matcher(message(failure)).find()) {
+            return new StreamhouseException(
+                    ErrorCode.SOURCE_MISCONFIGURED,
+                    "TLS with " + server + " failed: "
+                            + (failure.getCause() == null
+                                    ? message(failure)
+                                    : StreamhouseException.describe(failure.getCause())),
+                    "Check sslmode, that sslrootcert holds the authority which signed the server's certificate, and that the files are on Streamhouse's machine.",
                     failure);
         }
         if (isOutage(failure)) {

@@ -136,6 +136,10 @@ record CatalogRow(
         if (identityFault != null) {
             return identityFault;
         }
+        if (fields.stream().allMatch(Field::generated)) {
+            return "it has no column whose values Postgres logs. Add one";
+        }
+
         Set<String> names = new HashSet<>();
         for (Field field : fields) {
             if (!names.add(field.name().toLowerCase(Locale.ROOT))) {
