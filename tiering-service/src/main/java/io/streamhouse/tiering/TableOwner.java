@@ -44,7 +44,8 @@ final class TableOwner implements Chore {
     private volatile boolean released;
     private volatile boolean over;
     private @Nullable LakeTable table;
-    private @Nullable LakeState state;
+    private volatile @Nullable LakeState state;
+    private volatile long caughtUpAt;
     private long lastTurnAt;
 
     TableOwner(Context context, Assignment assignment) {
@@ -58,9 +59,13 @@ final class TableOwner implements Chore {
                 reports,
                 () -> this.assignment.item().flushTo() == Tier.COLD);
         this.lastTurnAt = assignment.seenAt();
+        this.caughtUpAt = assignment.seenAt();
     }
 
     void assign(Assignment latest) {
+        if (!latest.isAheadOf(warm())) {
+            caughtUpAt = latest.seenAt();
+        }
         assignment = latest;
     }
 
@@ -98,8 +103,7 @@ final class TableOwner implements Chore {
         // Among urgent tables, the one that has waited longest goes first.
         long deadline = isUrgent(latest) || commitDue == NEVER
                 ? lastTurnAt + (item.flushTo() == null ? item.slas().warm().toMillis() : 0)
-                : pace.deadline(
-                        latest.seenAt(), item.warmLagMillis(), item.slas().warm());
+                : pace.deadline(latest.seenAt(), lagMillis(latest), item.slas().warm());
         return new Slot(
                 Math.min(commitDue, restDue),
                 Math.min(commitDue(latest, true), restDue),
@@ -184,20 +188,10 @@ final class TableOwner implements Chore {
         if (replaces || !requireNonNull(warm).schema().equals(item.generation().schema())) {
             maintenance.cancel();
         }
-        MaintenanceCost cost;
-        try (Collapse changes = Collapse.read(
-                context.hot().table(item.generation()),
-                latest.offsetAfter(warm),
-                item.point(),
-                context.scratch(),
-                context.settings().collapseMemoryBytes(),
-                () -> checkWanted(item))) {
-            cost = open.commit(
-                    warm == null ? null : warm.cut(),
-                    item.cut(),
-                    item.generation().schema(),
-                    changes);
-        }
+        MaintenanceCost cost = item.history() == null
+                ? commitRows(open, latest)
+                : Supersession.commit(context, open, item, () -> checkWanted(item));
+        caughtUpAt = latest.seenAt();
         state = open.state();
         reports.add(new MaintenanceCost(
                 cost.task(),
@@ -211,6 +205,30 @@ final class TableOwner implements Chore {
         // A first copy says nothing about how long the commits after it take.
         pace.advanced(latest.seenAt(), replaces ? 0 : agenda.now() - start);
         backoff.succeeded();
+    }
+
+    private MaintenanceCost commitRows(LakeTable open, Assignment latest) {
+        TieringWork.Item item = latest.item();
+        LakeSnapshot warm = warm();
+        try (Collapse changes = Collapse.read(
+                context.hot().table(item.generation()),
+                latest.offsetAfter(warm),
+                item.point(),
+                context.scratch(),
+                context.settings().collapseMemoryBytes(),
+                () -> checkWanted(item))) {
+            return open.commit(
+                    warm == null ? null : warm.cut(),
+                    item.cut(),
+                    item.generation().schema(),
+                    changes);
+        }
+    }
+
+    /** The catalog does not know since when a volume of history has been behind, only that it is no longer than its lag. */
+    private long lagMillis(Assignment latest) {
+        long told = latest.item().warmLagMillis();
+        return latest.item().history() == null ? told : Math.min(told, latest.seenAt() - caughtUpAt);
     }
 
     private void checkWanted(TieringWork.Item item) {
@@ -230,13 +248,15 @@ final class TableOwner implements Chore {
         // The cold tier is made from the warm one, so the tighter of the two SLAs sets the pace.
         Duration sla = Collections.min(List.of(item.slas().warm(), item.slas().cold()));
         return early
-                ? pace.earliest(latest.seenAt(), item.warmLagMillis(), sla)
-                : pace.due(latest.seenAt(), item.warmLagMillis(), sla, 0);
+                ? pace.earliest(latest.seenAt(), lagMillis(latest), sla)
+                : pace.due(latest.seenAt(), lagMillis(latest), sla, 0);
     }
 
     private boolean isUrgent(Assignment latest) {
         Tier flushTo = latest.item().flushTo();
-        return flushTo == Tier.WARM || flushTo == Tier.COLD || latest.isNewGenerationFor(warm());
+        return flushTo == Tier.WARM
+                || flushTo == Tier.COLD
+                || (latest.item().history() == null && latest.isNewGenerationFor(warm()));
     }
 
     private boolean isHeavy(Assignment latest) {
@@ -247,6 +267,7 @@ final class TableOwner implements Chore {
     }
 
     private @Nullable LakeSnapshot warm() {
-        return state == null ? null : state.warm();
+        LakeState known = state;
+        return known == null ? null : known.warm();
     }
 }

@@ -1,6 +1,7 @@
 package io.streamhouse.server.control;
 
 import io.streamhouse.catalog.cut.LakeSnapshot;
+import io.streamhouse.catalog.service.history.Backlog;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.table.Tier;
@@ -14,7 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** Frees the hot tier of what nobody will read again: old generations, and the log that the lake has. */
+/** Frees the hot tier of what nobody will read again: old generations, and the log that the lake and history have. */
 public final class HotUpkeep {
     /** How often {@link #round} is to be called. */
     public static final Duration PERIOD = Duration.ofSeconds(10);
@@ -57,7 +58,10 @@ public final class HotUpkeep {
         for (TableRecord record : image.tables().values()) {
             LakeSnapshot snapshot = image.lakeOf(record.table()).snapshot(Tier.WARM);
             if (snapshot != null && inUse.contains(snapshot.cut().generation())) {
-                tiered.put(snapshot.cut().generation(), snapshot.cut().offset());
+                long needed = snapshot.cut().generation() == record.generationId()
+                        ? new Backlog(image, record.table()).neededOffset()
+                        : 0;
+                tiered.put(snapshot.cut().generation(), Math.min(snapshot.cut().offset(), needed));
             }
         }
         marks.keySet().retainAll(tiered.keySet());

@@ -6,11 +6,14 @@ import io.streamhouse.catalog.cut.Cut;
 import io.streamhouse.catalog.cut.TablePoint;
 import io.streamhouse.catalog.ingest.Alteration;
 import io.streamhouse.catalog.ingest.CutStep;
+import io.streamhouse.catalog.ingest.Ending;
 import io.streamhouse.catalog.table.Evolution;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.HotTable;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -32,6 +35,7 @@ public final class CutWriter {
     private final Map<Long, TableWriter> tables = new HashMap<>();
     private final Map<Long, TablePoint> published;
     private final Map<Long, Alteration> altered = new HashMap<>();
+    private final List<Ending> ended = new ArrayList<>();
     private long sequence;
     private long position;
     private long timeMicros;
@@ -75,6 +79,15 @@ public final class CutWriter {
 
     /** Puts a table, or a new generation of it, into the next cut. Its rows must be those of that cut by then. */
     public void admit(long tableId, TableWriter writer) {
+        TableWriter replaced = tables.get(tableId);
+        if (!inTransaction) {
+            // A copy is stamped by another clock than the commits', and none of its rows may be later than its first
+            // cut.
+            timeMicros = Math.max(replaced == null ? timeMicros : timeMicros + 1, writer.latestMicros());
+        }
+        if (replaced != null && !replaced.equals(writer)) {
+            ended.add(new Ending(tableId, replaced.schema(), replaced.flush(), timeMicros));
+        }
         Alteration pending = altered.get(tableId);
         if (pending != null && !pending.schema().equals(writer.schema())) {
             writer.evolve(hot, pending.schema());
@@ -105,6 +118,7 @@ public final class CutWriter {
         tables.remove(tableId);
         published.remove(tableId);
         altered.remove(tableId);
+        ended.removeIf(ending -> ending.tableId() == tableId);
     }
 
     /** Starts a transaction. Its stamp has the commit's time, moved on if need be to come after the last one. */
@@ -164,7 +178,16 @@ public final class CutWriter {
                 changed.put(id, point);
             }
         });
-        cuts.accept(new CutStep(sequence + 1, position, timeMicros, synced, changed, bookmark, Map.copyOf(altered)));
+        cuts.accept(new CutStep(
+                sequence + 1,
+                position,
+                timeMicros,
+                synced,
+                changed,
+                bookmark,
+                Map.copyOf(altered),
+                List.copyOf(ended)));
+        ended.clear();
         altered.clear();
         sequence++;
         published.putAll(changed);

@@ -29,6 +29,7 @@ public final class TableWriter {
     private final @Nullable RowCopies copies;
     private TablePoint flushed;
     private long expectedOffset;
+    private long latestMicros;
     /** Whether some write since the last flush was to a key that may or may not have existed. */
     private boolean uncounted;
     /** The keys written since the last flush. Kept only for a table that has needed {@link #current}. */
@@ -53,6 +54,11 @@ public final class TableWriter {
     /** That of the rows that this takes. */
     public TableSchema schema() {
         return table.schema();
+    }
+
+    /** The latest time that it has written. */
+    long latestMicros() {
+        return latestMicros;
     }
 
     void evolve(HotStore hot, TableSchema schema) {
@@ -127,6 +133,7 @@ public final class TableWriter {
     }
 
     private void write(@Nullable Object[] row, Stamp stamp, boolean tombstone) {
+        latestMicros = Math.max(latestMicros, stamp.timeMicros());
         writer.upsert(new Version(row, stamp.position(), stamp.timeMicros(), epoch, tombstone));
         if (unflushed != null && unflushed.add(Key.of(table.schema(), row)) && unflushed.size() > MOST_UNFLUSHED_KEYS) {
             unflushed = null;

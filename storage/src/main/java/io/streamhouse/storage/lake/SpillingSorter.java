@@ -100,6 +100,36 @@ public final class SpillingSorter implements AutoCloseable {
         };
     }
 
+    /** As {@link #sorted}, but of equal keys only the one added last. */
+    public Iterator<Entry> lastOfEachKey() {
+        Iterator<Entry> all = sorted();
+        return new Iterator<>() {
+            private @Nullable Entry ahead = all.hasNext() ? all.next() : null;
+
+            @Override
+            public boolean hasNext() {
+                return ahead != null;
+            }
+
+            @Override
+            public Entry next() {
+                Entry last = ahead;
+                if (last == null) {
+                    throw new NoSuchElementException();
+                }
+                for (ahead = null; ahead == null && all.hasNext(); ) {
+                    Entry following = all.next();
+                    if (Arrays.equals(following.key, last.key)) {
+                        last = following;
+                    } else {
+                        ahead = following;
+                    }
+                }
+                return last;
+            }
+        };
+    }
+
     @Override
     public void close() {
         try {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Everything the tiering job should be doing.
  *
  * @param urgency changes when something should not wait for the next round: a SYNC, a pause, new SLAs, a new generation
- * @param tables every live table; empty while tiering is paused
+ * @param tables every live table, and the volumes of history; empty while tiering is paused
  * @param retired lake tables that nobody reads any more, to be deleted
  */
 public record TieringWork(long urgency, List<Item> tables, List<LakeTarget> retired) {
@@ -24,6 +24,7 @@ public record TieringWork(long urgency, List<Item> tables, List<LakeTarget> reti
      *
      * @param warmLagMillis how far the warm tier is behind; {@code coldLagMillis} likewise
      * @param flushTo the tier that a SYNC waits for this table to reach, at this cut or a later one, if any
+     * @param history makes this a volume of a table's history, whose generation is no hot table
      */
     public record Item(
             TableName name,
@@ -34,7 +35,22 @@ public record TieringWork(long urgency, List<Item> tables, List<LakeTarget> reti
             List<OffsetRange> voids,
             long warmLagMillis,
             long coldLagMillis,
-            @Nullable Tier flushTo) {
+            @Nullable Tier flushTo,
+            @Nullable HistoryWork history) {
+        /** For a table's own rows. */
+        public Item(
+                TableName name,
+                LakeTarget lake,
+                Slas slas,
+                Generation generation,
+                TableCut cut,
+                List<OffsetRange> voids,
+                long warmLagMillis,
+                long coldLagMillis,
+                @Nullable Tier flushTo) {
+            this(name, lake, slas, generation, cut, voids, warmLagMillis, coldLagMillis, flushTo, null);
+        }
+
         public TablePoint point() {
             return new TablePoint(cut.generation(), cut.offset(), voids, cut.revision());
         }

@@ -3,6 +3,7 @@ package io.streamhouse.catalog.service;
 import io.streamhouse.catalog.ingest.IngestCatalog;
 import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.catalog.service.freshness.Freshness;
+import io.streamhouse.catalog.service.history.Timelines;
 import io.streamhouse.catalog.service.read.Pins;
 import io.streamhouse.catalog.service.read.ReadPlanner;
 import io.streamhouse.catalog.service.store.CatalogStore;
@@ -23,7 +24,7 @@ public final class Catalog implements AutoCloseable {
     private final SystemTables systemTables;
 
     public Catalog(Path file, Clock clock) {
-        store = CatalogStore.open(file);
+        store = CatalogStore.open(file, Timelines::follow);
         vitals = new Vitals(clock);
         freshness = new Freshness(store, vitals);
         systemTables = new SystemTables(store, vitals, freshness, costs);

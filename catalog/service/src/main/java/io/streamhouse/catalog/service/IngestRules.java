@@ -205,6 +205,7 @@ final class IngestRules implements IngestCatalog {
                     throw new IllegalStateException("table " + id + " cannot go from " + old + " to " + point);
                 }
             });
+            edit.ended(step.ended());
             Cut cut = new Cut(step.sequence(), step.position(), step.timeMicros(), points);
             edit.put(writer.sourceId(), new CutRecord(cut, Math.max(last.synced(), step.synced()), step.bookmark()));
         });

@@ -11,13 +11,13 @@ import java.util.HexFormat;
 import java.util.Locale;
 
 /** Makes new lake tables. */
-final class LakeTargets {
+public final class LakeTargets {
     private static final int LONGEST_PART = 60;
     private static final SecureRandom RANDOM = new SecureRandom();
 
     private LakeTargets() {}
 
-    static LakeTarget create(Edit edit, String workspace, TableName name, LakeLayout layout) {
+    public static LakeTarget create(Edit edit, String workspace, TableName name, LakeLayout layout) {
         long id = edit.nextId();
         // Ids start again in a new data directory, which may be given a warehouse that an older one filled.
         String unique = id + "-" + HexFormat.of().toHexDigits(RANDOM.nextInt());

@@ -6,6 +6,7 @@ import io.streamhouse.catalog.Locations;
 import io.streamhouse.catalog.Sizes;
 import io.streamhouse.catalog.Spelling;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.service.history.HistoryOptions;
 import io.streamhouse.catalog.table.LakeFormat;
 import io.streamhouse.catalog.table.LakeLayout;
 import io.streamhouse.catalog.table.Partitioning;
@@ -36,6 +37,8 @@ public record Options(Slas slas, LakeLayout layout, long maxRetainedBytes) {
             "deletion_vectors",
             "partition_by",
             "cold_location",
+            HistoryOptions.HISTORY,
+            HistoryOptions.EVENT_TIME,
             COPY_RATE,
             MAX_RETAINED_LOG);
     private static final Duration TIGHTEST_SLA = Duration.ofMillis(100);
@@ -75,6 +78,7 @@ public record Options(Slas slas, LakeLayout layout, long maxRetainedBytes) {
                     "The hot log has to keep all that the lake lacks; choose '1d' or less.");
         }
         copyRate(options);
+        HistoryOptions.retention(options);
         LakeFormat format =
                 LakeFormat.valueOf(oneOf(options, "lake", "iceberg", "paimon").toUpperCase(Locale.ROOT));
         boolean vectors =

@@ -15,6 +15,7 @@ import io.streamhouse.catalog.table.Tier;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -145,7 +146,7 @@ public final class Syncs {
     private boolean flushed(Image image, SourceRecord source, Flushes.Flush flush) {
         List<Table> behind = image.tablesOf(source.id()).stream()
                 .map(TableRecord::table)
-                .filter(table -> flush.waitsFor(image, table))
+                .filter(table -> !flush.lakesBehind(image, table).isEmpty())
                 .toList();
         if (!behind.isEmpty() && image.globals().tieringPaused()) {
             throw new StreamhouseException(
@@ -154,7 +155,11 @@ public final class Syncs {
                     "Run ALTER TIERING RESUME.");
         }
         for (Table table : behind) {
-            String error = vitals.lastingError(table.lake().id(), PATIENCE);
+            String error = flush.lakesBehind(image, table).stream()
+                    .map(id -> vitals.lastingError(id, PATIENCE))
+                    .filter(Objects::nonNull)
+                    .findAny()
+                    .orElse(null);
             if (error != null) {
                 throw new StreamhouseException(
                         ErrorCode.UNAVAILABLE,

@@ -6,6 +6,8 @@ import io.streamhouse.catalog.cut.Cut;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.cut.LakeState;
 import io.streamhouse.catalog.service.freshness.Lag;
+import io.streamhouse.catalog.service.history.Backlog;
+import io.streamhouse.catalog.service.history.Timelines;
 import io.streamhouse.catalog.service.read.Pins;
 import io.streamhouse.catalog.service.store.CatalogStore;
 import io.streamhouse.catalog.service.store.Image;
@@ -17,9 +19,11 @@ import io.streamhouse.catalog.table.Tier;
 import io.streamhouse.catalog.tiering.MaintenanceCost;
 import io.streamhouse.catalog.tiering.TieringCatalog;
 import io.streamhouse.catalog.tiering.TieringWork;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The catalog as the tiering service sees it. */
@@ -40,16 +44,23 @@ final class TieringRules implements TieringCatalog {
 
     @Override
     public TieringWork awaitWork(long knownUrgency, long waitMillis) {
-        Image image = store.await(seen -> seen.urgency() != knownUrgency, waitMillis);
-        List<TieringWork.Item> items = image.globals().tieringPaused()
-                ? List.of()
-                : image.tables().values().stream()
-                        .filter(each -> each.table().state() == Table.State.LIVE)
-                        .map(each -> item(image, each))
-                        .toList();
+        store.await(seen -> seen.urgency() != knownUrgency, waitMillis);
+        Timelines.age(store);
+        Image image = store.image();
+        List<TieringWork.Item> items = new ArrayList<>();
+        if (!image.globals().tieringPaused()) {
+            for (TableRecord each : image.tables().values()) {
+                Table table = each.table();
+                if (table.state() == Table.State.LIVE) {
+                    items.add(item(image, each));
+                }
+                items.addAll(new Backlog(image, table)
+                        .items(vitals.nowMicros(table.sourceId()), flushes.wantedVolumes(image, table)::contains));
+            }
+        }
         List<LakeTarget> retired = image.lakes().values().stream()
                 .filter(lake ->
-                        lake.retired() && pins.snapshots(lake.target().id()).isEmpty())
+                        lake.retired() && inUse(image, lake.target().id()).isEmpty())
                 .map(LakeRecord::target)
                 .toList();
         return new TieringWork(image.urgency(), items, retired);
@@ -104,7 +115,13 @@ final class TieringRules implements TieringCatalog {
             }
         });
         vitals.recover(lakeId);
-        return pins.snapshots(lakeId);
+        return inUse(store.image(), lakeId);
+    }
+
+    /** A query that was planned on an earlier image has its pins by now. */
+    private List<Long> inUse(Image image, long lakeId) {
+        return Stream.concat(Backlog.heldSnapshots(image, lakeId).stream(), pins.snapshots(lakeId).stream())
+                .toList();
     }
 
     @Override
@@ -116,6 +133,7 @@ final class TieringRules implements TieringCatalog {
 
     @Override
     public void reportLogLost(long generationId) {
+        store.update(edit -> Timelines.lose(edit, generationId));
         store.update(edit -> edit.before().tables().values().stream()
                 .filter(each -> each.generationId() == generationId && !each.recopy())
                 .forEach(each -> edit.put(each.withRecopy())));

@@ -154,7 +154,7 @@ class CatalogTest {
         shop.catalog.sources().setOptions(ADMIN, "shop", Map.of("warm", "2s", "hot", "400ms", "lake", "Paimon"));
 
         TieringWork work = shop.catalog.tiering().awaitWork(-1, 0);
-        assertThat(work.retired()).containsExactly(orders.lake());
+        assertThat(work.retired()).contains(orders.lake());
         assertThat(work.tables().get(0).lake().layout().format()).isEqualTo(LakeFormat.PAIMON);
         assertThat(work.tables().get(0).slas())
                 .isEqualTo(new Slas(Duration.ofMillis(400), Duration.ofMinutes(1), Duration.ofHours(1)));

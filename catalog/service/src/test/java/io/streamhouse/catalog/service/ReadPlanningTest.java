@@ -177,9 +177,9 @@ class ReadPlanningTest {
         assertThat(tiering.reportLake(orders.lake().id(), new LakeState("/lake", shop.tier(orders, Tier.WARM), null)))
                 .containsExactly(read.id());
         shop.catalog.ingest().dropTable(shop.writer, orders.id());
-        assertThat(tiering.awaitWork(-1, 0).retired()).isEmpty();
+        assertThat(tiering.awaitWork(-1, 0).retired()).doesNotContain(orders.lake());
         query.close();
-        assertThat(tiering.awaitWork(-1, 0).retired()).containsExactly(orders.lake());
+        assertThat(tiering.awaitWork(-1, 0).retired()).contains(orders.lake());
     }
 
     @Test

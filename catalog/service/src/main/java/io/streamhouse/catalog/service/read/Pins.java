@@ -1,12 +1,15 @@
 package io.streamhouse.catalog.service.read;
 
 import io.streamhouse.catalog.cut.LakeSnapshot;
+import io.streamhouse.catalog.history.HistoryPlan;
+import io.streamhouse.catalog.history.Stretch;
 import io.streamhouse.catalog.read.QueryPlan;
 import io.streamhouse.catalog.read.ReadPlan;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 
 /** The lake snapshots that running queries read. */
@@ -14,13 +17,26 @@ public final class Pins {
     /** One snapshot of one lake table. */
     record Pin(long lakeId, long snapshotId) {}
 
+    /** All that one query reads. */
+    record Plans(List<ReadPlan> tables, List<HistoryPlan> histories) {}
+
     private final Map<Pin, Integer> readers = new HashMap<>();
 
     /** Plans and pins in one step, so that no snapshot is expired between the two. */
-    synchronized QueryPlan pin(Supplier<List<ReadPlan>> planner) {
-        List<ReadPlan> plans = planner.get();
+    synchronized QueryPlan pin(Supplier<Plans> planner) {
+        Plans plans = planner.get();
         List<Pin> pins = new ArrayList<>();
-        for (ReadPlan plan : plans) {
+        List<ReadPlan> rows = new ArrayList<>(plans.tables());
+        for (HistoryPlan history : plans.histories()) {
+            history.volumes()
+                    .forEach(volume -> pins.add(
+                            new Pin(volume.target().id(), volume.snapshot().id())));
+            history.stretches().stream()
+                    .map(Stretch::rows)
+                    .filter(Objects::nonNull)
+                    .forEach(rows::add);
+        }
+        for (ReadPlan plan : rows) {
             LakeSnapshot snapshot = plan.lake();
             if (snapshot != null) {
                 pins.add(new Pin(plan.table().lake().id(), snapshot.id()));
@@ -30,7 +46,12 @@ public final class Pins {
         return new QueryPlan() {
             @Override
             public List<ReadPlan> tables() {
-                return plans;
+                return plans.tables();
+            }
+
+            @Override
+            public List<HistoryPlan> histories() {
+                return plans.histories();
             }
 
             @Override

@@ -6,6 +6,7 @@ import io.streamhouse.catalog.Durations;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.cut.LakeSnapshot;
+import io.streamhouse.catalog.history.HistoryPlan;
 import io.streamhouse.catalog.history.HistoryRequest;
 import io.streamhouse.catalog.ingest.Progress;
 import io.streamhouse.catalog.read.Principal;
@@ -29,6 +30,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Turns a query's table references into read plans. */
 public final class ReadPlanner implements ReadCatalog {
@@ -49,12 +51,46 @@ public final class ReadPlanner implements ReadCatalog {
 
     @Override
     public QueryPlan plan(Session session, List<TableReference> references, List<HistoryRequest> histories) {
+        List<TableReference> all = Stream.concat(
+                        references.stream(), histories.stream().map(HistoryRequest::table))
+                .toList();
         store.await(
-                image -> references.stream()
-                        .allMatch(each ->
-                                Names.resolve(image, session, each).table().state() != Table.State.COPYING),
+                image -> all.stream()
+                                .allMatch(each -> Names.resolve(image, session, each)
+                                                .table()
+                                                .state()
+                                        != Table.State.COPYING)
+                        && histories.stream().noneMatch(each -> isDue(image, session, each)),
                 COPY_WAIT_MILLIS);
-        return pins.pin(() -> plan(store.image(), session, references));
+        // History is read at the latest cut, and so must the other tables of its source be.
+        Session settings = histories.isEmpty() || session.freshness() == null || session.tier() != null
+                ? session
+                : new Session(session.principal(), session.schema(), Tier.HOT, session.freshness());
+        return pins.pin(() -> {
+            Image image = store.image();
+            return new Pins.Plans(
+                    plan(image, settings, references),
+                    histories.stream()
+                            .map(each -> history(image, session, each))
+                            .toList());
+        });
+    }
+
+    /** Whether the request reaches to a time that has passed and that no cut has reached yet. */
+    private boolean isDue(Image image, Session session, HistoryRequest request) {
+        Table table = Names.resolve(image, session, request.table()).table();
+        Long micros = request.toMicros() == null ? request.fromMicros() : request.toMicros();
+        return micros != null
+                && image.timeline(table.id()).eventTimeId() == null
+                && micros > image.cut(table.sourceId()).cut().timeMicros()
+                && micros <= vitals.nowMicros(table.sourceId()) + TimeUnit.MILLISECONDS.toMicros(COPY_WAIT_MILLIS);
+    }
+
+    private HistoryPlan history(Image image, Session session, HistoryRequest request) {
+        Table table = Names.resolve(image, session, request.table()).table();
+        requireReadable(table, Tier.HOT);
+        return HistoryPlanner.plan(
+                image, new TierChoice(image, List.of(table)).freshest().get(0), request);
     }
 
     private List<ReadPlan> plan(Image image, Session session, List<TableReference> references) {

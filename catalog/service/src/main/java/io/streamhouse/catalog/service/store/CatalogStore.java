@@ -13,20 +13,22 @@ import java.util.function.Predicate;
 /** Decides, persists, then applies: one edit at a time, while readers see immutable images. */
 public final class CatalogStore implements AutoCloseable {
     private final Database database;
+    private final Consumer<Edit> consequences;
     private final Object writing = new Object();
     private final Object changed = new Object();
     private volatile Image image;
     private boolean inDoubt;
 
-    private CatalogStore(Database database) throws SQLException {
+    private CatalogStore(Database database, Consumer<Edit> consequences) throws SQLException {
+        this.consequences = consequences;
         this.database = database;
         image = database.load(0);
     }
 
-    /** Opens the store, creating or migrating it as need be. */
-    public static CatalogStore open(Path file) {
+    /** Opens the store, creating or migrating it as need be. Every edit is completed by {@code consequences}. */
+    public static CatalogStore open(Path file, Consumer<Edit> consequences) {
         try {
-            return new CatalogStore(new Database(file));
+            return new CatalogStore(new Database(file), consequences);
         } catch (SQLException e) {
             throw new StreamhouseException(
                     ErrorCode.UNAVAILABLE,
@@ -52,6 +54,7 @@ public final class CatalogStore implements AutoCloseable {
                 }
                 Edit edit = new Edit(image);
                 result = decision.apply(edit);
+                consequences.accept(edit);
                 List<Edit.Write> writes = edit.writes();
                 if (!writes.isEmpty()) {
                     inDoubt = true;

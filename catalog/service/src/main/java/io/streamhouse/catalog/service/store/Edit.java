@@ -1,12 +1,16 @@
 package io.streamhouse.catalog.service.store;
 
 import io.streamhouse.catalog.cut.TablePoint;
+import io.streamhouse.catalog.ingest.Ending;
 import io.streamhouse.catalog.table.Table;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Changes that are stored together or not at all. */
@@ -21,8 +25,11 @@ public final class Edit {
     private final Changes<SourceRecord> sources;
     private final Changes<TableRecord> tables;
     private final Changes<LakeRecord> lakes;
+    private final Changes<Timeline> timelines;
     private final Changes<CutRecord> cuts;
     private final Changes<CutHistory> histories;
+    private final List<Ending> endings = new ArrayList<>();
+    private final Set<Long> carriedOver = new HashSet<>();
     private Globals globals;
     private long urgency;
 
@@ -31,6 +38,7 @@ public final class Edit {
         sources = new Changes<>(before.sources());
         tables = new Changes<>(before.tables());
         lakes = new Changes<>(before.lakes());
+        timelines = new Changes<>(before.timelines());
         cuts = new Changes<>(before.cuts());
         histories = new Changes<>(before.histories());
         globals = before.globals();
@@ -66,6 +74,50 @@ public final class Edit {
 
     public void put(LakeRecord lake) {
         write(lakes, Kind.LAKE, lake.target().id(), lake);
+    }
+
+    public void put(Timeline timeline) {
+        if (!timeline.equals(timelines.map.get(timeline.tableId()))) {
+            write(timelines, Kind.TIMELINE, timeline.tableId(), timeline);
+        }
+    }
+
+    public void removeTimeline(long tableId) {
+        write(timelines, Kind.TIMELINE, tableId, null);
+    }
+
+    /** Tells history how the generations ended that this edit's cut replaces, in their order. */
+    public void ended(List<Ending> more) {
+        endings.addAll(more);
+    }
+
+    public List<Ending> endings(long tableId) {
+        return endings.stream().filter(each -> each.tableId() == tableId).toList();
+    }
+
+    /** Tells history that the generation which this edit gives a table has the versions that were current in its last. */
+    public void carryOver(long tableId) {
+        carriedOver.add(tableId);
+    }
+
+    public boolean carriesOver(long tableId) {
+        return carriedOver.contains(tableId);
+    }
+
+    /** The ids of those that have been stored or removed. */
+    public Set<Long> changedTables() {
+        return writes.stream()
+                .filter(write -> write.kind() == Kind.TABLE)
+                .map(Write::id)
+                .collect(Collectors.toSet());
+    }
+
+    public List<SourceRecord> changedSources() {
+        return writes.stream()
+                .map(Write::document)
+                .filter(SourceRecord.class::isInstance)
+                .map(SourceRecord.class::cast)
+                .toList();
     }
 
     public void put(long sourceId, CutRecord next) {
@@ -130,9 +182,17 @@ public final class Edit {
         return all;
     }
 
-    Image after() {
+    /** The catalog as the edit has made it so far. It shows later changes only in part. */
+    public Image after() {
         return new Image(
-                globals, sources.result(), tables.result(), lakes.result(), cuts.result(), histories.result(), urgency);
+                globals,
+                sources.result(),
+                tables.result(),
+                lakes.result(),
+                timelines.result(),
+                cuts.result(),
+                histories.result(),
+                urgency);
     }
 
     /** A map that is copied when it is first changed. */

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 /**
  * The whole catalog at one moment. Immutable, so readers need no lock.
  *
+ * @param timelines by table id
  * @param cuts by source id
  * @param histories recent cuts, by source id; not stored
  * @param urgency changes when the tiering service should look up at once; not stored
@@ -22,6 +23,7 @@ public record Image(
         Map<Long, SourceRecord> sources,
         Map<Long, TableRecord> tables,
         Map<Long, LakeRecord> lakes,
+        Map<Long, Timeline> timelines,
         Map<Long, CutRecord> cuts,
         Map<Long, CutHistory> histories,
         long urgency) {
@@ -38,7 +40,16 @@ public record Image(
     }
 
     public LakeRecord lakeOf(Table table) {
-        return requireNonNull(lakes.get(table.lake().id()));
+        return lake(table.lake().id());
+    }
+
+    public LakeRecord lake(long id) {
+        return requireNonNull(lakes.get(id));
+    }
+
+    public Timeline timeline(long tableId) {
+        Timeline timeline = timelines.get(tableId);
+        return timeline == null ? Timeline.empty(tableId, null) : timeline;
     }
 
     public List<TableRecord> tablesOf(long sourceId) {
@@ -64,9 +75,12 @@ public record Image(
 
     /** Every generation that is read or written, or may be. */
     public Set<Long> generationsInUse() {
-        return tables.values().stream()
+        Stream<Long> ofTables = tables.values().stream()
                 .flatMap(each -> Stream.of(
-                        each.table().state() == Table.State.REFUSED ? 0 : each.generationId(), each.nextGeneration()))
-                .collect(Collectors.toSet());
+                        each.table().state() == Table.State.REFUSED ? 0 : each.generationId(), each.nextGeneration()));
+        Stream<Long> ofHistory = timelines.values().stream()
+                .flatMap(each -> Stream.concat(
+                        each.neededLives(this).stream().map(Timeline.Life::generationId), each.unpublished().stream()));
+        return Stream.concat(ofTables, ofHistory).collect(Collectors.toSet());
     }
 }

@@ -9,7 +9,9 @@ enum Kind {
     /** By source id, without the points: those change one at a time. */
     CUT("cuts"),
     /** By table id. */
-    POINT("points");
+    POINT("points"),
+    /** By table id. */
+    TIMELINE("timelines");
 
     final String table;
 

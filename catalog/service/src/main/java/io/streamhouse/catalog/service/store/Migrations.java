@@ -10,13 +10,15 @@ import java.util.List;
 
 /** Brings a store to this build's format. A released step is never edited: a change is a new step at the end. */
 final class Migrations {
-    private static final List<List<String>> STEPS = List.of(List.of(
-            "CREATE TABLE globals (id BIGINT PRIMARY KEY, document TEXT NOT NULL)",
-            "CREATE TABLE sources (id BIGINT PRIMARY KEY, document TEXT NOT NULL)",
-            "CREATE TABLE tables (id BIGINT PRIMARY KEY, document TEXT NOT NULL)",
-            "CREATE TABLE lakes (id BIGINT PRIMARY KEY, document TEXT NOT NULL)",
-            "CREATE TABLE cuts (id BIGINT PRIMARY KEY, document TEXT NOT NULL)",
-            "CREATE TABLE points (id BIGINT PRIMARY KEY, document TEXT NOT NULL)"));
+    private static final List<List<String>> STEPS = List.of(
+            List.of(
+                    "CREATE TABLE globals (id BIGINT PRIMARY KEY, document TEXT NOT NULL)",
+                    "CREATE TABLE sources (id BIGINT PRIMARY KEY, document TEXT NOT NULL)",
+                    "CREATE TABLE tables (id BIGINT PRIMARY KEY, document TEXT NOT NULL)",
+                    "CREATE TABLE lakes (id BIGINT PRIMARY KEY, document TEXT NOT NULL)",
+                    "CREATE TABLE cuts (id BIGINT PRIMARY KEY, document TEXT NOT NULL)",
+                    "CREATE TABLE points (id BIGINT PRIMARY KEY, document TEXT NOT NULL)"),
+            List.of("CREATE TABLE timelines (id BIGINT PRIMARY KEY, document TEXT NOT NULL)"));
 
     private Migrations() {}
 
