@@ -25,6 +25,8 @@ import io.streamhouse.server.runtime.EmbeddedFlink;
 import io.streamhouse.server.runtime.EmbeddedFluss;
 import io.streamhouse.server.runtime.Logging;
 import io.streamhouse.server.runtime.TemporaryFiles;
+import io.streamhouse.server.tables.NativeCommands;
+import io.streamhouse.server.tables.NativeTables;
 import io.streamhouse.sql.SqlService;
 import io.streamhouse.storage.file.DiskFileCache;
 import io.streamhouse.storage.file.FileStore;
@@ -51,6 +53,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -175,17 +178,20 @@ public final class Platform implements AutoCloseable {
                 own(new DiskFileCache(files, localWarehouse, cached, config.cacheBytes())),
                 scratch.resolve("sql"),
                 List.of(localWarehouse, cached));
-        // VERIFY is a statement that itself runs queries.
+        // VERIFY and writes are statements that themselves run queries.
         CompletableFuture<SqlService> queries = new CompletableFuture<>();
         Verifier verifier = new Verifier(catalog, hot, queries::join, scratch.resolve("verify"));
+        Consumer<String> checkLocation = location -> WarehouseChecks.requireWritable(files, location);
+        NativeTables natives =
+                new NativeTables(catalog, hot, queries::join, checkLocation, scratch.resolve("writes"), clock);
         queries.complete(own(new SqlService(
                 storage,
-                new Commands(
-                        catalog, reconciler, verifier, location -> WarehouseChecks.requireWritable(files, location)),
+                new NativeCommands(catalog, natives, new Commands(catalog, reconciler, verifier, checkLocation)),
                 config.queries())));
         http.serve(queries.join());
 
         repeat("freshness", Freshness.PERIOD, catalog.freshness()::sample);
+        repeat("native-tables", NativeTables.PERIOD, () -> natives.round(workers));
         repeat("copy-folders", CopyFolders.PERIOD, copies::round);
         repeat("source-care", SourceCare.PERIOD, new SourceCare(catalog, reconciler, workers, clock)::round);
         repeat(

@@ -11,6 +11,14 @@ import java.util.Map;
  * order, have names in lower case, and are not yet checked.
  */
 public sealed interface Command extends Statement {
+    /** One that only makes sense for a source. */
+    sealed interface OfSource extends Command {
+        String name();
+    }
+
+    /** One that defines or writes a native table. */
+    record WriteTable(Write write) implements Command {}
+
     /**
      * {@code CREATE SOURCE [IF NOT EXISTS] name FROM kind 'url' [FOR TABLES (...)] [WITH (...)]}.
      *
@@ -23,7 +31,7 @@ public sealed interface Command extends Statement {
             String url,
             List<TableReference> tables,
             Map<String, String> options)
-            implements Command {
+            implements OfSource {
         @Override
         public String toString() {
             return "CreateSource[name=" + name + ", kind=" + kind + ", tables=" + tables + "]";
@@ -31,16 +39,16 @@ public sealed interface Command extends Statement {
     }
 
     /** {@code DROP SOURCE [IF EXISTS] name}. */
-    record DropSource(String name, boolean ifExists) implements Command {}
+    record DropSource(String name, boolean ifExists) implements OfSource {}
 
     /** {@code ALTER SOURCE name PAUSE}. */
-    record PauseSource(String name) implements Command {}
+    record PauseSource(String name) implements OfSource {}
 
     /** {@code ALTER SOURCE name RESUME}. */
-    record ResumeSource(String name) implements Command {}
+    record ResumeSource(String name) implements OfSource {}
 
     /** {@code ALTER SOURCE name SET (...)}. */
-    record AlterSourceSet(String name, Map<String, String> options) implements Command {
+    record AlterSourceSet(String name, Map<String, String> options) implements OfSource {
         @Override
         public String toString() {
             return "AlterSourceSet[name=" + name + ", options=" + options.keySet() + "]";
@@ -57,7 +65,7 @@ public sealed interface Command extends Statement {
     record ResyncTable(TableReference table) implements Command {}
 
     /** {@code VERIFY source}. */
-    record VerifySource(String name) implements Command {}
+    record VerifySource(String name) implements OfSource {}
 
     /** {@code VERIFY TABLE table}. */
     record VerifyTable(TableReference table) implements Command {}

@@ -17,13 +17,13 @@ import java.util.function.Supplier;
 /** Parses Streamhouse's own statements. Of a query it only finds the end: DuckDB parses the rest. */
 public final class Parser {
     private static final String STATEMENTS = "A statement starts with SELECT, WITH, FROM, VALUES, EXPLAIN, DESCRIBE,"
-            + " SHOW TABLES, SET, RESET, USE, CREATE SOURCE, ALTER, DROP SOURCE, SYNC, RESYNC, VERIFY or CANCEL QUERY.";
-    private static final List<String> QUERY_STARTS =
+            + " SHOW TABLES, SET, RESET, USE, INSERT, UPSERT, UPDATE, DELETE, TRUNCATE, CREATE, ALTER, DROP, SYNC, RESYNC, VERIFY or CANCEL QUERY.";
+    static final List<String> QUERY_STARTS =
             List.of("SELECT", "WITH", "FROM", "VALUES", "TABLE", "PIVOT", "UNPIVOT", "(");
-    private static final List<String> OTHER_VERBS = words("INSERT UPSERT UPDATE DELETE MERGE TRUNCATE SUBSCRIBE"
+    private static final List<String> OTHER_VERBS = words("MERGE SUBSCRIBE"
             + " GRANT REVOKE BEGIN START COMMIT ROLLBACK COPY ATTACH DETACH INSTALL LOAD PRAGMA CALL EXPORT IMPORT"
             + " PREPARE EXECUTE CHECKPOINT VACUUM ANALYZE SUMMARIZE COMMENT");
-    private static final List<String> OTHER_OBJECTS = words("SCHEMA TABLE STREAM STREAMING MATERIALIZED VIEW FUNCTION"
+    private static final List<String> OTHER_OBJECTS = words("SCHEMA STREAM STREAMING MATERIALIZED VIEW FUNCTION"
             + " SYSTEM SINK REFLEX WORKSPACE USER ROLE ROW MASK INDEX DATABASE MACRO SECRET SEQUENCE TYPE TEMP"
             + " TEMPORARY OR");
 
@@ -31,9 +31,14 @@ public final class Parser {
     private static final List<String> RESERVED_NAMES = words("temp system memory pg_catalog information_schema");
 
     private final Cursor cursor;
+    private final DefinitionParser definitions;
+    private final RowsParser rows;
 
     private Parser(String script) {
         this.cursor = new Cursor(script, 1, 1);
+        Fragments fragments = new Fragments(cursor, script);
+        this.definitions = new DefinitionParser(this, cursor, fragments);
+        this.rows = new RowsParser(this, cursor, fragments);
     }
 
     /** Every statement of the script, or a {@code StreamhouseException} for the first that is wrong. */
@@ -58,6 +63,11 @@ public final class Parser {
     private Statement statement() {
         if (seesQuery()) {
             return query();
+        }
+        Write write = definitions.statement();
+        write = write == null ? rows.statement() : write;
+        if (write != null) {
+            return new Command.WriteTable(write);
         }
         String verb = keyword();
         if (OTHER_VERBS.contains(verb)) {
@@ -142,7 +152,7 @@ public final class Parser {
     private Statement create() {
         cursor.hint("Write CREATE SOURCE name FROM POSTGRES 'URL' [FOR TABLES (schema.table, ...)]"
                 + " [WITH (option = 'value', ...)].");
-        expectSource("CREATE", "SOURCE");
+        expectSource("CREATE", "SOURCE, SCHEMA or TABLE");
         boolean ifNotExists = cursor.accept("IF", "NOT", "EXISTS");
         if (cursor.sees("FROM") && !cursor.peek(1).is("FROM")) {
             throw cursor.expected("a source's name");
@@ -168,7 +178,7 @@ public final class Parser {
 
     private Statement drop() {
         cursor.hint("Write DROP SOURCE [IF EXISTS] name.");
-        expectSource("DROP", "SOURCE");
+        expectSource("DROP", "SOURCE, SCHEMA or TABLE");
         boolean ifExists = cursor.accept("IF", "EXISTS");
         return new Command.DropSource(source(), ifExists);
     }
@@ -181,7 +191,11 @@ public final class Parser {
         }
         if (cursor.accept("TABLE")) {
             TableReference table = table();
-            if (List.of("CLASSIFY", "ADD", "DROP", "RENAME", "ALTER").contains(keyword())) {
+            Write alteration = definitions.alteration(table);
+            if (alteration != null) {
+                return new Command.WriteTable(alteration);
+            }
+            if (cursor.sees("CLASSIFY")) {
                 throw notSupported("ALTER TABLE ... " + keyword());
             }
             cursor.expect("SET");
@@ -234,12 +248,12 @@ public final class Parser {
         return cursor.foldedName("a source's name");
     }
 
-    private TableReference table() {
+    TableReference table() {
         String first = cursor.name("a table");
         return cursor.accept(".") ? new TableReference(first, cursor.name("a table")) : new TableReference(null, first);
     }
 
-    private Map<String, String> options() {
+    Map<String, String> options() {
         Map<String, String> options = new LinkedHashMap<>();
         list(() -> {
             Token token = cursor.peek();
@@ -261,7 +275,7 @@ public final class Parser {
         };
     }
 
-    private void list(Runnable element) {
+    void list(Runnable element) {
         cursor.expect("(");
         do {
             element.run();

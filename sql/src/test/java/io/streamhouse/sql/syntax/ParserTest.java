@@ -76,7 +76,7 @@ class ParserTest {
             ALTER TABLE t SET (a = 1, A = 2) => Syntax error at line 1, column 27: this option is given twice
             CREATE SOURCE Temp FROM POSTGRES 'x' => The name temp is reserved
             CREATE STREAM s => CREATE STREAM is not supported
-            insert into t values (1) => INSERT is not supported
+            merge into t using u => MERGE is not supported
             SELECT * FROM t FOR SYSTEM_TIME AS OF TIMESTAMP '2031-01-01' => AS OF is not supported
             SELECT * FROM t AS OF '2031-01-01' => AS OF is not supported
             """)

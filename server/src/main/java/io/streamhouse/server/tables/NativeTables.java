@@ -1,0 +1,327 @@
+package io.streamhouse.server.tables;
+
+import static java.util.Objects.requireNonNull;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.cut.TablePoint;
+import io.streamhouse.catalog.read.ReadCatalog;
+import io.streamhouse.catalog.read.Session;
+import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.Options;
+import io.streamhouse.catalog.service.SchemaRules;
+import io.streamhouse.catalog.service.store.SourceRecord;
+import io.streamhouse.catalog.service.store.TableRecord;
+import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.LakeLayout;
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.sql.Cancellation;
+import io.streamhouse.sql.SqlService;
+import io.streamhouse.sql.syntax.Expression;
+import io.streamhouse.sql.syntax.Write;
+import io.streamhouse.sql.write.Changes;
+import io.streamhouse.sql.write.Definitions;
+import io.streamhouse.sql.write.NativeTable;
+import io.streamhouse.sql.write.Queries;
+import io.streamhouse.sql.write.RowSource;
+import io.streamhouse.sql.write.Scratch;
+import io.streamhouse.sql.write.TableLoader;
+import io.streamhouse.storage.hot.HotStore;
+import io.streamhouse.storage.hot.HotTable;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The door to the tables that users write. A statement has its table to itself from before its first read until its cut
+ * is stored, so none loses another's update. Safe to share between threads.
+ */
+public final class NativeTables implements TableLoader {
+    /** How often {@link #round} is to be called. */
+    public static final Duration PERIOD = Duration.ofMillis(40);
+
+    private static final long STAGE_BYTES = 8 << 20;
+
+    private record Name(String workspace, String schema, String table) {}
+
+    private final Catalog catalog;
+    private final HotStore hot;
+    private final Supplier<SqlService> sql;
+    private final Consumer<String> checkLocation;
+    private final Scratch scratch;
+    private final Clock clock;
+    private final Map<Long, SchemaWriter> writers = new ConcurrentHashMap<>();
+    private final Locks<Name> locks = new Locks<>();
+
+    /** {@code checkLocation} throws unless files can be written at a cold location. */
+    public NativeTables(
+            Catalog catalog,
+            HotStore hot,
+            Supplier<SqlService> sql,
+            Consumer<String> checkLocation,
+            Path scratch,
+            Clock clock) {
+        this.catalog = catalog;
+        this.hot = hot;
+        this.sql = sql;
+        this.checkLocation = checkLocation;
+        this.scratch = new Scratch(scratch, STAGE_BYTES);
+        this.clock = clock;
+        catalog.schemas().dropUnfinishedTables();
+    }
+
+    /** Has each schema tended, apart from the others, since a recovery may take long. */
+    public void round(Executor tenders) {
+        writers.keySet().removeIf(id -> !catalog.store().image().sources().containsKey(id));
+        catalog.store().image().sources().values().stream()
+                .filter(SourceRecord::isNative)
+                .forEach(schema -> tenders.execute(writer(schema.id())::tend));
+    }
+
+    @Override
+    public Optional<TableSchema> schemaOf(Session session, TableReference reference) {
+        return find(session, reference)
+                .map(table -> requireNonNull(table.generation()).schema());
+    }
+
+    @Override
+    public long load(Session session, Load load, RowSource rows, Cancellation cancellation) {
+        List<String> names = load.columns().stream().map(Column::name).toList();
+        return holding(session, load.table(), cancellation, () -> {
+            if (find(session, load.table()).isPresent()) {
+                return write(
+                        session,
+                        load.table(),
+                        cancellation,
+                        (table, changes) -> changes.insert(fitting(table, load.columns()), rows, load.upsert()));
+            }
+            List<Write.ColumnDefinition> columns = load.columns().stream()
+                    .map(column -> new Write.ColumnDefinition(column.name(), column.type(), false, Expression.NULL))
+                    .toList();
+            NativeTable table =
+                    Definitions.create(newName(session, load.table(), true), columns, load.key(), load.options());
+            return create(
+                    session,
+                    table,
+                    load.options(),
+                    cancellation,
+                    changes -> changes.insert(table.indexes(names), rows, load.upsert()));
+        });
+    }
+
+    private static List<Integer> fitting(NativeTable table, List<Column> columns) {
+        List<Integer> indexes = table.indexes(columns.stream().map(Column::name).toList());
+        for (int at = 0; at < indexes.size(); at++) {
+            Column column = table.columns().get(indexes.get(at));
+            if (!column.type().equals(columns.get(at).type())) {
+                throw new StreamhouseException(
+                        ErrorCode.INVALID_VALUE,
+                        "The column " + column.name() + " of " + table.name() + " is "
+                                + column.type().sql() + ", and the rows have "
+                                + columns.get(at).type().sql(),
+                        "Nothing was written. If the table has just been altered, load the rows again.");
+            }
+        }
+        return indexes;
+    }
+
+    /** Writes what {@code gather} puts into the changes, and returns how many rows that affected. */
+    long write(
+            Session session,
+            TableReference reference,
+            Cancellation cancellation,
+            BiConsumer<NativeTable, Changes> gather) {
+        return with(session, reference, cancellation, target -> {
+            try (Changes changes = changes(session, target.definition(), cancellation)) {
+                gather.accept(target.definition(), changes);
+                long affected = changes.check(target.stored());
+                if (changes.writeCount() > 0) {
+                    target.writer().write(target.table(), changes, cancellation);
+                }
+                return affected;
+            }
+        });
+    }
+
+    /** Creates a table with the rows that {@code gather} gives, and its schema if need be. The caller holds the name. */
+    long create(
+            Session session,
+            NativeTable table,
+            Map<String, String> options,
+            Cancellation cancellation,
+            Consumer<Changes> gather) {
+        Map<String, String> forCatalog = new HashMap<>(options);
+        forCatalog.remove(Definitions.VERSION);
+        if (table.eventTime() >= 0) {
+            forCatalog.put(
+                    Definitions.EVENT_TIME,
+                    table.columns().get(table.eventTime()).name());
+        }
+        layout(forCatalog);
+        try (Changes changes = changes(session, table, cancellation)) {
+            gather.accept(changes);
+            long affected = changes.check(null);
+            SourceRecord schema =
+                    catalog.schemas().create(session.principal(), table.name().schema(), true);
+            writer(schema.id()).create(table, forCatalog, changes, cancellation);
+            return affected;
+        }
+    }
+
+    /** Checks a table's options, and returns the layout that they give. */
+    LakeLayout layout(Map<String, String> options) {
+        LakeLayout layout = Options.ofStatement(options).layout();
+        Optional.ofNullable(layout.coldLocation()).ifPresent(checkLocation);
+        return layout;
+    }
+
+    <T> T with(Session session, TableReference reference, Cancellation cancellation, Function<Target, T> work) {
+        return holding(session, reference, cancellation, () -> {
+            Table found = require(session, reference);
+            SchemaWriter writer = writer(found.sourceId());
+            TableRecord record = writer.settled(found, cancellation);
+            Table table = record.table();
+            TablePoint point =
+                    catalog.store().image().cut(table.sourceId()).cut().tables().get(table.id());
+            if (point == null) {
+                throw new StreamhouseException(
+                        ErrorCode.TABLE_REFUSED,
+                        table.name() + " cannot be written: "
+                                + Objects.requireNonNullElse(table.error(), "it has just been dropped"),
+                        "sys.tables shows its state.");
+            }
+            HotTable stored = point.offset() == 0 ? null : hot.table(requireNonNull(table.generation()));
+            return work.apply(new Target(
+                    table, record.options(), NativeTable.of(table, requireNonNull(record.memo())), stored, writer));
+        });
+    }
+
+    /** Has the name to itself, whether or not there is such a table. May be nested. */
+    <T> T holding(Session session, TableReference reference, Cancellation cancellation, Supplier<T> work) {
+        String schema = Objects.requireNonNullElse(schemaName(session, reference), "");
+        try {
+            return locks.holding(
+                    new Name(session.principal().workspace(), folded(schema), folded(reference.table())),
+                    cancellation,
+                    work);
+        } catch (UncheckedIOException e) {
+            throw new StreamhouseException(
+                    ErrorCode.UNAVAILABLE,
+                    "The statement's rows could not be kept on disk: " + StreamhouseException.describe(e),
+                    "Nothing was written. Check that the data directory's disk has room.",
+                    e);
+        }
+    }
+
+    /** Names that {@link String#equalsIgnoreCase} takes for one fold to one. */
+    private static String folded(String name) {
+        return name.codePoints()
+                .map(each -> Character.toLowerCase(Character.toUpperCase(each)))
+                .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
+                .toString();
+    }
+
+    /** The native table of that name, or empty if there is no table at all. */
+    Optional<Table> find(Session session, TableReference reference) {
+        try {
+            return Optional.of(require(session, reference));
+        } catch (StreamhouseException e) {
+            if (e.code() == ErrorCode.TABLE_NOT_FOUND) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    Table require(Session session, TableReference reference) {
+        if (ReadCatalog.SYSTEM_SCHEMA.equalsIgnoreCase(schemaName(session, reference))) {
+            throw new StreamhouseException(
+                    ErrorCode.TABLE_READ_ONLY,
+                    "System tables cannot be written",
+                    "Use a schema of your own: CREATE SCHEMA name.");
+        }
+        Table table = catalog.reads().table(session, reference);
+        if (!table.name().table().equalsIgnoreCase(reference.table())) {
+            throw new StreamhouseException(
+                    ErrorCode.TABLE_READ_ONLY,
+                    reference + " can only be read",
+                    "Name the table itself: " + table.name() + ".");
+        }
+        SourceRecord source = catalog.store().image().sources().get(table.sourceId());
+        if (source != null && !source.isNative()) {
+            throw new StreamhouseException(
+                    ErrorCode.TABLE_READ_ONLY,
+                    table.name() + " is fed by source " + source.name() + ", so it cannot be changed here",
+                    "Change it in the source, or copy it with CREATE TABLE ... AS SELECT.");
+        }
+        return table;
+    }
+
+    /** The name that a new table would have. */
+    TableName newName(Session session, TableReference reference, boolean mayCreateSchema) {
+        String schema = schemaName(session, reference);
+        if (schema == null) {
+            throw new StreamhouseException(
+                    ErrorCode.SCHEMA_NOT_FOUND,
+                    "The table " + reference + " needs a schema",
+                    "Write schema.table, or USE a schema first.");
+        }
+        Optional<SourceRecord> owner = schema(session, schema);
+        if (owner.isEmpty() && !mayCreateSchema) {
+            throw noSchema(schema);
+        }
+        String spelt = owner.map(SourceRecord::name).orElse(schema.toLowerCase(Locale.ROOT));
+        SchemaRules.requireValid(spelt);
+        return new TableName(spelt, reference.table());
+    }
+
+    /** The native schema of that name, or empty if there is no schema at all. */
+    Optional<SourceRecord> schema(Session session, String name) {
+        Optional<SourceRecord> owner = catalog.schemas().owner(session.principal(), name);
+        if (owner.isPresent() && !owner.get().isNative()) {
+            throw new StreamhouseException(
+                    ErrorCode.TABLE_READ_ONLY,
+                    "The schema " + name + " belongs to source " + owner.get().name(),
+                    "Native tables go in a schema of their own: CREATE SCHEMA name. DROP SOURCE removes a source's schemas.");
+        }
+        return owner;
+    }
+
+    static StreamhouseException noSchema(String name) {
+        return new StreamhouseException(
+                ErrorCode.SCHEMA_NOT_FOUND, "There is no schema " + name, "CREATE SCHEMA " + name + " makes it.");
+    }
+
+    private static @Nullable String schemaName(Session session, TableReference reference) {
+        return reference.schema() == null ? session.schema() : reference.schema();
+    }
+
+    Changes changes(Session session, NativeTable table, Cancellation cancellation) {
+        return new Changes(table, scratch, queries(session, cancellation), cancellation::check);
+    }
+
+    Queries queries(Session session, Cancellation cancellation) {
+        return new WriteQueries(sql.get(), session, cancellation);
+    }
+
+    SchemaWriter writer(long schemaId) {
+        return writers.computeIfAbsent(schemaId, id -> new SchemaWriter(catalog, hot, clock, id));
+    }
+}

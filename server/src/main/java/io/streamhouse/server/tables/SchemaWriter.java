@@ -1,0 +1,302 @@
+package io.streamhouse.server.tables;
+
+import static java.util.Objects.requireNonNull;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.ingest.Alteration;
+import io.streamhouse.catalog.ingest.Assignment;
+import io.streamhouse.catalog.ingest.IngestCatalog;
+import io.streamhouse.catalog.ingest.Orders;
+import io.streamhouse.catalog.ingest.Writer;
+import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.store.CutRecord;
+import io.streamhouse.catalog.service.store.Image;
+import io.streamhouse.catalog.service.store.SourceRecord;
+import io.streamhouse.catalog.service.store.TableRecord;
+import io.streamhouse.catalog.table.Generation;
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.sql.Cancellation;
+import io.streamhouse.sql.write.Changes;
+import io.streamhouse.sql.write.NativeTable;
+import io.streamhouse.storage.cut.CutWriter;
+import io.streamhouse.storage.cut.TableWriter;
+import io.streamhouse.storage.hot.HotStore;
+import io.streamhouse.storage.hot.LogLostException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The one writer of a native schema. Each statement is one transaction with a cut of its own. One that fails on the way
+ * is left as a crash would leave it, and undone by the same recovery. Safe to share between threads.
+ */
+final class SchemaWriter {
+    private static final Logger LOG = LoggerFactory.getLogger(SchemaWriter.class);
+    private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
+
+    /** One epoch. */
+    private record Life(Writer writer, CutWriter cuts, Map<Long, TableWriter> tables) {}
+
+    private final Catalog catalog;
+    private final IngestCatalog ingest;
+    private final HotStore hot;
+    private final Clock clock;
+    private final long schemaId;
+    private final Lock lock = new ReentrantLock(true);
+    private @Nullable Life life;
+    private Instant notBefore = Instant.EPOCH;
+
+    SchemaWriter(Catalog catalog, HotStore hot, Clock clock, long schemaId) {
+        this.catalog = catalog;
+        this.hot = hot;
+        this.clock = clock;
+        this.schemaId = schemaId;
+        ingest = catalog.ingest();
+    }
+
+    /** Returns the table once its hot rows are those of the last cut. */
+    TableRecord settled(Table table, Cancellation cancellation) {
+        return Locks.holding(lock, cancellation, () -> {
+            life();
+            return record(table);
+        });
+    }
+
+    /** The table enters the catalog's cut together with its rows. */
+    void create(NativeTable definition, Map<String, String> options, Changes rows, Cancellation cancellation) {
+        change(cancellation, () -> requireFree(definition.name(), 0), now -> {
+            Table table = ingest.startCopy(now.writer(), definition.name(), definition.schema(), List.of());
+            try {
+                ingest.describe(now.writer(), table.id(), definition.memo());
+                catalog.sources().setOptions(table, options);
+                fill(now, table, requireNonNull(table.generation()), rows);
+            } finally {
+                if (record(table).table().state() == Table.State.COPYING) {
+                    ingest.dropTable(now.writer(), table.id());
+                }
+            }
+        });
+    }
+
+    void write(Table table, Changes changes, Cancellation cancellation) {
+        change(
+                cancellation,
+                () -> requireUnchanged(table),
+                now -> commit(now, requireNonNull(now.tables().get(table.id())), changes));
+    }
+
+    /** Gives the table these rows alone, in a generation of their own. */
+    void replace(Table table, Changes rows, Cancellation cancellation) {
+        change(
+                cancellation,
+                () -> requireUnchanged(table),
+                now -> fill(now, table, ingest.nextGeneration(now.writer(), table.id()), rows));
+    }
+
+    void redefine(Table table, NativeTable next, Cancellation cancellation) {
+        change(cancellation, () -> requireUnchanged(table), now -> {
+            if (next.schema().equals(requireNonNull(table.generation()).schema())) {
+                ingest.describe(now.writer(), table.id(), next.memo());
+                return;
+            }
+            TableSchema schema = ingest.evolve(now.writer(), table.id(), next.schema());
+            now.cuts().alter(table.id(), new Alteration(schema, List.of(), next.memo()));
+            cut(now);
+        });
+    }
+
+    void rename(Table table, TableName name, Cancellation cancellation) {
+        change(
+                cancellation,
+                () -> requireFree(name, record(table).table().id()),
+                now -> ingest.rename(now.writer(), Map.of(table.id(), name)));
+    }
+
+    void drop(Table table, Cancellation cancellation) {
+        change(cancellation, () -> record(table), now -> {
+            now.cuts().withdraw(table.id());
+            now.tables().remove(table.id());
+            ingest.dropTable(now.writer(), table.id());
+        });
+    }
+
+    void dropSchema(SourceRecord schema, boolean cascade, Cancellation cancellation) {
+        Locks.holding(lock, cancellation, () -> {
+            catalog.schemas().drop(schema, cascade);
+            return schema;
+        });
+    }
+
+    /** Unless a statement is being written: recovers, answers SYNC, and shows with a cut that idle tables are fresh. */
+    void tend() {
+        if (!lock.tryLock()) {
+            return;
+        }
+        try {
+            if (clock.instant().isAfter(notBefore) && image().sources().containsKey(schemaId)) {
+                obey(life());
+            }
+        } catch (RuntimeException e) {
+            LOG.warn("The writer of native schema {} failed", schemaId, e);
+            life = null;
+            notBefore = clock.instant().plus(RETRY_PAUSE);
+            catalog.vitals().fail(schemaId, StreamhouseException.describe(e));
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void obey(Life now) {
+        Orders orders = ingest.awaitOrders(now.writer(), Orders.NONE, 0);
+        for (long tableId : orders.recopy().keySet()) {
+            lose(
+                    now,
+                    requireNonNull(image().tables().get(tableId)).table(),
+                    "its lake table needs changes that the hot tier no longer has");
+        }
+        CutRecord last = image().cut(schemaId);
+        long idleMillis =
+                clock.millis() - TimeUnit.MICROSECONDS.toMillis(last.cut().timeMicros());
+        if (orders.sync() > last.synced() || (!now.tables().isEmpty() && idleMillis >= orders.idleCutMillis())) {
+            cut(now);
+        }
+    }
+
+    private void change(Cancellation cancellation, Runnable precondition, Consumer<Life> work) {
+        Locks.holding(lock, cancellation, () -> {
+            Life now = life();
+            precondition.run();
+            life = null;
+            work.accept(now);
+            life = now;
+            return now;
+        });
+    }
+
+    private void fill(Life now, Table table, Generation generation, Changes rows) {
+        TableWriter writer = TableWriter.create(hot, generation, now.writer().epoch());
+        now.cuts().admit(table.id(), writer);
+        now.tables().put(table.id(), writer);
+        commit(now, writer, rows);
+    }
+
+    /** The position counts writes, which also numbers the rows of tables without a key. */
+    private void commit(Life now, TableWriter writer, Changes changes) {
+        long position = now.cuts().position() + changes.writeCount();
+        changes.writeTo(writer, now.cuts().begin(position, nowMicros()));
+        publish(now, position);
+    }
+
+    private void cut(Life now) {
+        now.cuts().begin(now.cuts().position(), nowMicros());
+        publish(now, now.cuts().position());
+    }
+
+    /** Every acknowledged statement is in a cut already, so any cut answers every SYNC so far. */
+    private void publish(Life now, long position) {
+        now.cuts().reach(position);
+        now.cuts().publish(requireNonNull(image().sources().get(schemaId)).sync());
+    }
+
+    private Life life() {
+        SourceRecord schema = image().sources().get(schemaId);
+        if (schema == null) {
+            throw new StreamhouseException(
+                    ErrorCode.SCHEMA_NOT_FOUND, "The schema has just been dropped", "Nothing was written.");
+        }
+        Life now = life;
+        if (now == null || now.writer().epoch() != schema.epoch()) {
+            now = recover();
+            life = now;
+        }
+        return now;
+    }
+
+    private Life recover() {
+        Assignment assignment = ingest.acquire(schemaId);
+        Writer writer = assignment.writer();
+        Life next = new Life(
+                writer,
+                new CutWriter(hot, writer.epoch(), assignment.cut(), step -> ingest.publish(writer, step)),
+                new HashMap<>());
+        for (Assignment.Captured each : assignment.tables()) {
+            Table table = each.table();
+            if (table.state() == Table.State.COPYING) {
+                ingest.dropTable(writer, table.id());
+            } else if (table.state() == Table.State.LIVE) {
+                try {
+                    next.tables().put(table.id(), next.cuts().recover(table.id(), requireNonNull(table.generation())));
+                } catch (LogLostException e) {
+                    lose(next, table, String.valueOf(e.getMessage()));
+                }
+            }
+        }
+        cut(next);
+        return next;
+    }
+
+    /** There is no source to copy the table from again. */
+    private void lose(Life now, Table table, String why) {
+        now.cuts().withdraw(table.id());
+        now.tables().remove(table.id());
+        ingest.refuse(
+                now.writer(), table.name(), why + ". Restore the data directory from a backup, or drop the table.");
+    }
+
+    private TableRecord record(Table table) {
+        TableRecord record = image().tables().get(table.id());
+        if (record == null) {
+            throw new StreamhouseException(
+                    ErrorCode.TABLE_NOT_FOUND, table.name() + " has just been dropped", "Nothing was written.");
+        }
+        return record;
+    }
+
+    private void requireUnchanged(Table table) {
+        Table present = record(table).table();
+        if (present.state() != Table.State.LIVE || !Objects.equals(present.generation(), table.generation())) {
+            throw new StreamhouseException(
+                    ErrorCode.UNAVAILABLE,
+                    table.name() + " was replaced while the statement ran",
+                    "Nothing was written. Run it again.");
+        }
+    }
+
+    private void requireFree(TableName name, long exceptId) {
+        for (TableRecord each : image().tablesOf(schemaId)) {
+            if (each.table().id() != exceptId && each.table().name().table().equalsIgnoreCase(name.table())) {
+                throw taken(each.table().name());
+            }
+        }
+    }
+
+    static StreamhouseException taken(TableName name) {
+        return new StreamhouseException(
+                ErrorCode.ALREADY_EXISTS,
+                "There is already a table " + name,
+                "Choose another name, or DROP TABLE " + name + " first.");
+    }
+
+    private Image image() {
+        return catalog.store().image();
+    }
+
+    private long nowMicros() {
+        return ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant());
+    }
+}
