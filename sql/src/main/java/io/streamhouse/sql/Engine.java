@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -32,7 +34,9 @@ final class Engine implements AutoCloseable {
         this.limits = limits;
         DriverFaults.deleteUnpackedLibrary();
         int count = limits.runningQueries() + SYSTEM_WORKERS;
-        database = new Database(limits, emptySpillDirectory(storage.scratch()), storage.lakeDirectories(), count);
+        List<Path> allowed = new ArrayList<>(storage.lakeDirectories());
+        allowed.add(Export.directory(storage.scratch()));
+        database = new Database(limits, emptySpillDirectory(storage.scratch()), allowed, count);
         for (int number = 0; number < count; number++) {
             (number < SYSTEM_WORKERS ? systemWorkers : workers)
                     .add(new Worker(database.queryConnection(number), Database.catalog(number)));

@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.duckdb.DuckDBColumnType;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +62,22 @@ final class Execution implements Result {
         }
         rows = result;
         describe(result.getMetaData());
+    }
+
+    /** Runs a statement that is made from the prepared query's text, and gives the number of rows that it wrote. */
+    long count(UnaryOperator<String> around) {
+        try {
+            try {
+                return prepare(around.apply(text), false).executeLargeUpdate();
+            } catch (SQLException e) {
+                if (!bindings.skipsVersions() || !Failures.isAboutAValue(e)) {
+                    throw e;
+                }
+                return prepare(around.apply(text), true).executeLargeUpdate();
+            }
+        } catch (SQLException | RuntimeException | OutOfMemoryError e) {
+            throw failures.apply(e);
+        }
     }
 
     List<String> explain() {

@@ -61,6 +61,7 @@ public final class SqlService implements AutoCloseable {
     private final SqlLimits limits;
     private final Requests requests;
     private final Listings listings;
+    private final Path exports;
     private final ScheduledExecutorService background;
     private final CompletableFuture<Engine> engine;
 
@@ -69,6 +70,7 @@ public final class SqlService implements AutoCloseable {
     public SqlService(Storage storage, CommandRunner commands, SqlLimits limits) {
         this.commands = commands;
         this.limits = limits;
+        this.exports = Export.directory(storage.scratch());
         this.requests = new Requests(limits);
         this.listings = new Listings(storage.catalog(), requests);
         this.background = Executors.newScheduledThreadPool(2, task -> {
@@ -130,6 +132,22 @@ public final class SqlService implements AutoCloseable {
         String text = "SELECT * FROM " + SqlText.name(table.schema()) + "." + SqlText.name(table.table());
         return open(
                 Session.of(principal), new Statement.Query(text, 1, 1), new Request("", principal, cancellation), true);
+    }
+
+    /** Runs one query into a Parquet file, which the caller closes. */
+    public Export export(Session session, String script, @Nullable String id, Cancellation cancellation)
+            throws IOException {
+        List<Statement> statements = parse(script);
+        if (statements.size() > 1 || !(statements.get(0) instanceof Statement.Query query)) {
+            throw new StreamhouseException(
+                    ErrorCode.INVALID_REQUEST, "Only the result of one query can be exported", "Give one SELECT.");
+        }
+        Request request = requests.open(session.principal(), id, cancellation);
+        try (Execution prepared = open(session, query, request, false)) {
+            return Export.of(prepared, exports, limits.spillBytes(), cancellation, background);
+        } finally {
+            requests.close(request);
+        }
     }
 
     /** Cancels one of the principal's own requests, or fails with {@code NOT_FOUND}. */

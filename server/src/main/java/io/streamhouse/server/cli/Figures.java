@@ -11,6 +11,10 @@ final class Figures {
         return String.format(Locale.ROOT, "%,d", count);
     }
 
+    static String rows(long count) {
+        return count(count) + (count == 1 ? " row" : " rows");
+    }
+
     static String millis(long millis) {
         if (millis < 1_000) {
             return millis + " ms";

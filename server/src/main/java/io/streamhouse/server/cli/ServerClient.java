@@ -1,7 +1,9 @@
 package io.streamhouse.server.cli;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.JsonNode;
 import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.StreamhouseException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -13,6 +15,7 @@ import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -22,11 +25,23 @@ final class ServerClient {
     private static final int CONNECT_MILLIS = 10_000;
     private static final int CANCEL_MILLIS = 3_000;
 
+    private static final int CHUNK_BYTES = 1 << 16;
+
     private final URI url;
     private final String token;
     private final String hintIfDown;
     private Map<String, String> settings = Map.of();
     private volatile @Nullable Request running;
+
+    /** Writes a request's body. */
+    interface Body {
+        void write(OutputStream output) throws IOException;
+    }
+
+    /** Reads the response to a request that succeeded. */
+    interface Reading<T> {
+        T read(HttpURLConnection connection) throws IOException;
+    }
 
     private record Request(String id, HttpURLConnection connection, AtomicBoolean cancelled) {}
 
@@ -52,24 +67,80 @@ final class ServerClient {
     }
 
     Answer execute(String statement, RowSink sink) {
-        Request request = new Request(UUID.randomUUID().toString(), open("POST", "/v1/sql"), new AtomicBoolean());
+        Answer answer = postStatement("/v1/sql", statement, connection -> {
+            requireType(connection, "application/json");
+            return ResponseReader.read(connection.getInputStream(), sink);
+        });
+        settings = Objects.requireNonNullElse(answer.settings(), settings);
+        return answer;
+    }
+
+    /** Writes a query's result as Parquet, and gives the number of its rows. */
+    long export(String query, OutputStream file) {
+        return postStatement("/v1/export", query, connection -> {
+            requireType(connection, "application/vnd.apache.parquet");
+            InputStream input = connection.getInputStream();
+            for (long left = connection.getContentLengthLong(); left > 0; ) {
+                byte[] piece = input.readNBytes(CHUNK_BYTES);
+                if (piece.length == 0) {
+                    throw new java.io.EOFException();
+                }
+                left -= piece.length;
+                try {
+                    file.write(piece);
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            }
+            return connection.getHeaderFieldLong("X-Rows", 0);
+        });
+    }
+
+    /** A small JSON answer, or empty if it does not come soon. It may be asked for while a request runs. */
+    Optional<JsonNode> peek(String path) {
+        HttpURLConnection connection = open("GET", path);
+        connection.setReadTimeout(CANCEL_MILLIS);
+        try (InputStream input = connection.getInputStream()) {
+            return Optional.of(Json.MAPPER.readTree(input));
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    private <T> T postStatement(String path, String statement, Reading<T> reading) {
+        byte[] body;
+        try {
+            body = body(statement);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return post(path, UUID.randomUUID().toString(), body.length, output -> output.write(body), reading);
+    }
+
+    /** Sends a body of that many bytes, or of any number for -1. */
+    <T> T post(String path, String id, long length, Body body, Reading<T> reading) {
+        Request request = new Request(id, open("POST", path), new AtomicBoolean());
         HttpURLConnection connection = request.connection();
         boolean connected = false;
         running = request;
         try {
-            byte[] body = body(statement);
-            connection.setRequestProperty("Content-Type", "application/json");
+            connection.setRequestProperty(
+                    "Content-Type", path.startsWith("/v1/load") ? "application/octet-stream" : "application/json");
             connection.setRequestProperty("X-Query-Id", request.id());
             connection.setDoOutput(true);
-            // This also stops the JDK from silently sending a statement twice.
-            connection.setFixedLengthStreamingMode(body.length);
-            try (OutputStream output = connection.getOutputStream()) {
-                connected = true;
-                output.write(body);
+            // Either mode also stops the JDK from silently sending a request twice.
+            if (length < 0) {
+                connection.setChunkedStreamingMode(CHUNK_BYTES);
+            } else {
+                connection.setFixedLengthStreamingMode(length);
             }
-            Answer answer = read(connection, sink);
-            settings = Objects.requireNonNullElse(answer.settings(), settings);
-            return answer;
+            OutputStream output = connection.getOutputStream();
+            connected = true;
+            body.write(output);
+            // Not after a failure: closing would tell the server that a part of the body is all of it.
+            output.close();
+            requireSuccess(connection);
+            return reading.read(connection);
         } catch (IOException e) {
             if (request.cancelled().get()) {
                 throw cancellation();
@@ -93,7 +164,7 @@ final class ServerClient {
         }
     }
 
-    private Answer read(HttpURLConnection connection, RowSink sink) throws IOException {
+    private void requireSuccess(HttpURLConnection connection) throws IOException {
         int status = connection.getResponseCode();
         if (status == HttpURLConnection.HTTP_UNAUTHORIZED) {
             throw new StreamhouseException(
@@ -101,16 +172,27 @@ final class ServerClient {
                     url + " refused the token",
                     "The admin token is STREAMHOUSE_ADMIN_TOKEN if the server was started with one, else in admin.token in its data directory.");
         }
-        InputStream body =
-                status == HttpURLConnection.HTTP_OK ? connection.getInputStream() : connection.getErrorStream();
-        if (body != null && String.valueOf(connection.getContentType()).startsWith("application/json")) {
-            Answer answer = ResponseReader.read(body, sink);
-            if (status == HttpURLConnection.HTTP_OK) {
-                return answer;
-            }
+        if (status == HttpURLConnection.HTTP_OK || status == HttpURLConnection.HTTP_NO_CONTENT) {
+            return;
         }
+        InputStream body = connection.getErrorStream();
+        requireType(connection, "application/json");
+        if (body != null) {
+            ResponseReader.read(body, new Row.Collector());
+        }
+        throw notOurs(connection);
+    }
+
+    private void requireType(HttpURLConnection connection, String type) throws IOException {
+        if (!String.valueOf(connection.getContentType()).startsWith(type)) {
+            throw notOurs(connection);
+        }
+    }
+
+    private StreamhouseException notOurs(HttpURLConnection connection) throws IOException {
+        int status = connection.getResponseCode();
         connection.disconnect();
-        throw new StreamhouseException(
+        return new StreamhouseException(
                 ErrorCode.UNAVAILABLE,
                 url + " did not answer as Streamhouse does (HTTP " + status + ")",
                 "Check the URL and its port.");

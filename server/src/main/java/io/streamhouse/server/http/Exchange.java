@@ -10,8 +10,10 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.sql.Cancellation;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.eclipse.jetty.http.HttpHeader;
@@ -59,6 +61,18 @@ public final class Exchange {
     /** From the query string. */
     public @Nullable String parameter(String name) {
         return Request.extractQueryParameters(request).getValue(name);
+    }
+
+    Map<String, List<String>> parameters() {
+        Map<String, List<String>> parameters = new HashMap<>();
+        Request.extractQueryParameters(request).forEach(field -> parameters.put(field.getName(), field.getValues()));
+        return parameters;
+    }
+
+    /** The body, of any size. Read it to its end before {@link #whenClientLeaves}. */
+    InputStream stream() {
+        body = new byte[0];
+        return Content.Source.asInputStream(request);
     }
 
     public @Nullable String header(String name) {

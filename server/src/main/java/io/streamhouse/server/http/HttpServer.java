@@ -78,12 +78,16 @@ public final class HttpServer implements AutoCloseable {
         router.mount(root, route);
     }
 
-    /** Adds {@code POST /v1/sql} and {@code DELETE /v1/queries/ID}. */
+    /** Adds {@code POST /v1/sql}, {@code POST /v1/export} and {@code DELETE /v1/queries/ID}. */
     public void serve(SqlService sql) {
         SqlRoute statements = new SqlRoute(sql);
         route("POST", "/v1/sql", exchange -> {
             router.requireReady();
             statements.handle(exchange);
+        });
+        route("POST", "/v1/export", exchange -> {
+            router.requireReady();
+            statements.export(exchange);
         });
         route("DELETE", "/v1/queries/*", exchange -> sql.cancel(exchange.principal(), exchange.rest()));
     }

@@ -6,15 +6,20 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.sql.Answer;
+import io.streamhouse.sql.Export;
 import io.streamhouse.sql.Settings;
 import io.streamhouse.sql.SqlService;
 import io.streamhouse.sql.syntax.Setting;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.util.Map;
 
-/** {@code POST /v1/sql}. */
+/** {@code POST /v1/sql}, and {@code POST /v1/export}, which answers the same request with a Parquet file. */
 final class SqlRoute implements Route {
     private static final String QUERY_ID = "X-Query-Id";
+
+    private static final int PIECE_BYTES = 256 << 10;
 
     private final SqlService sql;
 
@@ -24,6 +29,32 @@ final class SqlRoute implements Route {
 
     @Override
     public void handle(Exchange exchange) throws IOException {
+        JsonNode body = body(exchange);
+        Session session = session(exchange.principal(), body.path("settings"));
+        String script = body.path("query").asText();
+        try (Answer answer = sql.execute(session, script, exchange.header(QUERY_ID), exchange.whenClientLeaves())) {
+            exchange.setHeader(QUERY_ID, answer.id());
+            new ResultWriter(exchange).write(answer);
+        }
+    }
+
+    void export(Exchange exchange) throws IOException {
+        JsonNode body = body(exchange);
+        Session session = session(exchange.principal(), body.path("settings"));
+        try (Export export = sql.export(
+                        session, body.path("query").asText(), exchange.header(QUERY_ID), exchange.whenClientLeaves());
+                FileChannel file = FileChannel.open(export.file())) {
+            exchange.setHeader("Content-Type", "application/vnd.apache.parquet");
+            exchange.setHeader("Content-Length", Long.toString(file.size()));
+            exchange.setHeader("X-Rows", Long.toString(export.rows()));
+            ByteBuffer piece = ByteBuffer.allocate(PIECE_BYTES);
+            while (file.read(piece.clear()) > 0) {
+                exchange.write(piece.flip(), file.position() == file.size());
+            }
+        }
+    }
+
+    private static JsonNode body(Exchange exchange) throws IOException {
         JsonNode body = exchange.read(JsonNode.class);
         if (!body.path("query").isTextual()) {
             throw invalid("The request has no \"query\" string");
@@ -31,12 +62,7 @@ final class SqlRoute implements Route {
         if (body.size() > (body.has("settings") ? 2 : 1)) {
             throw invalid("The request has a member other than \"query\" and \"settings\"");
         }
-        Session session = session(exchange.principal(), body.path("settings"));
-        String script = body.path("query").asText();
-        try (Answer answer = sql.execute(session, script, exchange.header(QUERY_ID), exchange.whenClientLeaves())) {
-            exchange.setHeader(QUERY_ID, answer.id());
-            new ResultWriter(exchange).write(answer);
-        }
+        return body;
     }
 
     private static Session session(Principal principal, JsonNode settings) {

@@ -23,7 +23,7 @@ final class CsvLines implements Closeable {
     private static final int MAX_FIELDS = 16_384;
 
     /** A record. Fields without quotes are trimmed, and null if that leaves nothing. */
-    record Line(long number, List<@Nullable String> fields, int filled, boolean allQuoted) {
+    record Line(long number, List<@Nullable String> fields, int filled, int leadingQuoted) {
         List<String> values() {
             return fields.stream()
                     .filter(field -> field != null && !field.isEmpty())
@@ -90,7 +90,7 @@ final class CsvLines implements Closeable {
         private long number;
         private int filled;
         private int characters;
-        private boolean allQuoted;
+        private int leadingQuoted;
 
         @Override
         protected void beginRecord(long startingLineNumber) {
@@ -98,7 +98,7 @@ final class CsvLines implements Closeable {
             number = startingLineNumber;
             filled = 0;
             characters = 0;
-            allQuoted = true;
+            leadingQuoted = 0;
         }
 
         @Override
@@ -116,9 +116,9 @@ final class CsvLines implements Closeable {
             if (text.startsWith("=\"") && text.matches("=\"[\\w .+-]+\"")) {
                 text = text.substring(2, text.length() - 1);
             }
+            leadingQuoted += quoted && leadingQuoted == fields.size() ? 1 : 0;
             fields.add(quoted || !text.isEmpty() ? text : null);
             filled += text.isEmpty() ? 0 : 1;
-            allQuoted &= quoted;
         }
 
         @Override
@@ -138,12 +138,12 @@ final class CsvLines implements Closeable {
 
         @Override
         protected void setEmpty() {
-            allQuoted = false;
+            // An empty line is a record without fields.
         }
 
         @Override
         protected Line buildRecord() {
-            return new Line(number, fields, filled, allQuoted);
+            return new Line(number, fields, filled, leadingQuoted);
         }
     }
 }

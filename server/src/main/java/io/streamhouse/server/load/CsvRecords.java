@@ -61,7 +61,7 @@ final class CsvRecords implements Records {
         }
         Line line = ahead.remove();
         place = line.number();
-        allQuoted &= line.allQuoted();
+        allQuoted &= line.leadingQuoted() >= namedFields;
         return cells(line);
     }
 
