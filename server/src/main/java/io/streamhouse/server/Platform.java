@@ -18,6 +18,7 @@ import io.streamhouse.server.control.Reconciler;
 import io.streamhouse.server.control.SourceCare;
 import io.streamhouse.server.control.Verifier;
 import io.streamhouse.server.http.HttpServer;
+import io.streamhouse.server.http.LoadRoutes;
 import io.streamhouse.server.iceberg.IcebergRoutes;
 import io.streamhouse.server.routes.CatalogRoutes;
 import io.streamhouse.server.routes.Metrics;
@@ -191,6 +192,7 @@ public final class Platform implements AutoCloseable {
         http.serve(queries.join());
 
         repeat("freshness", Freshness.PERIOD, catalog.freshness()::sample);
+        LoadRoutes.add(http, natives, scratch.resolve("uploads"));
         repeat("native-tables", NativeTables.PERIOD, () -> natives.round(workers));
         repeat("copy-folders", CopyFolders.PERIOD, copies::round);
         repeat("source-care", SourceCare.PERIOD, new SourceCare(catalog, reconciler, workers, clock)::round);

@@ -2,6 +2,8 @@ package io.streamhouse.server.load;
 
 import static java.util.Objects.requireNonNull;
 
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.Column;
@@ -43,7 +45,12 @@ public final class FileLoad {
         this.session = session;
         this.table = table;
         this.options = options;
-        tables.schemaOf(session, table);
+        if (tables.schemaOf(session, table).isEmpty() && table.schema() == null) {
+            throw new StreamhouseException(
+                    ErrorCode.SCHEMA_NOT_FOUND,
+                    "There is no table " + table + ", and a new one needs a schema",
+                    "Name it as in --table app." + table + ". The schema is created too if need be.");
+        }
     }
 
     /** May be called from any thread. */

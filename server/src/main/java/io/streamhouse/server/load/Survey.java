@@ -108,10 +108,11 @@ record Survey(List<Field> fields, @Nullable Character delimiter, boolean emptyIs
     }
 
     private static boolean isFigures(Row row) {
-        return row.values().count() > 1
-                && row.values()
-                        .skip(1)
-                        .allMatch(text -> NumberText.read(text, '.') != null || NumberText.read(text, ',') != null);
+        return row.values().count() > 1 && row.values().skip(1).allMatch(Survey::isNumber);
+    }
+
+    private static boolean isNumber(String text) {
+        return NumberText.read(text, '.') != null || NumberText.read(text, ',') != null;
     }
 
     /** Whether the row has only words, and has them only above numbers and dates. */
@@ -120,7 +121,10 @@ record Survey(List<Field> fields, @Nullable Character delimiter, boolean emptyIs
             if (row.cells().get(index) instanceof String text && !text.isBlank()) {
                 boolean aboveValues = index < below.size()
                         && (below.get(index).isNumeric() || below.get(index).isDated());
-                if (!aboveValues || !UNIT.matcher(text).matches() || NumberText.special(text) != null) {
+                if (!aboveValues
+                        || !UNIT.matcher(text).matches()
+                        || NumberText.special(text) != null
+                        || isNumber(text)) {
                     return false;
                 }
             }

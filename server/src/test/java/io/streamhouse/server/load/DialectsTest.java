@@ -3,7 +3,6 @@ package io.streamhouse.server.load;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.StreamhouseException;
 import java.math.BigDecimal;
@@ -70,7 +69,7 @@ class DialectsTest {
         try {
             table = new MemoryTable().load(file);
         } catch (StreamhouseException e) {
-            assertThat(e.code()).as("%s%n%s", e.getMessage(), text).isEqualTo(ErrorCode.AMBIGUOUS_FILE);
+            assertThat(e.hint()).as("%s%n%s", e.getMessage(), text).containsAnyOf("--decimal", "--date-order");
             table = new MemoryTable().load(file, settling);
         }
         assertThat(table.columns.stream().map(column -> column.split(" ")[0]))
