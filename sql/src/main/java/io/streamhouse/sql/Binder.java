@@ -1,5 +1,6 @@
 package io.streamhouse.sql;
 
+import io.streamhouse.catalog.history.HistoryPlan;
 import io.streamhouse.catalog.read.QueryPlan;
 import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.catalog.read.ReadPlan;
@@ -7,13 +8,13 @@ import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.TableName;
-import io.streamhouse.storage.file.FileCache;
+import io.streamhouse.catalog.table.Tier;
+import io.streamhouse.sql.temporal.Clauses;
+import io.streamhouse.storage.history.Versioning;
 import io.streamhouse.storage.hot.HotStore;
-import io.streamhouse.storage.lake.LakeReader;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,13 +25,15 @@ final class Binder {
     private final LakeAccess lake;
     private final Tails tails;
     private final Requests requests;
+    private final Database database;
 
-    Binder(ReadCatalog catalog, HotStore hot, LakeReader lake, FileCache files, Tails tails, Requests requests) {
-        this.catalog = catalog;
-        this.hot = hot;
-        this.lake = new LakeAccess(lake, files, hot);
+    Binder(SqlService.Storage storage, Database database, Tails tails, Requests requests) {
+        this.catalog = storage.catalog();
+        this.hot = storage.hot();
+        this.lake = new LakeAccess(storage.lake(), storage.files(), hot);
         this.tails = tails;
         this.requests = requests;
+        this.database = database;
     }
 
     static boolean isSystem(Session session, TableReference reference) {
@@ -38,12 +41,27 @@ final class Binder {
                 reference.schema() == null ? session.schema() : reference.schema());
     }
 
-    /** The plans, files and tails stay until the resources are closed. */
-    Bindings bind(Session session, QueryTree tree, Resources resources, Cancellation cancellation)
+    /** Works out the times that the query asks for, on its worker. */
+    HistoryBinder history(Session session, Clauses clauses, QueryTree tree, Worker worker) throws SQLException {
+        return new HistoryBinder(catalog, database, session, clauses, tree, worker);
+    }
+
+    /**
+     * The plans, files and tails stay until the resources are closed.
+     *
+     * @param catchUp whether to wait for the histories of point-in-time joins to reach the other tables' cuts
+     */
+    Bindings bind(
+            Session session,
+            QueryTree tree,
+            HistoryBinder history,
+            boolean catchUp,
+            Resources resources,
+            Cancellation cancellation)
             throws IOException, SQLException {
         Bindings bindings = new Bindings(tree.commonTables());
         List<TableReference> planned = new ArrayList<>();
-        for (TableReference reference : new LinkedHashSet<>(tree.tables())) {
+        for (TableReference reference : history.current()) {
             if (isSystem(session, reference)) {
                 TableName name = new TableName(ReadCatalog.SYSTEM_SCHEMA, SqlText.fold(reference.table()));
                 SystemTable table = requests.systemTable(catalog, session.principal(), name.table());
@@ -54,9 +72,9 @@ final class Binder {
                 planned.add(reference);
             }
         }
-        if (!planned.isEmpty()) {
+        if (!planned.isEmpty() || !history.requests().isEmpty()) {
             QueryPlan plans = catalog.plan(
-                    session, planned.stream().map(TableReference::withoutKeyed).toList());
+                    session, planned.stream().map(TableReference::withoutKeyed).toList(), history.requests());
             resources.add(plans);
             for (int index = 0; index < planned.size(); index++) {
                 ReadPlan plan = plans.tables().get(index);
@@ -70,6 +88,10 @@ final class Binder {
                         found == null ? scan(plan, resources, cancellation) : found);
                 bindings.drawsOn(plan);
             }
+            history.bind(
+                    catchUp ? history.caughtUp(plans, resources) : plans.histories(),
+                    loader(resources, cancellation),
+                    bindings);
         }
         return bindings;
     }
@@ -90,13 +112,40 @@ final class Binder {
                 .orElse(null);
     }
 
-    private Relation scan(ReadPlan plan, Resources resources, Cancellation cancellation)
+    private HistoryBinder.Loader loader(Resources resources, Cancellation cancellation) {
+        return new HistoryBinder.Loader() {
+            @Override
+            public Relation.Scan rows(ReadPlan plan) throws IOException, SQLException {
+                return scan(plan, resources, cancellation);
+            }
+
+            @Override
+            public Relation.Scan volume(HistoryPlan plan, HistoryPlan.Volume volume) throws IOException {
+                ReadPlan files = new ReadPlan(
+                        plan.table(),
+                        volume.snapshot().schema(),
+                        Tier.COLD,
+                        volume.snapshot(),
+                        null,
+                        plan.asOfMicros());
+                LakeAccess.Opened opened = lake.open(volume.target(), files, resources);
+                return new Relation.Scan(files, opened.files(), opened.paths(), null);
+            }
+
+            @Override
+            public TailTable replaced(ReadPlan.Tail changes, Versioning versioning) throws SQLException {
+                return tails.load(changes, versioning, resources, cancellation);
+            }
+        };
+    }
+
+    private Relation.Scan scan(ReadPlan plan, Resources resources, Cancellation cancellation)
             throws IOException, SQLException {
         LakeAccess.Opened opened = lake.open(plan, resources);
         ReadPlan.Tail tail = opened.plan().tail();
         TailTable changes = null;
         if (tail != null && tail.from() < tail.to().offset()) {
-            changes = tails.load(tail, resources, cancellation);
+            changes = tails.load(tail, null, resources, cancellation);
         } else if (tail != null) {
             tails.passed(tail.generation().id(), tail.from());
         }

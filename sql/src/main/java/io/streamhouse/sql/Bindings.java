@@ -25,6 +25,7 @@ final class Bindings {
     private final Set<String> commonTables;
     private final List<Binding> bindings = new ArrayList<>();
     private final List<ReadPlan> plans = new ArrayList<>();
+    private List<String> texts = List.of();
     private @Nullable Tier tier;
     private long asOfMicros = Long.MAX_VALUE;
 
@@ -42,8 +43,21 @@ final class Bindings {
 
     void drawsOn(ReadPlan plan) {
         plans.add(plan);
-        tier = tier == null || plan.tier().compareTo(tier) < 0 ? plan.tier() : tier;
-        asOfMicros = Math.min(asOfMicros, plan.asOfMicros());
+        drawsOn(plan.tier(), plan.asOfMicros());
+    }
+
+    void drawsOn(Tier read, long cutMicros) {
+        tier = tier == null || read.compareTo(tier) < 0 ? read : tier;
+        asOfMicros = Math.min(asOfMicros, cutMicros);
+    }
+
+    /** Replaces the query's own text by the first of these that DuckDB can bind. */
+    void runsAs(List<String> rewritten) {
+        texts = rewritten;
+    }
+
+    List<String> texts(String written) {
+        return texts.isEmpty() ? List.of(written) : texts;
     }
 
     @Nullable
@@ -65,8 +79,7 @@ final class Bindings {
     }
 
     boolean skipsVersions() {
-        return bindings.stream()
-                .anyMatch(each -> each.relation() instanceof Relation.Scan scan && scan.skipsVersions());
+        return bindings.stream().anyMatch(each -> each.relation().skipsVersions());
     }
 
     /**

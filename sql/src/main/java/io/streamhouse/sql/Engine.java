@@ -4,6 +4,8 @@ import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.sql.syntax.Statement;
+import io.streamhouse.sql.temporal.Clauses;
+import io.streamhouse.sql.temporal.KeptCheck;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,11 +44,23 @@ final class Engine implements AutoCloseable {
                     .add(new Worker(database.queryConnection(number), Database.catalog(number)));
         }
         tails = new Tails(database, storage.hot());
-        binder = new Binder(storage.catalog(), storage.hot(), storage.lake(), storage.files(), tails, requests);
+        binder = new Binder(storage, database, tails, requests);
     }
 
     /** Binds the query and, if asked, starts it. */
     Execution open(Session session, Statement.Query query, Request request, boolean run) {
+        try {
+            return open(session, query, request, run, false);
+        } catch (StreamhouseException e) {
+            if (!KeptCheck.wasEarly(e)) {
+                throw e;
+            }
+            // The rows that have the times may come from a source whose cut is a moment later.
+            return open(session, query, request, run, true);
+        }
+    }
+
+    private Execution open(Session session, Statement.Query query, Request request, boolean run, boolean catchUp) {
         Resources resources = new Resources();
         Cancellation cancellation = request.cancellation();
         Function<Throwable, StreamhouseException> failures = failure -> {
@@ -60,7 +74,8 @@ final class Engine implements AutoCloseable {
         };
         try {
             request.waits();
-            QueryTree tree = QueryTree.parse(database, query);
+            Clauses clauses = Clauses.of(query);
+            QueryTree tree = QueryTree.parse(database, clauses.plain());
             boolean system = !tree.tables().isEmpty()
                     && tree.tables().stream().allMatch(table -> Binder.isSystem(session, table));
             BlockingQueue<Worker> pool = system ? systemWorkers : workers;
@@ -68,7 +83,8 @@ final class Engine implements AutoCloseable {
             resources.add(() -> pool.add(worker));
             request.runsOn(worker);
             resources.add(() -> request.runsOn(null));
-            Bindings bindings = binder.bind(session, tree, resources, cancellation);
+            HistoryBinder history = binder.history(session, clauses, tree, worker);
+            Bindings bindings = binder.bind(session, tree, history, catchUp, resources, cancellation);
             resources.add(worker::end);
             Execution execution = new Execution(worker, bindings, query.text(), resources, cancellation, failures);
             if (run) {

@@ -9,7 +9,9 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class Execution implements Result {
     private final Worker worker;
     private final Bindings bindings;
-    private final String text;
+    private final Deque<String> texts;
     private final Resources resources;
     private final Cancellation cancellation;
     private final Function<Throwable, StreamhouseException> failures;
@@ -38,7 +40,7 @@ final class Execution implements Result {
             Function<Throwable, StreamhouseException> failures) {
         this.worker = worker;
         this.bindings = bindings;
-        this.text = text;
+        this.texts = new ArrayDeque<>(bindings.texts(text));
         this.resources = resources;
         this.cancellation = cancellation;
         this.failures = failures;
@@ -46,19 +48,19 @@ final class Execution implements Result {
 
     /** Checks the query and learns its columns, without running it. */
     void prepare() throws SQLException {
-        describe(prepare(text, false).getMetaData());
+        describe(prepareFirstThatBinds().getMetaData());
     }
 
     void start() throws SQLException {
         ResultSet result;
         try {
-            result = prepare(text, false).executeQuery();
+            result = prepareFirstThatBinds().executeQuery();
         } catch (SQLException e) {
             if (!bindings.skipsVersions() || !Failures.isAboutAValue(e)) {
                 throw e;
             }
             // DuckDB may have tried a condition on a version that was about to be left out.
-            result = prepare(text, true).executeQuery();
+            result = prepare(texts.element(), true).executeQuery();
         }
         rows = result;
         describe(result.getMetaData());
@@ -68,12 +70,12 @@ final class Execution implements Result {
     long count(UnaryOperator<String> around) {
         try {
             try {
-                return prepare(around.apply(text), false).executeLargeUpdate();
+                return prepare(around.apply(texts.element()), false).executeLargeUpdate();
             } catch (SQLException e) {
                 if (!bindings.skipsVersions() || !Failures.isAboutAValue(e)) {
                     throw e;
                 }
-                return prepare(around.apply(text), true).executeLargeUpdate();
+                return prepare(around.apply(texts.element()), true).executeLargeUpdate();
             }
         } catch (SQLException | RuntimeException | OutOfMemoryError e) {
             throw failures.apply(e);
@@ -140,11 +142,25 @@ final class Execution implements Result {
             return;
         }
         // The driver has dropped the error. Running the query to one row brings it back, with no rows to hold.
-        prepare("SELECT max(hash(COLUMNS(*))) FROM (" + text + "\n)", true).execute();
+        prepare("SELECT max(hash(COLUMNS(*))) FROM (" + texts.element() + "\n)", true)
+                .execute();
         throw new StreamhouseException(
                 ErrorCode.QUERY_FAILED,
                 "The query failed after some of its rows were sent",
                 "Run it again. If it casts a column in a condition, use TRY_CAST; if it is large, ask for less.");
+    }
+
+    private PreparedStatement prepareFirstThatBinds() throws SQLException {
+        while (true) {
+            try {
+                return prepare(texts.element(), false);
+            } catch (SQLException e) {
+                if (texts.size() == 1) {
+                    throw e;
+                }
+                texts.remove();
+            }
+        }
     }
 
     private PreparedStatement prepare(String query, boolean fenced) throws SQLException {

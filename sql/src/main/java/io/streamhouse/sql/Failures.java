@@ -6,10 +6,12 @@ import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.sql.syntax.Statement;
+import io.streamhouse.sql.temporal.KeptCheck;
 import io.streamhouse.storage.hot.LogLostException;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.DateTimeException;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -75,6 +77,10 @@ final class Failures {
                     "A time of 24:00:00 cannot be returned inside a list or a struct, or with a zone",
                     "Cast the value to VARCHAR.");
         }
+        return unreadable(failure);
+    }
+
+    static StreamhouseException unreadable(Throwable failure) {
         LOG.warn("Could not read a table", failure);
         return new StreamhouseException(
                 ErrorCode.UNAVAILABLE,
@@ -87,7 +93,9 @@ final class Failures {
 
     /** Whether one of the values read, and not the query's text or the machine, caused the failure. */
     static boolean isAboutAValue(SQLException failure) {
-        return VALUE_ERRORS.contains(Report.of(failure).kind());
+        Report report = Report.of(failure);
+        return VALUE_ERRORS.contains(report.kind())
+                && KeptCheck.failure(report.message()).isEmpty();
     }
 
     /** From the answer of {@code json_serialize_sql}. */
@@ -139,6 +147,10 @@ final class Failures {
     private static StreamhouseException ofDuckDb(SQLException failure, SqlLimits limits) {
         Report report = Report.of(failure);
         String message = report.message();
+        Optional<StreamhouseException> notKept = KeptCheck.failure(message);
+        if (notKept.isPresent()) {
+            return notKept.get();
+        }
         if (report.kind().equals("Out of Memory")) {
             return new StreamhouseException(
                     ErrorCode.MEMORY_LIMIT_EXCEEDED,

@@ -64,10 +64,15 @@ final class LakeAccess {
 
     /** The files stay until the resources are closed. */
     Opened open(ReadPlan plan, Resources resources) throws IOException {
+        return open(plan.table().lake(), plan, resources);
+    }
+
+    /** The same, where the plan's snapshot is of another of the table's lake tables. */
+    Opened open(LakeTarget target, ReadPlan plan, Resources resources) throws IOException {
         if (plan.lake() == null) {
             return new Opened(plan, null, List.of());
         }
-        Snapshot wanted = new Snapshot(plan.table().lake(), plan.lake());
+        Snapshot wanted = new Snapshot(target, plan.lake());
         Optional<Opened> early = failed.getIfPresent(wanted) == null ? Optional.empty() : detour(plan, resources);
         if (early.isPresent()) {
             return early.get();

@@ -14,11 +14,16 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.IntIterator;
 
 /** A lake snapshot arranged for DuckDB: its files in a few groups, each with one bitmap of its deleted rows. */
 final class LakeFiles {
+    /** May be asked for like one of the table's own columns. */
+    static final Column COMMIT_TIME =
+            new Column(LakeScan.COMMIT_TIME_FIELD_ID, LakeScan.COMMIT_TIME_COLUMN, DataType.Primitive.BIGINT);
+
     /** A file this large is scanned alone, which saves looking up its place in a shared bitmap for every row. */
     private static final long LARGE_FILE_ROWS = 250_000;
 
@@ -72,6 +77,10 @@ final class LakeFiles {
         return files;
     }
 
+    String fileColumn(int place) {
+        return fileColumns.get(place);
+    }
+
     long rows() {
         return rows;
     }
@@ -94,15 +103,17 @@ final class LakeFiles {
      * the snapshot's schema or of one that it evolved to.
      */
     String liveRows(List<Column> columns, List<Path> paths, Worker worker) throws SQLException {
-        List<String> sources = fileColumns.stream().map(SqlText::name).toList();
+        List<String> stored = new ArrayList<>(fileColumns);
+        stored.add(LakeScan.COMMIT_TIME_COLUMN);
+        List<String> sources = stored.stream().map(SqlText::name).toList();
         String renaming = "";
         if (fieldIds != null) {
-            sources = fieldIds.stream().map(id -> "f" + id).toList();
+            sources = Stream.concat(fieldIds.stream().map(id -> "f" + id), Stream.of(LakeScan.COMMIT_TIME_COLUMN))
+                    .toList();
         } else if (fileColumns.stream().map(SqlText::fold).anyMatch(VIRTUAL_COLUMNS::contains)) {
             // A column of that name hides DuckDB's own, unless every column is renamed by its position.
             List<String> inFile = columnsOf(paths.get(groups.get(0).members.get(0)), worker);
-            sources =
-                    fileColumns.stream().map(name -> "f" + inFile.indexOf(name)).toList();
+            sources = stored.stream().map(name -> "f" + inFile.indexOf(name)).toList();
             renaming = IntStream.range(0, inFile.size())
                     .mapToObj(index -> "f" + index)
                     .collect(Collectors.joining(", ", " AS renamed(", ")"));
@@ -110,7 +121,7 @@ final class LakeFiles {
         StringJoiner selection = new StringJoiner(", ", "SELECT ", " FROM ");
         for (int index = 0; index < columns.size(); index++) {
             Column column = columns.get(index);
-            int place = schema.indexOf(column.id());
+            int place = column.equals(COMMIT_TIME) ? fileColumns.size() : schema.indexOf(column.id());
             selection.add((place < 0 ? initial(column, worker) : value(sources.get(place), column.type())) + " AS "
                     + StoredRows.column(index));
         }
@@ -136,7 +147,7 @@ final class LakeFiles {
         return type == DataType.Primitive.REAL || type == DataType.Primitive.DOUBLE ? cast + " * 1" : cast;
     }
 
-    private static String initial(Column column, Worker worker) throws SQLException {
+    static String initial(Column column, Worker worker) throws SQLException {
         return column.initial() == null
                 ? "CAST(NULL AS " + column.type().sql() + ")"
                 : "(" + worker.rows(List.of(column), Collections.singletonList(new Object[] {column.initialValue()}))

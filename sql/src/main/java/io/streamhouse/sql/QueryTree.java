@@ -24,7 +24,9 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +51,7 @@ final class QueryTree {
 
     private final JsonNode root;
     private final List<TableReference> tables = new ArrayList<>();
+    private final Set<JsonNode> tableNodes = Collections.newSetFromMap(new IdentityHashMap<>());
     private final Set<String> commonTables = new LinkedHashSet<>();
 
     private QueryTree(JsonNode root) {
@@ -87,6 +90,18 @@ final class QueryTree {
     /** Every mention of a table that is not a common table expression in scope there. */
     List<TableReference> tables() {
         return tables;
+    }
+
+    /** Whether this part of the tree is one of those mentions. */
+    boolean isTable(JsonNode part) {
+        return tableNodes.contains(part);
+    }
+
+    /** For a query of our own making, which must name no table that was not bound for it. */
+    void requireOnly(Set<TableReference> bound) {
+        if (!bound.containsAll(tables)) {
+            throw notAllowed("This way of writing a temporal clause");
+        }
     }
 
     /** The names that were taken for common table expressions, folded. */
@@ -165,6 +180,7 @@ final class QueryTree {
             commonTables.add(SqlText.fold(name));
         } else {
             tables.add(new TableReference(schema, name));
+            tableNodes.add(table);
         }
     }
 

@@ -16,12 +16,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that one table's name stands for in a query. */
-sealed interface Relation {
+sealed interface Relation permits Relation.Rows, Relation.Scan, Versions {
     /** A DuckDB query for them, valid until the worker's query ends. */
     String query(Worker worker) throws SQLException;
 
     /** For EXPLAIN: the table, then a line for each thing that is read. */
     List<String> explain();
+
+    /** Whether reading it passes over versions that are not among its rows. */
+    default boolean skipsVersions() {
+        return false;
+    }
 
     /** Rows that are at hand: a system table's, or what a lookup found. */
     record Rows(List<Column> columns, List<@Nullable Object[]> rows, List<String> explain) implements Relation {
@@ -46,23 +51,41 @@ sealed interface Relation {
 
         @Override
         public String query(Worker worker) throws SQLException {
-            List<Column> columns = plan.schema().columns();
-            List<String> parts = new ArrayList<>();
-            if (lake != null && lake.hasLiveRows()) {
-                parts.add("SELECT " + StoredRows.selection(plan.schema().visibleColumns()) + " FROM ("
-                        + lake.liveRows(columns, paths, worker) + ") AS kept"
-                        + (tail == null ? "" : tail.withoutReplaced(range())));
-            }
-            if (tail != null) {
-                parts.add(tail.lastVersions(range(), plan.schema().visibleColumns()));
-            }
+            String selection = StoredRows.selection(plan.schema().visibleColumns());
+            List<String> parts = parts(plan.schema().columns(), selection, selection, worker);
             return parts.isEmpty()
                     ? worker.rows(plan.schema().visibleColumns(), List.of())
                     : String.join(" UNION ALL ", parts);
         }
 
-        /** Whether the scan passes over versions that are no longer current. */
-        boolean skipsVersions() {
+        /** A query for the rows with all their stored columns, and after those the time of the commit that made each. The scan must not be {@linkplain #isEmpty empty}. */
+        String timedRows(Worker worker) throws SQLException {
+            List<Column> columns = new ArrayList<>(plan.schema().columns());
+            String own = StoredRows.typed(columns);
+            String time = StoredRows.column(columns.size());
+            columns.add(LakeFiles.COMMIT_TIME);
+            return String.join(" UNION ALL ", parts(columns, own + ", " + time, own + ", micros AS " + time, worker));
+        }
+
+        private List<String> parts(List<Column> columns, String fromLake, String fromTail, Worker worker)
+                throws SQLException {
+            List<String> parts = new ArrayList<>();
+            if (lake != null && lake.hasLiveRows()) {
+                parts.add("SELECT " + fromLake + " FROM (" + lake.liveRows(columns, paths, worker) + ") AS kept"
+                        + (tail == null ? "" : tail.withoutReplaced(range())));
+            }
+            if (tail != null) {
+                parts.add(tail.lastVersions(range(), fromTail));
+            }
+            return parts;
+        }
+
+        boolean isEmpty() {
+            return tail == null && (lake == null || !lake.hasLiveRows());
+        }
+
+        @Override
+        public boolean skipsVersions() {
             return (lake != null && lake.deletedRows() > 0) || (tail != null && tail.replacesFrom(range().from()));
         }
 
@@ -87,12 +110,15 @@ sealed interface Relation {
                     lines.add("    and " + count(lake.files().size() - FILES_EXPLAINED, "smaller file"));
                 }
             }
-            if (tail != null) {
-                lines.add("  tail: changelog offsets " + range().from() + " to " + range().to());
-            } else {
-                lines.add(plan.tier() == Tier.HOT ? "  tail: empty" : "  tail: not read");
-            }
+            lines.add(explainTail());
             return lines;
+        }
+
+        String explainTail() {
+            if (tail != null) {
+                return "  tail: changelog offsets " + range().from() + " to " + range().to();
+            }
+            return plan.tier() == Tier.HOT ? "  tail: empty" : "  tail: not read";
         }
 
         private OffsetRange range() {

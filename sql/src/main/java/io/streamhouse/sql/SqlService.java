@@ -5,11 +5,13 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.catalog.read.Session;
+import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.sql.syntax.Command;
 import io.streamhouse.sql.syntax.Parser;
 import io.streamhouse.sql.syntax.Setting;
 import io.streamhouse.sql.syntax.Statement;
+import io.streamhouse.sql.temporal.Ask;
 import io.streamhouse.storage.file.FileCache;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.lake.LakeReader;
@@ -194,6 +196,12 @@ public final class SqlService implements AutoCloseable {
         }
         if (statement instanceof Statement.Explain explain) {
             return explain(session, explain, request);
+        }
+        if (statement instanceof Statement.Describe describe && Ask.Suffix.of(describe.table()) != Ask.Suffix.NONE) {
+            TableReference table = describe.table();
+            String name =
+                    (table.schema() == null ? "" : SqlText.name(table.schema()) + ".") + SqlText.name(table.table());
+            return run(session, new Statement.DescribeQuery(new Statement.Query("FROM " + name, 1, 1)), request);
         }
         if (statement instanceof Statement.DescribeQuery describe) {
             try (Execution query = open(session, describe.query(), request, false)) {

@@ -5,14 +5,14 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** Puts names and values into DuckDB statements, where they stay names and values. */
-final class SqlText {
+public final class SqlText {
     private SqlText() {}
 
-    static String name(String name) {
+    public static String name(String name) {
         return '"' + name.replace("\"", "\"\"") + '"';
     }
 
-    static String string(String value) {
+    public static String string(String value) {
         return "'" + value.replace("'", "''") + "'";
     }
 
@@ -23,7 +23,7 @@ final class SqlText {
     }
 
     /** A name as DuckDB compares it: only ASCII letters have a case. */
-    static String fold(String name) {
+    public static String fold(String name) {
         char[] letters = name.toCharArray();
         for (int index = 0; index < letters.length; index++) {
             if (letters[index] < 0x80) {

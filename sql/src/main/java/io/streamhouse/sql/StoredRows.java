@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.duckdb.DuckDBAppender;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,13 @@ final class StoredRows {
                     "CAST(" + column(index) + " AS " + column.type().sql() + ") AS " + SqlText.name(column.name()));
         }
         return selection.toString();
+    }
+
+    /** The stored columns, with their own types. */
+    static String typed(List<Column> columns) {
+        return selection(IntStream.range(0, columns.size())
+                .mapToObj(index -> columns.get(index).withName(column(index)))
+                .toList());
     }
 
     static void append(DuckDBAppender row, List<Column> columns, @Nullable Object[] values) throws SQLException {

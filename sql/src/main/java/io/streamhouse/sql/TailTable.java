@@ -2,14 +2,15 @@ package io.streamhouse.sql;
 
 import io.streamhouse.catalog.cut.OffsetRange;
 import io.streamhouse.catalog.cut.TablePoint;
-import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.Generation;
+import io.streamhouse.storage.history.PastVersion;
+import io.streamhouse.storage.history.Versioning;
 import io.streamhouse.storage.hot.Changelog;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.HotTable;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
@@ -21,12 +22,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * A stretch of one generation's changelog as a DuckDB table, with one row for each change. It only grows, and a query
  * picks its own range of offsets, so queries at different cuts and lake snapshots share it.
+ *
+ * <p>A row is the version that its change made, with the time of its commit. Given a {@link Versioning}, it is instead the
+ * version that the change replaced, with its period.
  */
 final class TailTable {
     private static final Duration LOCK_POLL = Duration.ofMillis(50);
 
     private final Database database;
     private final Generation generation;
+    private final @Nullable Versioning versioning;
     private final String name;
     private final long start;
     private final ReentrantLock loading = new ReentrantLock();
@@ -35,7 +40,8 @@ final class TailTable {
     private volatile boolean broken;
     private boolean created;
 
-    TailTable(Database database, Generation generation, String name, long start) {
+    TailTable(Database database, Generation generation, @Nullable Versioning versioning, String name, long start) {
+        this.versioning = versioning;
         this.database = database;
         this.generation = generation;
         this.name = name;
@@ -44,8 +50,8 @@ final class TailTable {
     }
 
     /** Whether the table's columns are those of the generation at another cut. */
-    boolean holds(Generation other) {
-        return generation.equals(other);
+    boolean holds(Generation other, @Nullable Versioning otherVersioning) {
+        return generation.equals(other) && Objects.equals(versioning, otherVersioning);
     }
 
     long start() {
@@ -102,7 +108,8 @@ final class TailTable {
                 Database.execute(
                         connection,
                         "CREATE TABLE " + table()
-                                + " (log_offset BIGINT, replaces BOOLEAN, tombstone BOOLEAN, "
+                                + " (log_offset BIGINT, replaces BOOLEAN, tombstone BOOLEAN,"
+                                + " micros BIGINT, end_micros BIGINT, "
                                 + StoredRows.definitions(generation.schema().columns()) + ")");
                 created = true;
             }
@@ -138,10 +145,15 @@ final class TailTable {
         return lastReplacement >= offset;
     }
 
+    /** A query for every row of the range, with stored columns, {@code log_offset}, {@code micros} and {@code end_micros}. */
+    String changes(OffsetRange range) {
+        return "FROM " + table() + " WHERE " + within(range);
+    }
+
     /** A query for the last version of each key that the range changes and does not delete. */
-    String lastVersions(OffsetRange range, List<Column> columns) {
-        String rows = "SELECT " + StoredRows.selection(columns) + " FROM (FROM " + table() + " WHERE NOT tombstone AND "
-                + within(range) + ") AS kept";
+    String lastVersions(OffsetRange range, String selection) {
+        String rows = "SELECT " + selection + " FROM (FROM " + table() + " WHERE NOT tombstone AND " + within(range)
+                + ") AS kept";
         if (!replacesFrom(range.from())) {
             return rows;
         }
@@ -200,13 +212,14 @@ final class TailTable {
         void append(Changelog.Change change) {
             boolean replaces = change.before() != null;
             try {
-                appender.beginRow()
-                        .append(change.offset())
-                        .append(replaces)
-                        .append(change.after().tombstone());
-                StoredRows.append(
-                        appender, generation.schema().columns(), change.after().values());
-                appender.endRow();
+                if (versioning == null) {
+                    append(change, change.after().values(), change.after().timeMicros(), null);
+                } else {
+                    PastVersion past = versioning.replacedBy(change);
+                    if (past != null) {
+                        append(change, past.values(), past.fromMicros(), past.toMicros());
+                    }
+                }
             } catch (SQLException | RuntimeException e) {
                 failure = e instanceof SQLException refused ? refused : new SQLException(e);
                 throw new IllegalStateException(e);
@@ -215,6 +228,18 @@ final class TailTable {
                 lastReplacement = change.offset();
             }
             reached = change.offset() + 1;
+        }
+
+        private void append(Changelog.Change change, @Nullable Object[] values, long micros, @Nullable Long endMicros)
+                throws SQLException {
+            appender.beginRow()
+                    .append(change.offset())
+                    .append(change.before() != null)
+                    .append(change.after().tombstone())
+                    .append(micros)
+                    .append(endMicros);
+            StoredRows.append(appender, generation.schema().columns(), values);
+            appender.endRow();
         }
     }
 }

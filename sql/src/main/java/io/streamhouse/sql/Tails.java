@@ -1,6 +1,7 @@
 package io.streamhouse.sql;
 
 import io.streamhouse.catalog.read.ReadPlan;
+import io.streamhouse.storage.history.Versioning;
 import io.streamhouse.storage.hot.HotStore;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -8,10 +9,11 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The tails that are kept warm, at most one for each generation. A table is dropped once no query uses it. */
+/** The tails that are kept warm, at most two for each generation: its changes, and the versions that they replaced. A table is dropped once no query uses it. */
 final class Tails {
     private static final Logger LOG = LoggerFactory.getLogger(Tails.class);
     private static final int MAX_KEPT = 256;
@@ -22,7 +24,7 @@ final class Tails {
 
     private final Database database;
     private final HotStore hot;
-    private final Map<Long, Entry> kept = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<Slot, Entry> kept = new LinkedHashMap<>(16, 0.75f, true);
     private final List<Entry> retired = new ArrayList<>();
     private long tables;
 
@@ -31,10 +33,11 @@ final class Tails {
         this.hot = hot;
     }
 
-    /** A table that holds the whole tail, which stays until the resources are closed. */
-    TailTable load(ReadPlan.Tail tail, Resources resources, Cancellation cancellation) throws SQLException {
+    /** A table that holds the whole tail, which stays until the resources are closed. With a versioning it has the replaced versions. */
+    TailTable load(ReadPlan.Tail tail, @Nullable Versioning versioning, Resources resources, Cancellation cancellation)
+            throws SQLException {
         while (true) {
-            Entry entry = acquire(tail);
+            Entry entry = acquire(tail, versioning);
             resources.add(() -> release(entry));
             if (entry.table.extend(hot, tail.to(), cancellation)) {
                 return entry.table;
@@ -44,9 +47,10 @@ final class Tails {
 
     /** Tells that the lake has reached this offset, for a query that needs no tail. */
     synchronized void passed(long generation, long offset) {
-        Entry entry = kept.get(generation);
+        Slot slot = new Slot(generation, false);
+        Entry entry = kept.get(slot);
         if (entry != null && entry.table.end() < offset) {
-            retire(generation);
+            retire(slot);
         }
     }
 
@@ -58,7 +62,7 @@ final class Tails {
             for (Entry entry : List.copyOf(kept.values())) {
                 boolean idle = pressed || now - entry.usedNanos > IDLE_NANOS || kept.size() > MAX_KEPT;
                 if (entry.table.isBroken() || (idle && entry.users == 0)) {
-                    retire(entry.generation);
+                    retire(entry.slot);
                 }
             }
             unused = retired.stream().filter(entry -> entry.users == 0).toList();
@@ -68,18 +72,19 @@ final class Tails {
             try {
                 entry.table.drop();
             } catch (SQLException e) {
-                LOG.warn("Could not drop a tail of generation {}", entry.generation, e);
+                LOG.warn("Could not drop a tail of generation {}", entry.slot.generation(), e);
             }
         }
     }
 
-    private synchronized Entry acquire(ReadPlan.Tail tail) {
-        long generation = tail.generation().id();
-        Entry entry = kept.get(generation);
-        if (entry == null || !serves(entry, tail)) {
-            retire(generation);
-            entry = new Entry(generation, new TailTable(database, tail.generation(), "tail" + tables++, tail.from()));
-            kept.put(generation, entry);
+    private synchronized Entry acquire(ReadPlan.Tail tail, @Nullable Versioning versioning) {
+        Slot slot = new Slot(tail.generation().id(), versioning != null);
+        Entry entry = kept.get(slot);
+        if (entry == null || !entry.table.holds(tail.generation(), versioning) || !serves(entry, tail)) {
+            retire(slot);
+            entry = new Entry(
+                    slot, new TailTable(database, tail.generation(), versioning, "tail" + tables++, tail.from()));
+            kept.put(slot, entry);
         }
         entry.users++;
         return entry;
@@ -89,14 +94,13 @@ final class Tails {
         long passed = tail.from() - entry.table.start();
         long needed = tail.to().offset() - tail.from();
         return !entry.table.isBroken()
-                && entry.table.holds(tail.generation())
                 && passed >= 0
                 && tail.from() <= entry.table.end()
                 && passed <= Math.max(PASSED_OFFSETS_KEPT, needed);
     }
 
-    private void retire(long generation) {
-        Entry entry = kept.remove(generation);
+    private void retire(Slot slot) {
+        Entry entry = kept.remove(slot);
         if (entry != null) {
             retired.add(entry);
         }
@@ -107,14 +111,16 @@ final class Tails {
         entry.usedNanos = System.nanoTime();
     }
 
+    private record Slot(long generation, boolean replaced) {}
+
     private static final class Entry {
-        final long generation;
+        final Slot slot;
         final TailTable table;
         int users;
         long usedNanos = System.nanoTime();
 
-        Entry(long generation, TailTable table) {
-            this.generation = generation;
+        Entry(Slot slot, TailTable table) {
+            this.slot = slot;
             this.table = table;
         }
     }

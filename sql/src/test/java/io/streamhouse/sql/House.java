@@ -7,6 +7,7 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.cut.TableCut;
 import io.streamhouse.catalog.cut.TablePoint;
+import io.streamhouse.catalog.history.HistoryPlan;
 import io.streamhouse.catalog.history.HistoryRequest;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.QueryPlan;
@@ -51,6 +52,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.roaringbitmap.RoaringBitmap;
@@ -68,6 +70,7 @@ final class House implements ReadCatalog, LakeReader, FileCache, AutoCloseable {
     volatile CommandRunner commands = (session, command, cancellation) -> Result.empty();
 
     private final Map<TableName, ReadPlan> plans = new ConcurrentHashMap<>();
+    private final Map<Long, Supplier<HistoryPlan>> histories = new ConcurrentHashMap<>();
     private final Map<Long, LakeScan> scans = new ConcurrentHashMap<>();
     private final AtomicLong ids = new AtomicLong();
     private final Connection plain;
@@ -168,6 +171,16 @@ final class House implements ReadCatalog, LakeReader, FileCache, AutoCloseable {
                 new ReadPlan(table, generation.schema(), to == null ? Tier.WARM : Tier.HOT, lake, tail, position));
     }
 
+    /** What the name reads. */
+    ReadPlan pinned(String name) {
+        return find(SHOP, new TableReference(name.split("\\.")[0], name.split("\\.")[1]));
+    }
+
+    /** Gives a pinned table a history, which is asked for anew by each request. */
+    void remember(Table table, Supplier<HistoryPlan> history) {
+        histories.put(table.id(), history);
+    }
+
     Answer open(String script) {
         return sql.execute(SHOP, script, null, new Cancellation());
     }
@@ -202,12 +215,19 @@ final class House implements ReadCatalog, LakeReader, FileCache, AutoCloseable {
     }
 
     @Override
-    public QueryPlan plan(Session session, List<TableReference> references, List<HistoryRequest> histories) {
+    public QueryPlan plan(Session session, List<TableReference> references, List<HistoryRequest> requests) {
         planCalls.incrementAndGet();
         List<ReadPlan> found =
                 references.stream().map(each -> find(session, each)).toList();
+        List<HistoryPlan> asked =
+                requests.stream().map(request -> history(session, request)).toList();
         held.incrementAndGet();
         return new QueryPlan() {
+            @Override
+            public List<HistoryPlan> histories() {
+                return asked;
+            }
+
             @Override
             public List<ReadPlan> tables() {
                 return found;
@@ -218,6 +238,14 @@ final class House implements ReadCatalog, LakeReader, FileCache, AutoCloseable {
                 held.decrementAndGet();
             }
         };
+    }
+
+    private HistoryPlan history(Session session, HistoryRequest request) {
+        HistoryPlan plan = histories.get(table(session, request.table()).id()).get();
+        if (request.fromMicros() != null) {
+            plan.kept().require(plan.table().name(), request.fromMicros(), request.toMicros());
+        }
+        return plan;
     }
 
     private ReadPlan find(Session session, TableReference reference) {

@@ -65,11 +65,12 @@ class TailsTest extends WithShop {
             Tails tails = new Tails(database, shop.hot);
             String query;
             try (Resources resources = new Resources()) {
-                assertThatThrownBy(() -> tails.load(tail, resources, cancelled)).hasMessageContaining("cancelled");
-                query = tails.load(tail, resources, new Cancellation())
+                assertThatThrownBy(() -> tails.load(tail, null, resources, cancelled))
+                        .hasMessageContaining("cancelled");
+                query = tails.load(tail, null, resources, new Cancellation())
                         .lastVersions(
                                 new OffsetRange(0, 10),
-                                tail.generation().schema().columns());
+                                StoredRows.selection(tail.generation().schema().columns()));
                 tails.passed(table.id(), 11);
                 tails.sweep(true);
                 try (PreparedStatement count = connection.prepareStatement("SELECT count(*) FROM (" + query + ")");

@@ -126,10 +126,6 @@ final class Cursor {
         int firstLine = line;
         int firstColumn = column;
         while (!atStatementEnd()) {
-            if (sees("FOR", "SYSTEM_TIME") || (sees("AS", "OF") && peek(2).kind() == Kind.STRING)) {
-                throw new StreamhouseException(
-                        ErrorCode.NOT_SUPPORTED, "AS OF is not supported", "A query reads the current rows of a tier.");
-            }
             take();
         }
         return new Statement.Query(text.substring(start, consumedTo), firstLine, firstColumn);
@@ -185,5 +181,15 @@ final class Cursor {
                 column++;
             }
         }
+    }
+
+    /** The text between two indexes, behind a prefix, as a query whose errors point into the script. */
+    Statement.Query part(String prefix, int start, int end) {
+        countTo(start);
+        return new Statement.Query(prefix + text.substring(start, end), line, column - prefix.length());
+    }
+
+    StreamhouseException errorAt(int index, String problem) {
+        return error(new Token(Kind.END, "", index, index), problem);
     }
 }

@@ -26,6 +26,17 @@ public sealed interface Statement
         public StreamhouseException syntaxErrorAt(int index) {
             return new Cursor(text, line, column).unexpectedAt(index);
         }
+
+        public StreamhouseException syntaxErrorAt(int index, String problem, String hint) {
+            Cursor cursor = new Cursor(text, line, column);
+            cursor.hint(hint);
+            return cursor.errorAt(index, problem);
+        }
+
+        /** The text between two indexes, behind a prefix, as a query of its own. */
+        public Query part(String prefix, int start, int end) {
+            return new Cursor(text, line, column).part(prefix, start, end);
+        }
     }
 
     /** {@code EXPLAIN [ANALYZE] query}. */

@@ -7,8 +7,9 @@ package io.streamhouse.sql.syntax;
  * @param start the index of its first character in the script
  * @param end the index after its last
  */
-record Token(Kind kind, String value, int start, int end) {
-    enum Kind {
+public record Token(Kind kind, String value, int start, int end) {
+    /** What a token is. */
+    public enum Kind {
         WORD,
         QUOTED_NAME,
         STRING,
@@ -20,7 +21,7 @@ record Token(Kind kind, String value, int start, int end) {
     }
 
     /** Whether this is the keyword or the symbol. */
-    boolean is(String text) {
+    public boolean is(String text) {
         return (kind == Kind.WORD || kind == Kind.SYMBOL) && value.equalsIgnoreCase(text);
     }
 

@@ -5,7 +5,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Cuts a script into tokens by PostgreSQL's rules, which DuckDB shares. It accepts any text. */
-final class Tokenizer {
+public final class Tokenizer {
     private static final char BYTE_ORDER_MARK = 0xFEFF;
     private static final char NO_BREAK_SPACE = 0xA0;
     private static final Pattern DOLLAR_TAG = Pattern.compile("\\$(?:[\\p{L}_][\\p{L}\\p{N}_]*+)?\\$");
@@ -13,12 +13,12 @@ final class Tokenizer {
     private final String text;
     private int at;
 
-    Tokenizer(String text) {
+    public Tokenizer(String text) {
         this.text = text;
     }
 
     /** The next token; at the end of the script, {@code END} for ever. */
-    Token next() {
+    public Token next() {
         while (at < text.length()) {
             int start = at;
             if (isSpace(text.charAt(at))) {

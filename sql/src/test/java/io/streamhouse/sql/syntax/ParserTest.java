@@ -77,8 +77,6 @@ class ParserTest {
             CREATE SOURCE Temp FROM POSTGRES 'x' => The name temp is reserved
             CREATE STREAM s => CREATE STREAM is not supported
             merge into t using u => MERGE is not supported
-            SELECT * FROM t FOR SYSTEM_TIME AS OF TIMESTAMP '2031-01-01' => AS OF is not supported
-            SELECT * FROM t AS OF '2031-01-01' => AS OF is not supported
             """)
     void saysWhatIsWrong(String script, String message) {
         assertThatThrownBy(() -> Parser.parse(script))
