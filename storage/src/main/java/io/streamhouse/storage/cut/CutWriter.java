@@ -113,6 +113,11 @@ public final class CutWriter {
         altered.put(tableId, alteration);
     }
 
+    /** Whether the table has an alteration that the next cut is to carry. */
+    public boolean isAltered(long tableId) {
+        return altered.containsKey(tableId);
+    }
+
     /** Lets go of a table, which the caller takes out of the catalog's cut before the next one is published. */
     public void withdraw(long tableId) {
         tables.remove(tableId);

@@ -1,21 +1,25 @@
 package io.streamhouse.connectors.cdc.capture;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.ingest.Alteration;
 import io.streamhouse.catalog.ingest.Assignment;
 import io.streamhouse.catalog.ingest.Orders;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.storage.cut.CutWriter;
 import io.streamhouse.storage.cut.DivergedException;
 import io.streamhouse.storage.cut.Stamp;
 import io.streamhouse.storage.cut.TableWriter;
 import io.streamhouse.storage.hot.LogLostException;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
@@ -54,7 +58,7 @@ public abstract class Capture<S extends Shape, M extends Mapping<S, M>, C> {
     private final IngestContext context;
     private final CutWriter cuts;
     private final Copies copies;
-    private final TableName name;
+    private TableName name;
     private State<S, C> state = new Stale<>();
     private @Nullable Table table;
     private @Nullable M mapping;
@@ -73,6 +77,11 @@ public abstract class Capture<S extends Shape, M extends Mapping<S, M>, C> {
 
     /** Why rows copied or logged under the mapping may not be the table's rows under the shape, if so. */
     protected abstract Optional<String> outdated(M known, S now) throws SQLException;
+
+    /** The mapping to carry on with after a look that did not find it outdated. */
+    protected M updated(M known, S now) {
+        return known.with(now);
+    }
 
     protected abstract TableCopy<S, C> newCopy(M planned, Generation generation) throws SQLException;
 
@@ -156,7 +165,9 @@ public abstract class Capture<S extends Shape, M extends Mapping<S, M>, C> {
             return;
         }
         if (state instanceof Following) {
-            outdated(known, shape).ifPresentOrElse(this::invalidate, () -> remember(known.with(shape)));
+            outdated(known, shape)
+                    .ifPresentOrElse(
+                            this::invalidate, () -> remember(updated(requireNonNullElse(mapping, known), shape)));
         } else if (!known.sameStructure(shape) || (state instanceof Refused<S, C> refused && refused.byShape())) {
             leave(new Stale<>());
         }
@@ -166,10 +177,45 @@ public abstract class Capture<S extends Shape, M extends Mapping<S, M>, C> {
     }
 
     private void remember(M next) {
-        if (!next.equals(mapping)) {
-            context.catalog().describe(context.writer(), id(), Json.write(next));
-            mapping = next;
+        if (next.equals(mapping)) {
+            return;
         }
+        if (state instanceof Following<S, C> following && cuts.isAltered(id())) {
+            // The description must not be stored ahead of the schema that it describes.
+            cuts.alter(id(), new Alteration(following.writer().schema(), next.notices(), Json.write(next)));
+        } else {
+            context.catalog().describe(context.writer(), id(), Json.write(next));
+        }
+        mapping = next;
+    }
+
+    /** The mapping of a table that is in the cuts, and otherwise null. Only such a table can be altered or renamed. */
+    public final @Nullable M live() {
+        return state instanceof Following<S, C> following && following.snapshot() == null ? mapping : null;
+    }
+
+    /**
+     * Changes a live table's columns in place, at this point of the log.
+     *
+     * @param origins one for each column of the next mapping
+     * @throws DivergedException if the table needs a new copy instead
+     */
+    protected final void alter(M next, List<ColumnOrigin> origins) {
+        if (!(state instanceof Following<S, C> following) || following.snapshot() != null) {
+            throw new DivergedException("its columns changed while it was being copied");
+        }
+        TableSchema schema = ColumnOrigin.evolve(following.writer().schema(), next.schema(), origins);
+        cuts.alter(
+                id(),
+                new Alteration(
+                        context.catalog().evolve(context.writer(), id(), schema), next.notices(), Json.write(next)));
+        mapping = next;
+        LOG.info("{} is altered in place", name);
+    }
+
+    void renamed(TableName next) {
+        LOG.info("{} is renamed to {}", name, next);
+        name = next;
     }
 
     private void startCopy(M next) throws SQLException {

@@ -12,9 +12,11 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /**
@@ -24,14 +26,16 @@ import java.util.function.Function;
  * @param <T> its kind of capture
  */
 public final class Captures<S extends Shape, T extends Capture<S, ?, ?>> implements AutoCloseable {
+    private final IngestContext context;
     private final SourceSpec source;
     private final Function<TableName, T> create;
     private final Map<TableName, T> byName = new HashMap<>();
     private volatile List<String> notices = List.of();
 
     /** The function makes the capture for a table's name here. */
-    public Captures(SourceSpec source, Function<TableName, T> create) {
-        this.source = source;
+    public Captures(IngestContext context, Function<TableName, T> create) {
+        this.context = context;
+        this.source = context.source();
         this.create = create;
     }
 
@@ -49,6 +53,40 @@ public final class Captures<S extends Shape, T extends Capture<S, ?, ?>> impleme
         return List.copyOf(byName.values());
     }
 
+    /** Gives each capture with its table's name here. */
+    public void each(BiConsumer<TableName, T> visitor) {
+        byName.forEach(visitor);
+    }
+
+    /**
+     * Gives live tables new names here, by their old ones, all at once. A table that is in the way is dropped. If a name
+     * belongs to another source, nothing is renamed, and the next look drops and copies the tables instead.
+     */
+    public void rename(Map<TableName, TableName> moves) {
+        Map<Long, TableName> byId = new HashMap<>();
+        Map<TableName, T> moved = new HashMap<>();
+        moves.forEach((from, to) -> {
+            T capture = requireNonNull(byName.get(from));
+            byId.put(((Capture<S, ?, ?>) capture).id(), to);
+            moved.put(to, capture);
+            if (byName.containsKey(to) && !moves.containsKey(to)) {
+                named(to).drop();
+                byName.remove(to);
+            }
+        });
+        try {
+            context.catalog().rename(context.writer(), byId);
+        } catch (StreamhouseException e) {
+            if (e.code() != ErrorCode.ALREADY_EXISTS) {
+                throw e;
+            }
+            return;
+        }
+        byName.keySet().removeAll(moves.keySet());
+        byName.putAll(moved);
+        moved.keySet().forEach(name -> named(name).renamed(name));
+    }
+
     /** About tables that have no place here, and so no row in the system tables. */
     public List<String> notices() {
         return notices;
@@ -56,11 +94,19 @@ public final class Captures<S extends Shape, T extends Capture<S, ?, ?>> impleme
 
     /** Starts, restarts, refuses and drops tables to match the shapes. Returns each table's capture, by the key given. */
     public <K> Map<K, T> look(List<S> shapes, Function<S, K> key, Orders orders) throws SQLException {
+        Map<TableName, S> placed = new LinkedHashMap<>();
+        shapes.forEach(shape -> placed.put(source.localName(shape.name()), shape));
+        return look(placed, key, orders);
+    }
+
+    /** The same, for shapes by the names that their tables are to have here. */
+    public <K> Map<K, T> look(Map<TableName, S> shapes, Function<S, K> key, Orders orders) throws SQLException {
         Map<K, T> present = new HashMap<>();
         Set<TableName> names = new HashSet<>();
         List<String> homeless = new ArrayList<>();
-        for (S shape : shapes) {
-            TableName name = source.localName(shape.name());
+        for (Map.Entry<TableName, S> each : shapes.entrySet()) {
+            TableName name = each.getKey();
+            S shape = each.getValue();
             try {
                 named(name).look(shape, orders);
                 present.put(key.apply(shape), requireNonNull(byName.get(name)));

@@ -23,6 +23,7 @@ public abstract class LogFollower {
     private final Captures<?, ?> captures;
     private final Pulse pulse;
     private long synced;
+    private long answered;
     private boolean uncut;
     private boolean lookDue;
     private long cutNanos = System.nanoTime();
@@ -42,6 +43,11 @@ public abstract class LogFollower {
 
     /** A cut has been stored, so the log before the position is not needed again. */
     protected abstract void confirm(long position) throws SQLException;
+
+    /** Whether the source's catalog has shown a change that the log has yet to reach. A SYNC waits for it. */
+    protected boolean awaitsLog() {
+        return false;
+    }
 
     /** Ends only by throwing. */
     public final void run() throws SQLException, InterruptedException {
@@ -97,6 +103,9 @@ public abstract class LogFollower {
         }
         captures.all().forEach(capture -> capture.catchUp(cuts.position()));
         publish();
+        if (answered < synced) {
+            pulse.beat();
+        }
     }
 
     private void publish() throws SQLException {
@@ -107,7 +116,8 @@ public abstract class LogFollower {
             look();
         }
         captures.all().forEach(capture -> capture.beforeCut(cuts.position()));
-        cuts.publish(synced);
+        answered = awaitsLog() ? answered : synced;
+        cuts.publish(answered);
         confirm(cuts.position());
         uncut = false;
         cutNanos = System.nanoTime();

@@ -64,8 +64,8 @@ final class PostgresIngest implements Connector.Ingest {
                 hot, context.writer().epoch(), assignment.cut(), step -> catalog.publish(context.writer(), step));
         try (Link link = open(url, PATIENCE);
                 Copies copies = new Copies();
-                Captures<TableShape, PostgresCapture> captures = new Captures<>(
-                        context.source(), name -> new PostgresCapture(context, cuts, copies, name, url, link))) {
+                Captures<TableShape, PostgresCapture> captures =
+                        new Captures<>(context, name -> new PostgresCapture(context, cuts, copies, name, url, link))) {
             SourceChecks.requireUsable(link, url);
             link.execute("SET lock_timeout = '100ms'");
             Slot slot = new Slot(link, handle);

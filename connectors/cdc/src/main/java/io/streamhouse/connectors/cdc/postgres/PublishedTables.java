@@ -10,6 +10,7 @@ import io.streamhouse.connectors.cdc.postgres.shape.Shapes;
 import io.streamhouse.connectors.cdc.postgres.shape.TableShape;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,13 +23,19 @@ final class PublishedTables {
     private final Captures<TableShape, PostgresCapture> captures;
     private final Link link;
     private final Publication publication;
+    private final Renames renames;
     private Map<Long, PostgresCapture> byOid = Map.of();
+    private long lastCutPosition;
+
+    /** The least that a table waits for the log to pass, or 0. */
+    private long awaitedPosition;
 
     /** Statements on the link must give up at once on a lock, since the log waits for them. */
     PublishedTables(SourceSpec source, Captures<TableShape, PostgresCapture> captures, Link link) {
         this.source = source;
         this.captures = captures;
         this.link = link;
+        renames = new Renames(source, captures, link);
         publication = new Publication(link, source.handle());
     }
 
@@ -45,8 +52,30 @@ final class PublishedTables {
         return byOid.get(oid);
     }
 
+    /** Whether the last look found a change that is to be made once the log has reached it. */
+    boolean awaitsLog() {
+        return awaitedPosition > 0;
+    }
+
+    /** Whether a look at this position would make such a change. */
+    boolean hasChangeDueAt(long position) {
+        return awaitsLog() && position >= awaitedPosition;
+    }
+
+    void cutAt(long position) {
+        lastCutPosition = position;
+    }
+
     void look(Orders orders) throws SQLException {
-        byOid = captures.look(Shapes.selected(link, source), TableShape::oid, orders);
+        CopySnapshot before = CopySnapshot.take(link);
+        byOid = captures.look(renames.place(Shapes.selected(link, source), lastCutPosition), TableShape::oid, orders);
+        byOid.values().forEach(capture -> capture.lookedAfter(before));
+        awaitedPosition = LongStream.concat(
+                        LongStream.of(renames.awaitedPosition()),
+                        byOid.values().stream().mapToLong(PostgresCapture::awaitedPosition))
+                .filter(position -> position > 0)
+                .min()
+                .orElse(0);
         unpublishOthers();
     }
 

@@ -4,6 +4,7 @@ import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.Notice;
 import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.connectors.cdc.capture.ColumnOrigin;
 import io.streamhouse.connectors.cdc.capture.Mapping;
 import io.streamhouse.connectors.cdc.capture.UnfitColumnException;
 import io.streamhouse.connectors.cdc.capture.UnfitValueException;
@@ -11,6 +12,7 @@ import io.streamhouse.connectors.cdc.postgres.log.Message;
 import io.streamhouse.connectors.cdc.postgres.shape.TableShape;
 import io.streamhouse.connectors.cdc.postgres.value.ValueParser;
 import io.streamhouse.storage.cut.RowCopies;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -112,5 +114,22 @@ record RowMapping(int format, TableShape shape, Map<Integer, String> asText)
 
     private DataType typeOf(TableShape.Attribute column) {
         return !asText.isEmpty() && asText.containsKey(column.number()) ? DataType.Primitive.VARCHAR : column.type();
+    }
+
+    /** Where this one's columns come from, given Postgres's text for the initial values of the new ones, by number. */
+    List<ColumnOrigin> origins(RowMapping earlier, Map<Integer, String> initials) {
+        List<Integer> before = earlier.shape.columns().stream()
+                .map(TableShape.Attribute::number)
+                .toList();
+        @Nullable
+        Object[] values = row(shape.columns().stream()
+                .map(column -> initials.get(column.number()))
+                .toArray(String[]::new));
+        List<ColumnOrigin> origins = new ArrayList<>();
+        for (TableShape.Attribute column : shape.columns()) {
+            int index = before.indexOf(column.number());
+            origins.add(index < 0 ? ColumnOrigin.added(values[origins.size()]) : ColumnOrigin.kept(index));
+        }
+        return origins;
     }
 }

@@ -60,6 +60,9 @@ final class WalFollower extends LogFollower {
             // One past the commit record's start lies after the previous cut's position, and not after this one's.
             stamp = cuts.begin(begin.commitPosition() + 1, begin.commitMicros());
         } else if (message instanceof Message.Commit commit) {
+            if (tables.hasChangeDueAt(commit.endPosition())) {
+                lookBeforeCut();
+            }
             committed(commit.endPosition());
         } else if (message instanceof Message.Relation relation) {
             // It may follow DDL that changed rows unseen and left the columns as they were.
@@ -68,7 +71,9 @@ final class WalFollower extends LogFollower {
             lookBeforeCut();
         } else if (message instanceof Message.Truncate truncate) {
             described = null;
-            truncate.oids().forEach(oid -> route(oid, null, truncate));
+            for (long oid : truncate.oids()) {
+                route(oid, null, truncate);
+            }
         } else if (message instanceof Message.Marker marker && marker.prefix().equals(handle)) {
             synced(Markers.sync(marker));
         } else if (message instanceof Message.Reached reached
@@ -79,9 +84,12 @@ final class WalFollower extends LogFollower {
         }
     }
 
-    private void route(long oid, Message.@Nullable Relation relation, Message change) {
+    private void route(long oid, Message.@Nullable Relation relation, Message change) throws SQLException {
         PostgresCapture capture = tables.withOid(oid);
         if (capture != null) {
+            if (change instanceof Message.Change) {
+                capture.expect(requireNonNull(transaction), requireNonNull(relation));
+            }
             capture.accept(new LoggedChange(requireNonNull(transaction), relation, change), stamp);
         }
     }
@@ -100,5 +108,11 @@ final class WalFollower extends LogFollower {
     @Override
     protected void confirm(long position) throws SQLException {
         log.confirm(position);
+        tables.cutAt(position);
+    }
+
+    @Override
+    protected boolean awaitsLog() {
+        return tables.awaitsLog();
     }
 }
