@@ -71,8 +71,20 @@ class RowLayoutTest {
                 .isEqualTo(version);
     }
 
-    @Test
-    void aNewerLayoutIsRefused() {
+    @Property(tries = 300, seed = "6")
+void aRowIsReadUnderAnyLaterSchemaAndGivesItsKeyUnderAnyEarlierOne(@ForAll long seed) {
+RandomEvolution evolution = new RandomEvolution(new Random(seed));
+RowLayout early = new RowLayout(evolution.next(evolution.next(TableModel.SIMPLE)));
+RowLayout late = new RowLayout(evolution.next(evolution.next(early.schema())));
+Object[] old = evolution.row(early.schema(), 7);
+Key key = Key.of(early.schema(), old);
+assertThat(EdgeValues.show(decode(late, early.encode(key, new Version(old, 1, 2, 3, false))).values())).isEqualTo(EdgeValues.show(Projection.between(early.schema(), late.schema()).apply(old)));
+
+Version later = new Version(evolution.row(late.schema(), 7), 1, 2, 3, false);
+Version undone = decode(early, late.encode(key, later));
+assertThat(Key.of(early.schema(), decode(early, early.encode(key, undone)).values())).isEqualTo(key); }
+
+@Test void aNewerLayoutIsRefused() {
         RowLayout.checkVersion(layout.descriptor());
         TableDescriptor newer = TableDescriptor.builder(layout.descriptor())
                 .customProperty("streamhouse.layout", "3")
