@@ -3,13 +3,28 @@ package io.streamhouse.storage.cut;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.streamhouse.catalog.table.Column;
-import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.catalog.cut.Cut;
+import io.streamhouse.catalog.cut.TablePoint;
+import io.streamhouse.catalog.ingest.Alteration;
+import io.streamhouse.catalog.ingest.CutStep;
+import io.streamhouse.catalog.table.Generation;
+import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.storage.hot.Changelog;
+import io.streamhouse.storage.hot.HotTable;
+import io.streamhouse.storage.hot.MemoryHotStore;
+import io.streamhouse.storage.lake.RandomEvolution;
+import io.streamhouse.storage.lake.ScannedRows;
+import io.streamhouse.storage.lake.TableModel;
+import io.streamhouse.storage.row.Key;
+import io.streamhouse.storage.row.Version;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.lifecycle.BeforeTry;
 
 /** A table's schema changes with a cut or not at all, wherever its writer dies. */
 class AlterationTest {
@@ -75,11 +90,15 @@ class AlterationTest {
         CutWriter cuts = new CutWriter(hot, 1, cut, this::store);
         cuts.recover(TABLE, generation);
         Map.of(
-                "key column id went from INTEGER to BIGINT", TableModel.schema(List.of(0), "id BIGINT"),
-                "column day went from DATE to TIMESTAMP", TableModel.schema(List.of(0), "id INTEGER", "day TIMESTAMP"),
-                "its key changed", TableModel.schema(List.of(0, 1), "id INTEGER", "day DATE"),
-                "it has two columns named ID", TableModel.schema(List.of(0), "id INTEGER", "ID DATE"))
-            .forEach((reason, schema) -> assertThatThrownBy(() -> cuts.alter(TABLE, new Alteration(schema, List.of(), null))).isInstanceOf(DivergedException.class).hasMessage(reason));
+                        "key column id went from INTEGER to BIGINT", TableModel.schema(List.of(0), "id BIGINT"),
+                        "column day went from DATE to TIMESTAMP",
+                                TableModel.schema(List.of(0), "id INTEGER", "day TIMESTAMP"),
+                        "its key changed", TableModel.schema(List.of(0, 1), "id INTEGER", "day DATE"),
+                        "it has two columns named ID", TableModel.schema(List.of(0), "id INTEGER", "ID DATE"))
+                .forEach((reason, schema) -> assertThatThrownBy(
+                                () -> cuts.alter(TABLE, new Alteration(schema, List.of(), null)))
+                        .isInstanceOf(DivergedException.class)
+                        .hasMessage(reason));
     }
 
     private void store(CutStep step) {
@@ -93,8 +112,18 @@ class AlterationTest {
         assertThat(generation.schema()).isEqualTo(model.schema());
         HotTable table = hot.table(generation);
         Map<Key, Version> replayed = new HashMap<>();
-        Changelog.read(table, 0, cut.tables().get(TABLE), change -> replayed.put(Key.of(table.schema(), change.after().values()), change.after()));
-        assertThat(replayed.values().stream().filter(version -> !version.tombstone()).map(version -> ScannedRows.spell(version.values()))).containsExactlyInAnyOrderElementsOf(model.spelledRows());
-        model.rows().values().forEach(row -> assertThat(ScannedRows.spell(table.lookup(row).values())).isEqualTo(ScannedRows.spell(row)));
+        Changelog.read(
+                table,
+                0,
+                cut.tables().get(TABLE),
+                change -> replayed.put(Key.of(table.schema(), change.after().values()), change.after()));
+        assertThat(replayed.values().stream()
+                        .filter(version -> !version.tombstone())
+                        .map(version -> ScannedRows.spell(version.values())))
+                .containsExactlyInAnyOrderElementsOf(model.spelledRows());
+        model.rows()
+                .values()
+                .forEach(row -> assertThat(ScannedRows.spell(table.lookup(row).values()))
+                        .isEqualTo(ScannedRows.spell(row)));
     }
 }

@@ -9,14 +9,18 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.DataType.Primitive;
+import io.streamhouse.catalog.table.Projection;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.storage.hot.EdgeValues;
+import io.streamhouse.storage.lake.RandomEvolution;
+import io.streamhouse.storage.lake.TableModel;
 import io.streamhouse.storage.row.Key;
 import io.streamhouse.storage.row.Version;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.apache.fluss.memory.MemorySegment;
@@ -72,19 +76,26 @@ class RowLayoutTest {
     }
 
     @Property(tries = 300, seed = "6")
-void aRowIsReadUnderAnyLaterSchemaAndGivesItsKeyUnderAnyEarlierOne(@ForAll long seed) {
-RandomEvolution evolution = new RandomEvolution(new Random(seed));
-RowLayout early = new RowLayout(evolution.next(evolution.next(TableModel.SIMPLE)));
-RowLayout late = new RowLayout(evolution.next(evolution.next(early.schema())));
-Object[] old = evolution.row(early.schema(), 7);
-Key key = Key.of(early.schema(), old);
-assertThat(EdgeValues.show(decode(late, early.encode(key, new Version(old, 1, 2, 3, false))).values())).isEqualTo(EdgeValues.show(Projection.between(early.schema(), late.schema()).apply(old)));
+    void aRowIsReadUnderAnyLaterSchemaAndGivesItsKeyUnderAnyEarlierOne(@ForAll long seed) {
+        RandomEvolution evolution = new RandomEvolution(new Random(seed));
+        RowLayout early = new RowLayout(evolution.next(evolution.next(TableModel.SIMPLE)));
+        RowLayout late = new RowLayout(evolution.next(evolution.next(early.schema())));
+        Object[] old = evolution.row(early.schema(), 7);
+        Key key = Key.of(early.schema(), old);
+        assertThat(EdgeValues.show(decode(late, early.encode(key, new Version(old, 1, 2, 3, false)))
+                        .values()))
+                .isEqualTo(EdgeValues.show(
+                        Projection.between(early.schema(), late.schema()).apply(old)));
 
-Version later = new Version(evolution.row(late.schema(), 7), 1, 2, 3, false);
-Version undone = decode(early, late.encode(key, later));
-assertThat(Key.of(early.schema(), decode(early, early.encode(key, undone)).values())).isEqualTo(key); }
+        Version later = new Version(evolution.row(late.schema(), 7), 1, 2, 3, false);
+        Version undone = decode(early, late.encode(key, later));
+        assertThat(Key.of(
+                        early.schema(), decode(early, early.encode(key, undone)).values()))
+                .isEqualTo(key);
+    }
 
-@Test void aNewerLayoutIsRefused() {
+    @Test
+    void aNewerLayoutIsRefused() {
         RowLayout.checkVersion(layout.descriptor());
         TableDescriptor newer = TableDescriptor.builder(layout.descriptor())
                 .customProperty("streamhouse.layout", "3")

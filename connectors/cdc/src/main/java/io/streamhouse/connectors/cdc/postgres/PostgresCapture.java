@@ -37,6 +37,8 @@ final class PostgresCapture extends Capture<TableShape, RowMapping, LoggedChange
     private static final String UNCERTAIN =
             "columns were dropped and added among its writes, and the log does not say which is which";
 
+    private static final int VISIBILITY_TRIES = 100;
+
     private final IngestContext context;
     private final CutWriter cuts;
     private final PostgresUrl url;
@@ -119,6 +121,9 @@ final class PostgresCapture extends Capture<TableShape, RowMapping, LoggedChange
             return;
         }
         RowMapping known = live();
+        if (known != null) {
+            awaitVisible(transaction);
+        }
         if (known != null && !known.matches(relation)) {
             try {
                 Sighting sighting = sight(known.shape());
@@ -131,6 +136,13 @@ final class PostgresCapture extends Capture<TableShape, RowMapping, LoggedChange
             }
         }
         unconfirmed = transaction;
+    }
+
+    /** A commit is in the log a moment before the catalog shows its DDL. Giving up only risks a needless copy. */
+    private void awaitVisible(Message.Begin transaction) throws SQLException {
+        for (int tries = 0; tries < VISIBILITY_TRIES && !CopySnapshot.take(link).saw(transaction); tries++) {
+            link.execute("SELECT pg_sleep(0.01)");
+        }
     }
 
     private Sighting sight(TableShape known) throws SQLException {
