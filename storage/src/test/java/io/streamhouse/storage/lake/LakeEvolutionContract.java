@@ -58,6 +58,28 @@ public abstract class LakeEvolutionContract extends LakeFixture {
         assertCurrent();
     }
 
+    /** The first column of the current rows in which a column equals the number, by the format's own filter. */
+    protected abstract List<Object> keysWhere(String column, long value) throws IOException;
+
+    @Example
+    public void otherEnginesFilterOldFilesByIdAndNotByName() throws IOException {
+        startGeneration(
+                TableModel.schema(List.of(0), "id BIGINT", "a INTEGER", "b BIGINT"),
+                List.of(new Object[] {1L, 10, 100L}, new Object[] {2L, 20, 200L}));
+        List<Column> old = model.schema().columns();
+        TableSchema later = new TableSchema(
+                List.of(
+                        old.get(0).withName("a"),
+                        old.get(1).withName("id").widenedTo(Primitive.BIGINT),
+                        new Column(4, "b", Primitive.BIGINT)),
+                List.of(0));
+        commit(model.evolvedTo(later).with(List.<Object[]>of(new Object[] {3L, (1L << 32) + 10, 100L}), List.of()));
+        assertThat(keysWhere("a", 2)).containsExactly(2L);
+        assertThat(keysWhere("id", 10)).containsExactly(1L);
+        assertThat(keysWhere("id", (1L << 32) + 10)).containsExactly(3L);
+        assertThat(keysWhere("b", 100)).containsExactly(3L);
+    }
+
     @Example
     public void anInitialValueIsWrittenIntoTheOldRows() throws IOException {
         fill(500);

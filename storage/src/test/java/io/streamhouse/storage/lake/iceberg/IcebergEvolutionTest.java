@@ -8,7 +8,11 @@ import io.streamhouse.storage.lake.Lake;
 import io.streamhouse.storage.lake.LakeEvolutionContract;
 import io.streamhouse.storage.lake.Warehouse;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.io.CloseableIterable;
 
 class IcebergEvolutionTest extends LakeEvolutionContract {
     @Override
@@ -24,5 +28,17 @@ class IcebergEvolutionTest extends LakeEvolutionContract {
     @Override
     protected List<Object[]> readWithOwnReader(LakeSnapshot snapshot) throws IOException {
         return IcebergTables.read(warehouse, target, snapshot);
+    }
+
+    @Override
+    protected List<Object> keysWhere(String column, long value) throws IOException {
+        List<Object> keys = new ArrayList<>();
+        try (CloseableIterable<org.apache.iceberg.data.Record> rows = IcebergGenerics.read(
+                        IcebergTables.load(warehouse, target))
+                .where(Expressions.equal(column, value))
+                .build()) {
+            rows.forEach(row -> keys.add(row.get(0)));
+        }
+        return keys;
     }
 }

@@ -9,6 +9,8 @@ import io.streamhouse.storage.lake.LakeEvolutionContract;
 import io.streamhouse.storage.lake.Warehouse;
 import java.io.IOException;
 import java.util.List;
+import org.apache.paimon.predicate.PredicateBuilder;
+import org.apache.paimon.table.FileStoreTable;
 
 class PaimonEvolutionTest extends LakeEvolutionContract {
     @Override
@@ -24,5 +26,16 @@ class PaimonEvolutionTest extends LakeEvolutionContract {
     @Override
     protected List<Object[]> readWithOwnReader(LakeSnapshot snapshot) throws IOException {
         return PaimonTables.read(warehouse, target, snapshot);
+    }
+
+    @Override
+    protected List<Object> keysWhere(String column, long value) throws IOException {
+        FileStoreTable paimon = PaimonTables.latest(warehouse, target);
+        PredicateBuilder where = new PredicateBuilder(paimon.rowType());
+        return PaimonTables.read(
+                        paimon.newReadBuilder().withFilter(where.equal(where.indexOf(column), value)), model.schema())
+                .stream()
+                .map(row -> row[0])
+                .toList();
     }
 }
