@@ -32,6 +32,7 @@ public final class Main implements Callable<Integer> {
 
     static {
         BENCHMARKS.put("start", StartBenchmark::run);
+        BENCHMARKS.put("load", LoadBenchmark::run);
         BENCHMARKS.put("freshness", FreshnessBenchmark::run);
         BENCHMARKS.put("many-tables", perLake(ManyTablesBenchmark::run));
         BENCHMARKS.put("small-tables", perLake(SmallTablesBenchmark::run));
@@ -46,7 +47,7 @@ public final class Main implements Callable<Integer> {
             paramLabel = "NAME",
             showDefaultValue = CommandLine.Help.Visibility.NEVER,
             description =
-                    "start, freshness, many-tables, small-tables, large-transaction, commit-cost, upkeep or sla-cost. Default: all.")
+                    "start, load,  freshness, many-tables, small-tables, large-transaction, commit-cost, upkeep or sla-cost. Default: all.")
     private List<String> names = new ArrayList<>();
 
     @Mixin

@@ -69,6 +69,7 @@ final class LoadCommand implements Callable<Integer> {
         public CommandSpec transform(CommandSpec spec) {
             add(spec, "key", "COLUMNS", "The primary key of a new table, with commas between.");
             add(spec, "insert", "", "Fail if a row's key is in the table, instead of replacing that row.");
+            add(spec, "last-wins", "", "Of the file's rows with one key, keep the last instead of failing.");
             add(spec, "type", "COLUMN=TYPE", "The type of a column of a new table. May be repeated.");
             add(spec, "with", "OPTION=VALUE", "An option of a new table, as in CREATE TABLE. May be repeated.");
             add(spec, "ignore", "COLUMNS", "Columns of the file to leave out.");

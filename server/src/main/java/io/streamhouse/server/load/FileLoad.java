@@ -74,7 +74,8 @@ public final class FileLoad {
                 columns,
                 plan.key(),
                 options.tableOptions(),
-                !options.insertOnly() && !plan.key().isEmpty());
+                !options.insertOnly() && !plan.key().isEmpty(),
+                !options.lastWins());
         try (Records records = source.open()) {
             long rows = tables.load(session, load, new Rows(records, plan, cancellation), cancellation);
             return new Report(

@@ -29,6 +29,7 @@ public record LoadOptions(
         Map<String, DataType> types,
         Map<String, String> tableOptions,
         boolean insertOnly,
+        boolean lastWins,
         @Nullable Format format,
         @Nullable Charset encoding,
         @Nullable Character delimiter,
@@ -49,6 +50,7 @@ public record LoadOptions(
             "type",
             "with",
             "insert",
+            "last-wins",
             "format",
             "encoding",
             "delimiter",
@@ -86,6 +88,9 @@ public record LoadOptions(
 
     /** From the values of each of {@link #NAMES}. */
     public static LoadOptions parse(Function<String, List<String>> given) {
+        if (flag(given, "insert") && flag(given, "last-wins")) {
+            throw Refusals.option("--insert and --last-wins cannot go together", "Give one of them.");
+        }
         Map<String, DataType> types = new LinkedHashMap<>();
         pairs(given, "type").forEach((column, type) -> types.put(column, type(type)));
         return new LoadOptions(
@@ -94,6 +99,7 @@ public record LoadOptions(
                 types,
                 pairs(given, "with"),
                 flag(given, "insert"),
+                flag(given, "last-wins"),
                 one(given, "format", text -> choice("format", Format.values(), text)),
                 one(given, "encoding", LoadOptions::charset),
                 one(given, "delimiter", LoadOptions::separator),

@@ -110,7 +110,7 @@ public final class NativeTables implements TableLoader {
                         session,
                         load.table(),
                         cancellation,
-                        (table, changes) -> changes.insert(fitting(table, load.columns()), rows, load.upsert()));
+                        (table, changes) -> changes.load(fitting(table, load.columns()), rows, load));
             }
             List<Write.ColumnDefinition> columns = load.columns().stream()
                     .map(column -> new Write.ColumnDefinition(column.name(), column.type(), false, Expression.NULL))
@@ -122,7 +122,7 @@ public final class NativeTables implements TableLoader {
                     table,
                     load.options(),
                     cancellation,
-                    changes -> changes.insert(table.indexes(names), rows, load.upsert()));
+                    changes -> changes.load(table.indexes(names), rows, load));
         });
     }
 

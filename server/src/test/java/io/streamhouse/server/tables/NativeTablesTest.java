@@ -241,6 +241,7 @@ class NativeTablesTest {
                 List.of(new Column(0, "id", Primitive.INTEGER)),
                 List.of("id"),
                 Map.of(),
+                false,
                 false);
         assertThatThrownBy(() -> bench.tables.load(Workbench.APP, load, rows(1, 1), new Cancellation()))
                 .hasMessageContaining("both row 1 and row 2");

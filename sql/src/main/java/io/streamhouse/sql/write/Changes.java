@@ -40,6 +40,7 @@ public final class Changes implements AutoCloseable {
     private final Spool writes;
     private String placeName = "row";
     private long writeCount;
+    private boolean distinctKeys;
 
     public Changes(NativeTable table, Scratch scratch, Queries queries, Runnable checkCancelled) {
         this.table = table;
@@ -81,6 +82,12 @@ public final class Changes implements AutoCloseable {
                 add(action, edit.row(), edit.place());
             });
         }
+    }
+
+    /** Gathers the rows of a load. */
+    public void load(List<Integer> columns, RowSource rows, TableLoader.Load load) {
+        distinctKeys = load.distinctKeys() && table.version() < 0 && table.eventTime() < 0;
+        insert(columns, rows, load.upsert());
     }
 
     /** Says which columns the edits have values for, besides the key. */
@@ -139,6 +146,7 @@ public final class Changes implements AutoCloseable {
         long affected = 0;
         KeyRules rules = null;
         Key key = null;
+        long lastPlace = 0;
         for (int size = FEWEST_LOOKUPS; all.hasNext(); ) {
             checkCancelled.run();
             List<Spool.Edit> batch = new ArrayList<>();
@@ -161,7 +169,14 @@ public final class Changes implements AutoCloseable {
                     finish(rules);
                     rules = new KeyRules(statement, version == null || version.tombstone() ? null : version.values());
                     key = next;
+                } else if (distinctKeys) {
+                    throw new StreamhouseException(
+                            ErrorCode.DUPLICATE_KEY,
+                            "The key " + table.keyOf(edit.row()) + " is in both " + placeName + " " + lastPlace
+                                    + " and " + placeName + " " + edit.place(),
+                            "Nothing was loaded. Choose a --key that tells the rows apart, or add --last-wins to keep the last row of each key.");
                 }
+                lastPlace = edit.place();
                 affected += rules.apply(edit.action(), edit.row(), edit.place()) ? 1 : 0;
             }
             // How large the stored rows are is only known from those before them.

@@ -19,13 +19,16 @@ public interface TableLoader {
      * @param key names the primary key of a table that has to be created; empty gives it none
      * @param options of a table that has to be created, as in {@code WITH}
      * @param upsert whether a row replaces the one that has its key; otherwise that is an error
+     * @param distinctKeys whether it is an error for two of the rows to have one key, in a table that has no version
+     *     or event time to choose between them
      */
     record Load(
             TableReference table,
             List<Column> columns,
             List<String> key,
             Map<String, String> options,
-            boolean upsert) {}
+            boolean upsert,
+            boolean distinctKeys) {}
 
     /** The schema of the table, or empty if a load would create it. Fails for a table that cannot be written. */
     Optional<TableSchema> schemaOf(Session session, TableReference table);
