@@ -1,13 +1,11 @@
 package io.streamhouse.server.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.StreamhouseException;
-import io.streamhouse.server.load.LoadOptions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -15,14 +13,14 @@ import java.io.UncheckedIOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.IModelTransformer;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -33,7 +31,6 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "load",
         sortOptions = false,
-        modelTransformer = LoadCommand.FileOptions.class,
         customSynopsis = "streamhouse load FILE --table NAME [--key COLUMNS] [OPTIONS]",
         header = "Load a CSV, TSV, JSON, JSON Lines or Parquet file into a table.",
         description =
@@ -51,8 +48,7 @@ final class LoadCommand implements Callable<Integer> {
     private final AtomicLong sentBytes = new AtomicLong();
     private volatile boolean sent;
 
-    @Spec
-    private @Nullable CommandSpec spec;
+    private final List<OptionSpec> fileOptions = new ArrayList<>();
 
     @Parameters(paramLabel = "FILE", description = "The file, which may be gzipped; - is standard input.")
     private String file = "";
@@ -63,44 +59,43 @@ final class LoadCommand implements Callable<Integer> {
     @Mixin
     private final ServerOptions server = new ServerOptions();
 
-    /** The options that the server reads. They go to it as they were typed. */
-    static final class FileOptions implements IModelTransformer {
-        @Override
-        public CommandSpec transform(CommandSpec spec) {
-            add(spec, "key", "COLUMNS", "The primary key of a new table, with commas between.");
-            add(spec, "insert", "", "Fail if a row's key is in the table, instead of replacing that row.");
-            add(spec, "last-wins", "", "Of the file's rows with one key, keep the last instead of failing.");
-            add(spec, "type", "COLUMN=TYPE", "The type of a column of a new table. May be repeated.");
-            add(spec, "with", "OPTION=VALUE", "An option of a new table, as in CREATE TABLE. May be repeated.");
-            add(spec, "ignore", "COLUMNS", "Columns of the file to leave out.");
-            add(spec, "format", "FORMAT", "csv, tsv, json, jsonl or parquet.");
-            add(spec, "encoding", "NAME", "Such as utf-8, windows-1250 or shift_jis.");
-            add(spec, "delimiter", "CHARACTER", "Between fields: one character, or tab.");
-            add(spec, "decimal", "MARK", "point (1,234.5) or comma (1.234,5).");
-            add(spec, "date-order", "ORDER", "dmy, mdy or ymd.");
-            add(spec, "null", "TEXT", "Text that stands for NULL. May be repeated.");
-            add(spec, "header-line", "N", "The line of the column names; 0 if there is none.");
-            add(spec, "skip-first", "N", "Rows to leave out below the header.");
-            add(spec, "skip-last", "N", "Rows to leave out at the end.");
-            add(spec, "short-rows", "", "Take the fields that a row lacks as NULL.");
-            add(spec, "no-quotes", "", "Take double quotes as ordinary characters.");
-            add(spec, "keep-names", "", "Keep the capitals and spaces of a header.");
-            return spec;
-        }
-
-        private static void add(CommandSpec spec, String name, String label, String description) {
-            OptionSpec.Builder option = OptionSpec.builder("--" + name).description(description);
-            if (label.isEmpty()) {
-                option.type(boolean.class);
-            } else {
-                option.paramLabel(label).type(String[].class);
-            }
-            spec.addOption(option.build());
-        }
-    }
-
     LoadCommand(Console console) {
         this.console = console;
+    }
+
+    /** Declares the options that the server reads, which go to it as they were typed. */
+    @Spec
+    void declareFileOptions(CommandSpec spec) {
+        add(spec, "key", "COLUMNS", "The primary key of a new table, with commas between.");
+        add(spec, "insert", "", "Fail if a row's key is in the table, instead of replacing that row.");
+        add(spec, "last-wins", "", "Of the file's rows with one key, keep the last instead of failing.");
+        add(spec, "type", "COLUMN=TYPE", "The type of a column of a new table. May be repeated.");
+        add(spec, "with", "OPTION=VALUE", "An option of a new table, as in CREATE TABLE. May be repeated.");
+        add(spec, "ignore", "COLUMNS", "Columns of the file to leave out.");
+        add(spec, "format", "FORMAT", "csv, tsv, json, jsonl or parquet.");
+        add(spec, "encoding", "NAME", "Such as utf-8, windows-1250 or shift_jis.");
+        add(spec, "delimiter", "CHARACTER", "Between fields: one character, or tab.");
+        add(spec, "decimal", "MARK", "point (1,234.5) or comma (1.234,5).");
+        add(spec, "date-order", "ORDER", "dmy, mdy or ymd.");
+        add(spec, "null", "TEXT", "Text that stands for NULL. May be repeated.");
+        add(spec, "header-line", "N", "The line of the column names; 0 if there is none.");
+        add(spec, "skip-first", "N", "Rows to leave out below the header.");
+        add(spec, "skip-last", "N", "Rows to leave out at the end.");
+        add(spec, "short-rows", "", "Take the fields that a row lacks as NULL.");
+        add(spec, "no-quotes", "", "Take double quotes as ordinary characters.");
+        add(spec, "keep-names", "", "Keep the capitals and spaces of a header.");
+    }
+
+    private void add(CommandSpec spec, String name, String label, String description) {
+        OptionSpec.Builder option = OptionSpec.builder("--" + name).description(description);
+        if (label.isEmpty()) {
+            option.type(boolean.class);
+        } else {
+            option.paramLabel(label).type(String[].class);
+        }
+        OptionSpec built = option.build();
+        fileOptions.add(built);
+        spec.addOption(built);
     }
 
     @Override
@@ -154,11 +149,9 @@ final class LoadCommand implements Callable<Integer> {
         StringJoiner query = new StringJoiner("&");
         query.add("table=" + URLEncoder.encode(table, UTF_8));
         query.add("file-name=" + URLEncoder.encode(String.valueOf(Path.of(file).getFileName()), UTF_8));
-        for (OptionSpec option : requireNonNull(spec).options()) {
+        for (OptionSpec option : fileOptions) {
             String name = option.longestName().substring("--".length());
-            if (LoadOptions.NAMES.contains(name)) {
-                option.stringValues().forEach(value -> query.add(name + "=" + URLEncoder.encode(value, UTF_8)));
-            }
+            option.stringValues().forEach(value -> query.add(name + "=" + URLEncoder.encode(value, UTF_8)));
         }
         return query.toString();
     }

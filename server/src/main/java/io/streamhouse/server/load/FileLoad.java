@@ -100,6 +100,7 @@ public final class FileLoad {
         private final LoadPlan plan;
         private final Cancellation cancellation;
         private long count;
+        private long placeBefore;
 
         Rows(Records records, LoadPlan plan, Cancellation cancellation) {
             this.records = records;
@@ -110,6 +111,7 @@ public final class FileLoad {
         @Override
         public @Nullable Object @Nullable [] next() {
             @Nullable Object[] cells;
+            placeBefore = place();
             try {
                 cells = records.next();
             } catch (IOException e) {
@@ -135,8 +137,9 @@ public final class FileLoad {
                 return target.conversion().apply(cell);
             } catch (Conversion.Misfit e) {
                 throw Refusals.invalid(
-                        (placeName().equals("line") ? "Line " : "Row ") + place() + ", column " + target.name() + ": "
-                                + Refusals.show(Records.text(requireNonNull(cell))) + " " + e.getMessage(),
+                        (placeName().equals("line") ? "Line " : "Row ") + place()
+                                + (place() == placeBefore ? " (row " + count + ")" : "") + ", column " + target.name()
+                                + ": " + Refusals.show(Records.text(requireNonNull(cell))) + " " + e.getMessage(),
                         "Nothing was loaded. Mend the value, or read it as NULL with --null TEXT"
                                 + (target.fixed()
                                         ? ". The table's column is "

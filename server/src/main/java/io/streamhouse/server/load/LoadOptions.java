@@ -66,6 +66,10 @@ public record LoadOptions(
             "keep-names");
 
     private static final int MOST_SKIPPED = 1_000;
+
+    /** These rows are held in memory. */
+    private static final int LONGEST_FOOTER = 20;
+
     private static final Pattern DECIMAL = Pattern.compile("(?:DECIMAL|NUMERIC)\\((\\d{1,2})(?:,(\\d{1,2}))?\\)");
     private static final Map<String, String> TYPE_ALIASES =
             Map.of("TEXT", "VARCHAR", "STRING", "VARCHAR", "INT", "INTEGER", "BOOL", "BOOLEAN", "FLOAT", "REAL");
@@ -105,9 +109,9 @@ public record LoadOptions(
                 one(given, "delimiter", LoadOptions::separator),
                 one(given, "decimal", LoadOptions::mark),
                 one(given, "date-order", text -> choice("date-order", DateOrder.values(), text)),
-                count(given, "header-line"),
-                count(given, "skip-first"),
-                count(given, "skip-last"),
+                count(given, "header-line", MOST_SKIPPED),
+                count(given, "skip-first", MOST_SKIPPED),
+                count(given, "skip-last", LONGEST_FOOTER),
                 given.apply("null"),
                 names(given, "ignore"),
                 flag(given, "no-quotes"),
@@ -131,10 +135,10 @@ public record LoadOptions(
         }));
     }
 
-    private static @Nullable Integer count(Function<String, List<String>> given, String name) {
+    private static @Nullable Integer count(Function<String, List<String>> given, String name, int most) {
         return one(given, name, text -> {
-            if (!text.matches("\\d{1,4}") || Integer.parseInt(text) > MOST_SKIPPED) {
-                throw wrong(name, text, "a number from 0 to " + MOST_SKIPPED);
+            if (!text.matches("\\d{1,4}") || Integer.parseInt(text) > most) {
+                throw wrong(name, text, "a number from 0 to " + most);
             }
             return Integer.valueOf(text);
         });

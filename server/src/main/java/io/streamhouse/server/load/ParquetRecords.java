@@ -11,6 +11,7 @@ import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.conf.HadoopParquetConfiguration;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
+import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.io.ColumnIOFactory;
@@ -32,10 +33,12 @@ final class ParquetRecords implements Records {
     private long place;
 
     ParquetRecords(Path path) throws IOException {
+        HadoopParquetConfiguration settings = new HadoopParquetConfiguration(new Configuration(false));
         try {
             file = new ParquetFileReader(
                     new LocalInputFile(path),
-                    ParquetReadOptions.builder(new HadoopParquetConfiguration(new Configuration(false)))
+                    ParquetReadOptions.builder(settings)
+                            .withCodecFactory(new BoundedCodecs(new CodecFactory(settings, 0), MAX_ROW_GROUP_BYTES))
                             .withUseHadoopVectoredIo(false)
                             .usePageChecksumVerification()
                             .build());

@@ -79,6 +79,7 @@ class FileLoadTest {
             {"id":1}~{"id":2,"ID":3} => Line 2, character
             {"id":1}~{"id": => Line 2, character
             [{"id":1},~2] => Line 2, character
+            [{"id":1},{"id":"x"}] => Line 1 (row 2), column id
             {"id":1}~{"id":[1]} => Line 2, column id: '[1]' is not a number
             """)
     void aBadRowNamesItsPlace(String file, String message) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.streamhouse.catalog.StreamhouseException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -79,6 +80,22 @@ class ParquetLoadTest {
         byte[] brotli = write("SELECT 1", "brotli");
         assertThatThrownBy(() -> new MemoryTable().load(brotli))
                 .hasMessageStartingWith("Row 1 of the Parquet file cannot be read");
+    }
+
+    @Test
+    void damageAnywhereIsRefusedOrRead() throws Exception {
+        byte[] file = write("SELECT range AS id, 'n' || range % 3 AS name, [range] AS list FROM range(20)", "snappy");
+        int refused = 0;
+        for (int at = 0; at < file.length; at++) {
+            byte[] damaged = file.clone();
+            damaged[at] ^= 0x55;
+            try {
+                new MemoryTable().load(damaged, "format=parquet");
+            } catch (StreamhouseException e) {
+                refused++;
+            }
+        }
+        assertThat(refused).isGreaterThan(100);
     }
 
     private byte[] write(String query, String codec) throws Exception {
