@@ -39,6 +39,7 @@
     <fluss.version>0.9.1-incubating</fluss.version>
     <hadoop.version>3.4.1</hadoop.version>
     <iceberg.version>1.10.1</iceberg.version>
+    <kafka.version>4.2.0</kafka.version>
     <test.jvm.options>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</test.jvm.options>
   </properties>
 

@@ -27,6 +27,13 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- The broker that the tests start. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>${kafka.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
