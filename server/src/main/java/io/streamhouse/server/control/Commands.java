@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
@@ -132,10 +133,22 @@ public final class Commands implements CommandRunner {
         String name = source.name();
         Map<String, String> options = new HashMap<>(alter.options());
         String url = options.remove(URL_OPTION);
+        Map<String, String> own = new HashMap<>(options);
+        own.keySet()
+                .retainAll(
+                        source.isNative()
+                                ? Set.of()
+                                : Connectors.of(source.spec().kind()).options());
+        options.keySet().removeAll(own.keySet());
         checkOptions(options);
+        Map<String, String> altered =
+                own.isEmpty() ? null : Connectors.of(source.spec().kind()).alterOptions(source.spec(), own);
         if (url != null) {
             sources.setUrl(
                     principal, name, url, Connectors.of(source.spec().kind()).checkUrl(url));
+        }
+        if (altered != null) {
+            sources.setConnectorOptions(principal, name, altered);
         }
         sources.setOptions(principal, name, options);
     }

@@ -31,6 +31,8 @@ public final class Logging {
             Map.entry("org.apache.fluss.server.zk.ZooKeeperClient", Level.ERROR),
             Map.entry("org.apache.fluss.server.log.LogLoader", Level.ERROR),
             Map.entry("org.apache.hadoop", Level.ERROR),
+            // Warns of every attempt to reach a broker that is away.
+            Map.entry("org.apache.kafka", Level.ERROR),
             Map.entry("org.apache.zookeeper", Level.ERROR),
             Map.entry("org.apache.fluss.shaded", Level.ERROR));
 

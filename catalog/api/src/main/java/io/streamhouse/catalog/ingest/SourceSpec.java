@@ -10,7 +10,7 @@ import java.util.Map;
  * @param url holds the password, so it is never shown
  * @param tables those asked for, by their names in the source; empty means all, also future ones
  * @param handle the name of whatever Streamhouse creates in the source, such as its slot
- * @param options those that are the connector's own, fixed when the source is created
+ * @param options those that are the connector's own
  */
 public record SourceSpec(
         String name, SourceKind kind, String url, List<TableName> tables, String handle, Map<String, String> options) {
@@ -23,6 +23,10 @@ public record SourceSpec(
 
     public SourceSpec withUrl(String next) {
         return new SourceSpec(name, kind, next, tables, handle, options);
+    }
+
+    public SourceSpec withOptions(Map<String, String> next) {
+        return new SourceSpec(name, kind, url, tables, handle, next);
     }
 
     public SourceSpec withTables(List<TableName> next) {

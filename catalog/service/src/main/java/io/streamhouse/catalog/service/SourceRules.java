@@ -130,6 +130,15 @@ public final class SourceRules {
         store.update(edit -> edit.put(require(edit.before(), principal, name).withUrl(url, displayUrl)));
     }
 
+    /** Replaces the options that are the connector's own, and fences the writer that has the old ones, with its failure. */
+    public void setConnectorOptions(Principal principal, String name, Map<String, String> options) {
+        vitals.recover(store.decide(edit -> {
+            SourceRecord source = require(edit.before(), principal, name);
+            edit.put(source.withSpec(source.spec().withOptions(options)));
+            return source.id();
+        }));
+    }
+
     /** Forgets a dropped source, once nothing of it is left in its database. */
     public void forget(long sourceId) {
         store.update(edit -> edit.removeSource(sourceId));

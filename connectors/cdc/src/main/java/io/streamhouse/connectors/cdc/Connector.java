@@ -44,6 +44,14 @@ public interface Connector {
     /** Checks everything that can be known beforehand. It changes nothing in the source. */
     Checked check(String name, String url, List<TableReference> tables, Map<String, String> options);
 
+    /** The source's {@linkplain #options own options} after ALTER SOURCE has set some of them. */
+    default Map<String, String> alterOptions(SourceSpec source, Map<String, String> changes) {
+        throw new StreamhouseException(
+                ErrorCode.INVALID_OPTION,
+                "The option " + changes.keySet().iterator().next() + " is fixed when the source is created",
+                "Create another source.");
+    }
+
     /** Checks another URL for a source that exists, and returns it without secrets. */
     String checkUrl(String url);
 

@@ -3,6 +3,7 @@ package io.streamhouse.connectors.cdc;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.ingest.SourceKind;
+import io.streamhouse.connectors.cdc.kafka.KafkaSource;
 import io.streamhouse.connectors.cdc.postgres.PostgresSource;
 
 /** The connector for each kind of source. */
@@ -20,7 +21,7 @@ public final class Connectors {
                         ErrorCode.NOT_SUPPORTED,
                         "Native tables have no source",
                         "Their rows are written with INSERT, UPSERT, UPDATE and DELETE.");
-            case KAFKA -> throw missing(kind);
+            case KAFKA -> new KafkaSource();
         };
     }
 

@@ -47,6 +47,11 @@ public record SourceRecord(
         return new SourceRecord(id, workspace, spec.withUrl(url), shown, options, goal, epoch + 1, sync);
     }
 
+    /** Also fences the present writer. */
+    public SourceRecord withSpec(SourceSpec next) {
+        return new SourceRecord(id, workspace, next, displayUrl, options, goal, epoch + 1, sync);
+    }
+
     public SourceRecord withOptions(Map<String, String> next) {
         return new SourceRecord(id, workspace, spec, displayUrl, next, goal, epoch, sync);
     }

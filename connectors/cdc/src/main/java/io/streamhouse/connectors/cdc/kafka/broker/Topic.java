@@ -1,0 +1,93 @@
+package io.streamhouse.connectors.cdc.kafka.broker;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+
+/** Asks the brokers about a topic. Failures are the client's own, for {@link KafkaErrors}. */
+public final class Topic implements AutoCloseable {
+    private static final int PATIENCE_MILLIS = 15_000;
+
+    /**
+     * The topic at one moment.
+     *
+     * @param id differs from that of any earlier topic with the name
+     * @param ends by partition; everything that a reader of committed messages could see at the time lies before them
+     */
+    public record Look(String id, Map<Integer, Long> ends, long timeMicros) {}
+
+    private final String name;
+    private final Admin admin;
+
+    public Topic(KafkaUrl url) {
+        name = url.topic();
+        Map<String, Object> settings = url.clientSettings();
+        settings.put("default.api.timeout.ms", PATIENCE_MILLIS);
+        settings.put("request.timeout.ms", PATIENCE_MILLIS);
+        admin = Admin.create(settings);
+    }
+
+    public String id() {
+        return describe().topicId().toString();
+    }
+
+    public Look look() {
+        long timeMicros = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+        TopicDescription topic = describe();
+        List<Integer> partitions =
+                topic.partitions().stream().map(each -> each.partition()).toList();
+        return new Look(topic.topicId().toString(), offsets(partitions, OffsetSpec.latest()), timeMicros);
+    }
+
+    /** The first offset that each partition still has. */
+    public Map<Integer, Long> starts(Collection<Integer> partitions) {
+        return offsets(partitions, OffsetSpec.earliest());
+    }
+
+    private TopicDescription describe() {
+        return requireNonNull(
+                await(admin.describeTopics(List.of(name)).allTopicNames()).get(name));
+    }
+
+    private Map<Integer, Long> offsets(Collection<Integer> partitions, OffsetSpec which) {
+        Map<TopicPartition, OffsetSpec> asked = new HashMap<>();
+        partitions.forEach(partition -> asked.put(new TopicPartition(name, partition), which));
+        Map<Integer, Long> offsets = new TreeMap<>();
+        await(admin.listOffsets(asked, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
+                        .all())
+                .forEach((partition, found) -> offsets.put(partition.partition(), found.offset()));
+        return offsets;
+    }
+
+    private static <T> T await(KafkaFuture<T> answer) {
+        try {
+            return answer.get();
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        } catch (ExecutionException e) {
+            throw new KafkaException(e.getCause());
+        }
+    }
+
+    @Override
+    public void close() {
+        admin.close(Duration.ZERO);
+    }
+}
