@@ -49,5 +49,12 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <!-- Writes the tests' messages as Debezium's are written. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-json</artifactId>
+      <version>${kafka.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

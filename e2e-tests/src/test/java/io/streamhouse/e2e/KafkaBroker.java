@@ -58,6 +58,7 @@ final class KafkaBroker {
                 node.id=1
                 listeners=PLAINTEXT://127.0.0.1:%1$d,SASL_SSL://127.0.0.1:%2$d,CONTROLLER://127.0.0.1:%3$d
                 controller.listener.names=CONTROLLER
+                listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT
                 controller.quorum.voters=1@127.0.0.1:%3$d
                 log.dirs=%4$s/log
                 ssl.keystore.location=%4$s/broker.p12
