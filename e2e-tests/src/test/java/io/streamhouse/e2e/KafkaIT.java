@@ -181,7 +181,7 @@ class KafkaIT {
         house.sql("ALTER SOURCE events RESUME");
         assertThat(synced(query)).isEqualTo("[[0, a], [1, b]]").isEqualTo(inLake(query));
         assertThat(synced("SELECT max(seen), max(tags) FROM events.web_clicks"))
-                .isEqualTo("[[1970-01-01T00:00:01.500000Z, {\"x\":[1.50]}]]");
+                .isEqualTo("[[1970-01-01T00:00:01.5Z, {\"x\":[1.50]}]]");
         assertThat(synced("SELECT reason FROM events.dead_letters"))
                 .contains("\"soon\" does not fit the TIMESTAMPTZ column seen");
         assertThat(synced("SELECT message FROM sys.notices WHERE schema_name = 'events'"))
@@ -233,6 +233,13 @@ class KafkaIT {
         assertThat(synced(query)).isEqualTo("[[8]]");
         assertThat(house.refusal("ALTER SOURCE events SET (key = 'other')").getMessage())
                 .contains("fixed");
+        assertThat(house.refusal("ALTER SOURCE events SET (lake = 'paimon')").getMessage())
+                .contains("fixed");
+        assertThat(house.refusal("ALTER TABLE events.stock SET (partition_by = 'id')")
+                        .getMessage())
+                .contains("fixed");
+        house.sql("ALTER SOURCE events SET (warm = '2s', columns = 'note VARCHAR')");
+        assertThat(synced("SELECT id, note FROM events.stock")).isEqualTo("[[8, null]]");
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.streamhouse.server.control;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.ingest.SourceKind;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.SystemTable;
@@ -83,6 +84,7 @@ public final class Commands implements CommandRunner {
         } else if (command instanceof Command.AlterTableSet alter) {
             Table table = catalog.reads().table(session, alter.table());
             checkOptions(alter.options());
+            requireLakeKept(image().sourceOf(table), alter.options());
             sources.setOptions(table, alter.options());
         } else if (command instanceof Command.PauseTiering || command instanceof Command.ResumeTiering) {
             sources.pauseTiering(command instanceof Command.PauseTiering);
@@ -140,6 +142,7 @@ public final class Commands implements CommandRunner {
                                 ? Set.of()
                                 : Connectors.of(source.spec().kind()).options());
         options.keySet().removeAll(own.keySet());
+        requireLakeKept(source, options);
         checkOptions(options);
         Map<String, String> altered =
                 own.isEmpty() ? null : Connectors.of(source.spec().kind()).alterOptions(source.spec(), own);
@@ -153,8 +156,22 @@ public final class Commands implements CommandRunner {
         sources.setOptions(principal, name, options);
     }
 
+    /** Another layout means another lake table, filled from the source, and a topic may no longer have the rows. */
+    private static void requireLakeKept(SourceRecord source, Map<String, String> options) {
+        for (String name : List.of("lake", "deletion_vectors", "partition_by", "cold_location")) {
+            if (source.spec().kind() == SourceKind.KAFKA && options.containsKey(name)) {
+                throw new StreamhouseException(
+                        ErrorCode.INVALID_OPTION,
+                        "The option " + name + " is fixed when a Kafka source is created",
+                        "The lake may have rows that the topic has deleted. Create another source with that option.");
+            }
+        }
+    }
+
     private Result resync(Session session, Command.ResyncTable resync, Cancellation cancellation) {
         Table table = catalog.reads().table(session, resync.table());
+        // A new copy may be just what mends a failing source, so the wait for it starts afresh.
+        catalog.vitals().recover(table.sourceId());
         return states(catalog.syncs().recopy(session.principal(), table, cancellation::check));
     }
 
