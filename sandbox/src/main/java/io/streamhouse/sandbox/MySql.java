@@ -25,14 +25,14 @@ public final class MySql implements AutoCloseable {
     public static final String USER = "streamhouse";
 
     private static final Software SOFTWARE = new Software(
-            "MySQL 8.0 or newer",
+            "MySQL 8.4 or newer",
             List.of("mysqld"),
             List.of("mysqld", "--version"),
-            Pattern.compile("Ver [89]\\.(?!.*MariaDB)"),
+            Pattern.compile("Ver (8\\.[4-9]|9\\.)"),
             List.of("/usr/sbin", "/usr/local/mysql/bin", "/opt/homebrew/opt/mysql*/bin", "/usr/local/opt/mysql*/bin"),
             "mysql:8.4",
             "mysql-server=8.4",
-            Map.of("dnf", List.of("mysql-server")));
+            Map.of());
     private static final Duration LIMIT = Duration.ofMinutes(3);
 
     private final Sandbox sandbox;
@@ -126,6 +126,12 @@ public final class MySql implements AutoCloseable {
 
     public String password() {
         return password;
+    }
+
+    /** The certificate, as PEM, that signed the one that the server made for itself. */
+    public String authority() {
+        return sandbox.start("cat", List.of(sandbox.path("data/ca.pem")), Map.of(), "KILL")
+                .finish(LIMIT);
     }
 
     /** The URL for {@code CREATE SOURCE}, password included. */

@@ -31,7 +31,11 @@ public abstract class TableCopy<S, C> {
         private static final long serialVersionUID = 1L;
 
         public Overtaken() {
-            super("it changed before its copy began");
+            this("it changed before its copy began");
+        }
+
+        public Overtaken(String reason) {
+            super(reason);
         }
     }
 

@@ -1,0 +1,163 @@
+package io.streamhouse.connectors.cdc.mysql;
+
+import io.streamhouse.catalog.ingest.Orders;
+import io.streamhouse.catalog.ingest.SourceSpec;
+import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.connectors.cdc.capture.Captures;
+import io.streamhouse.connectors.cdc.mysql.connection.MySqlLink;
+import io.streamhouse.connectors.cdc.mysql.connection.MySqlUrl;
+import io.streamhouse.connectors.cdc.mysql.shape.Cascade;
+import io.streamhouse.connectors.cdc.mysql.shape.MySqlShape;
+import io.streamhouse.connectors.cdc.mysql.shape.MySqlShapes;
+import io.streamhouse.storage.cut.Stamp;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** Keeps the captures in step with the source's catalog, and hands each its changes. For the log's thread alone, but for {@link #notices}. */
+final class FollowedTables {
+    /** DDL is in the log, so the catalog is read in between only for what a session kept out of the log. */
+    private static final long READ_NANOS = TimeUnit.SECONDS.toNanos(10);
+    /** A statement is logged a moment before the catalog shows it. */
+    private static final long READ_AGAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    private record Dependent(Cascade cascade, MySqlCapture capture) {}
+
+    private final SourceSpec source;
+    private final MySqlUrl url;
+    private final MySqlServer server;
+    private final MySqlLink link;
+    private final Captures<MySqlShape, MySqlCapture> captures;
+    private final boolean foldsNames;
+    private Map<TableName, MySqlCapture> byName = Map.of();
+    private Map<TableName, List<Dependent>> byParent = Map.of();
+    private List<MySqlShape> shapes = List.of();
+    /** Whatever the shapes show was logged before this position. */
+    private long shapesPosition;
+
+    private long nextReadNanos;
+    private long unsettledUpTo;
+    private boolean changed = true;
+    private volatile List<String> notices = List.of();
+
+    /** Statements on the link must give up soon on a lock, since the log waits for them. */
+    FollowedTables(
+            SourceSpec source,
+            MySqlUrl url,
+            MySqlServer server,
+            MySqlLink link,
+            Captures<MySqlShape, MySqlCapture> captures)
+            throws SQLException {
+        this.source = source;
+        this.url = url;
+        this.server = server;
+        this.link = link;
+        this.captures = captures;
+        foldsNames = !link.text("SELECT @@lower_case_table_names").equals("0");
+    }
+
+    Captures<MySqlShape, MySqlCapture> captures() {
+        return captures;
+    }
+
+    List<String> notices() {
+        return Stream.concat(notices.stream(), captures.notices().stream()).toList();
+    }
+
+    /** The next look must read the catalog. */
+    void catalogChanged() {
+        changed = true;
+    }
+
+    /** The log has been applied up to the position. */
+    void look(Orders orders, long position) throws SQLException {
+        if (changed
+                || byName.values().stream().anyMatch(MySqlCapture::needsLook)
+                || (System.nanoTime() - nextReadNanos > 0 && position >= shapesPosition)) {
+            read();
+        }
+        Map<TableName, MySqlShape> wanted = new LinkedHashMap<>();
+        shapes.forEach(shape -> wanted.put(shape.name(), shape));
+        if (position < shapesPosition) {
+            // The catalog is ahead of the log, where the statements that altered or dropped a table are still to come.
+            captures.each((name, capture) -> Optional.ofNullable(capture.live())
+                    .map(MySqlMapping::shape)
+                    .filter(known -> known.name().schema().equalsIgnoreCase(url.database()))
+                    .ifPresent(known -> wanted.merge(
+                            known.name(),
+                            known,
+                            (now, unused) -> now.cascades().equals(known.cascades()) ? known : now)));
+        }
+        Map<TableName, MySqlShape> placed = new LinkedHashMap<>();
+        wanted.forEach((name, shape) -> placed.put(new TableName(source.name(), name.table()), shape));
+        byName = captures.look(placed, shape -> folded(shape.name()), orders);
+        byParent = new HashMap<>();
+        if (MySqlSource.copiesAfterCascades(source)) {
+            for (MySqlShape shape : wanted.values()) {
+                Optional.ofNullable(byName.get(folded(shape.name())))
+                        .ifPresent(capture -> shape.cascades()
+                                .forEach(cascade -> byParent.computeIfAbsent(
+                                                folded(cascade.parent()), none -> new ArrayList<>())
+                                        .add(new Dependent(cascade, capture))));
+            }
+        }
+    }
+
+    private void read() throws SQLException {
+        MySqlChecks.requireWholeRows(link, url);
+        Selection selection = Selection.of(source, MySqlShapes.all(link, url.database()));
+        shapes = selection.tables();
+        notices = selection.notices();
+        shapesPosition = server.end(link);
+        nextReadNanos = System.nanoTime() + (changed ? READ_AGAIN_NANOS : READ_NANOS);
+        changed = false;
+    }
+
+    private TableName folded(TableName name) {
+        return foldsNames
+                ? new TableName(
+                        name.schema().toLowerCase(Locale.ROOT), name.table().toLowerCase(Locale.ROOT))
+                : name;
+    }
+
+    void accept(TableName table, TableChange change, Stamp stamp) {
+        MySqlCapture capture = byName.get(folded(table));
+        if (capture != null) {
+            capture.accept(change, stamp);
+            unsettledUpTo = Math.max(unsettledUpTo, capture.unsettledUpTo());
+        }
+    }
+
+    /** No cut may fall before this position. */
+    long unsettledUpTo() {
+        return unsettledUpTo;
+    }
+
+    void accept(TableChange.Rows change, Stamp stamp) {
+        TableName table = change.table().name();
+        accept(table, change, stamp);
+        for (Dependent dependent : byParent.getOrDefault(folded(table), List.of())) {
+            if (dependent.cascade().followsFrom(change.table(), change.rows())) {
+                dependent
+                        .capture()
+                        .accept(
+                                new TableChange.Unlogged(
+                                        change.position(),
+                                        "a change to " + table + " may have cascaded to it, which MySQL does not log",
+                                        true),
+                                stamp);
+            }
+        }
+    }
+
+    void acceptForAll(TableChange.Unlogged change, Stamp stamp) {
+        byName.values().forEach(capture -> capture.accept(change, stamp));
+    }
+}

@@ -1,0 +1,40 @@
+package io.streamhouse.connectors.cdc.mysql.statement;
+
+import io.streamhouse.catalog.table.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** What a statement in the binary log means for the rows of tables. */
+public sealed interface Effect {
+    /** It changes neither rows nor definitions. */
+    record None() implements Effect {}
+
+    /** It changes no rows, but may change which tables there are, their keys, or who may read them. */
+    record Definition() implements Effect {}
+
+    /** The table loses all its rows. */
+    record Truncate(TableName table) implements Effect {}
+
+    /**
+     * The table's columns change, and no row comes or goes. Column names are in lower case.
+     *
+     * @param renamed the old names, by the new
+     */
+    record Alter(TableName table, Set<String> added, Map<String, String> renamed) implements Effect {}
+
+    /** Each name may have other rows from here on. */
+    record Replace(List<TableName> tables) implements Effect {}
+
+    /** Any table of the database may have other rows from here on. */
+    record ReplaceAll(String reason) implements Effect {}
+
+    /** Changes that the open transaction has logged are taken back. */
+    record Rollback() implements Effect {}
+
+    /** An XA transaction's changes follow. They count only once it commits. */
+    record XaStart(String id) implements Effect {}
+
+    /** An XA transaction that was prepared earlier ends. */
+    record XaEnd(String id, boolean committed) implements Effect {}
+}
