@@ -137,7 +137,7 @@ class MySqlSourceIT {
             replica.write("INSERT INTO t VALUES (2)");
             replica.mysql.crash();
             replica.mysql.restart();
-replica.write("""
+            replica.write("""
     SET GLOBAL enforce_gtid_consistency = ON, gtid_mode = OFF_PERMISSIVE; SET GLOBAL gtid_mode = ON_PERMISSIVE;
     INSERT INTO t VALUES (10); SET gtid_next = 'AUTOMATIC:tagged'; INSERT INTO t VALUES (11); SET gtid_next = AUTOMATIC;
     SET GLOBAL gtid_mode = OFF_PERMISSIVE; SET GLOBAL gtid_mode = OFF; SET GLOBAL enforce_gtid_consistency = OFF""");
@@ -160,8 +160,7 @@ replica.write("""
             replica.assertSame(ALL);
             assertThat(replica.recopyReasons("t")).singleElement().asString().contains("no longer reaches back");
 
-            replica.write(
-                    "INSERT INTO t VALUES (6); RESET BINARY LOGS AND GTIDS; INSERT INTO t VALUES (7)");
+            replica.write("INSERT INTO t VALUES (6); RESET BINARY LOGS AND GTIDS; INSERT INTO t VALUES (7)");
             replica.assertSame(ALL);
             replica.write("DELETE FROM t WHERE id = 1");
             replica.assertVerified();

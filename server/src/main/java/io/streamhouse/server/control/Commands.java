@@ -22,6 +22,7 @@ import io.streamhouse.sql.CommandRunner;
 import io.streamhouse.sql.Result;
 import io.streamhouse.sql.syntax.Command;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -100,6 +101,7 @@ public final class Commands implements CommandRunner {
         own.keySet().retainAll(connector.options());
         Map<String, String> options = new HashMap<>(create.options());
         options.keySet().removeAll(connector.options());
+        List<String> warnings = new ArrayList<>();
         SourceRecord source = sources.find(principal, create.name())
                 .filter(any -> create.ifNotExists())
                 .orElseGet(() -> {
@@ -107,6 +109,7 @@ public final class Commands implements CommandRunner {
                     checkOptions(options);
                     Connector.Checked checked = connector.check(create.name(), create.url(), create.tables(), own);
                     cancellation.check();
+                    warnings.addAll(checked.warnings());
                     return sources.create(principal, checked.spec(), checked.displayUrl(), options, checked.schemas());
                 });
         await(
@@ -121,8 +124,10 @@ public final class Commands implements CommandRunner {
                     "Source " + source.name() + " is created, but could not start: " + error,
                     "Streamhouse keeps trying; DROP SOURCE " + source.name() + " gives up.");
         }
-        return states(
+        Rows rows = stateRows(
                 image().tablesOf(source.id()).stream().map(TableRecord::table).toList());
+        warnings.forEach(warning -> rows.add(source.name(), null, "warning", warning));
+        return result(rows);
     }
 
     private void checkOptions(Map<String, String> options) {
@@ -206,10 +211,18 @@ public final class Commands implements CommandRunner {
     }
 
     private static Result states(List<Table> tables) {
+        return result(stateRows(tables));
+    }
+
+    private static Rows stateRows(List<Table> tables) {
         Rows rows = new Rows("schema_name, table_name, state, error");
         tables.stream()
                 .sorted(SystemTables.BY_NAME)
                 .forEach(table -> rows.add(table.name().schema(), table.name().table(), table.state(), table.error()));
+        return rows;
+    }
+
+    private static Result result(Rows rows) {
         SystemTable built = rows.build();
         return Result.of(built.columns(), built.rows());
     }

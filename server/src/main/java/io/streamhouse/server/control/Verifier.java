@@ -83,7 +83,11 @@ public final class Verifier {
 
     private Result verify(
             Principal principal, SourceRecord source, Predicate<Table> wanted, Cancellation cancellation) {
-        TableReader reader = Connectors.of(source.spec().kind()).tableReader(source.spec());
+        TableReader reader = Connectors.of(source.spec().kind())
+                .tableReader(
+                        source.spec(),
+                        () -> Optional.ofNullable(
+                                catalog.store().image().cut(source.id()).bookmark()));
         if (!places.tryAcquire()) {
             throw new StreamhouseException(
                     ErrorCode.TOO_MANY_QUERIES,

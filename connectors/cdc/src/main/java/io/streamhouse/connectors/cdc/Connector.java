@@ -11,13 +11,19 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One kind of source. Safe to share between threads. Every failure is a {@code StreamhouseException} without secrets. */
 public interface Connector {
-    /** A source that has passed its checks, its URL without secrets, and the schemas that its tables will have here. */
-    record Checked(SourceSpec spec, String displayUrl, Set<String> schemas) {}
+    /** A source that has passed its checks, its URL without secrets, the schemas that its tables will have here, and what its user should be told. */
+    record Checked(SourceSpec spec, String displayUrl, Set<String> schemas, List<String> warnings) {
+        public Checked(SourceSpec spec, String displayUrl, Set<String> schemas) {
+            this(spec, displayUrl, schemas, List.of());
+        }
+    }
 
     /**
      * One look at a source.
@@ -59,8 +65,8 @@ public interface Connector {
 
     Probe probe(SourceSpec source, Clock clock);
 
-    /** For a source that holds tables to compare the replica with. */
-    default TableReader tableReader(SourceSpec source) {
+    /** For a source that holds tables to compare the replica with. The bookmark is that of its latest cut. */
+    default TableReader tableReader(SourceSpec source, Supplier<Optional<String>> bookmark) {
         throw new StreamhouseException(
                 ErrorCode.NOT_SUPPORTED,
                 "Source " + source.name() + " cannot be verified: a " + source.kind()

@@ -4,6 +4,7 @@ import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.ingest.SourceKind;
 import io.streamhouse.connectors.cdc.kafka.KafkaSource;
+import io.streamhouse.connectors.cdc.mysql.MySqlSource;
 import io.streamhouse.connectors.cdc.postgres.PostgresSource;
 
 /** The connector for each kind of source. */
@@ -14,7 +15,7 @@ public final class Connectors {
         return switch (kind) {
             case POSTGRES -> new PostgresSource();
 
-            case MYSQL -> throw missing(kind);
+            case MYSQL -> new MySqlSource();
 
             case NATIVE ->
                 throw new StreamhouseException(
@@ -25,8 +26,4 @@ public final class Connectors {
         };
     }
 
-    private static StreamhouseException missing(SourceKind kind) {
-        return new StreamhouseException(
-                ErrorCode.NOT_SUPPORTED, kind + " sources are not supported", "Choose another kind.");
-    }
 }

@@ -143,7 +143,7 @@ public abstract class Capture<S extends Shape, M extends Mapping<S, M>, C> {
         return table == null ? 0 : table.id();
     }
 
-    boolean needsLook() {
+    public final boolean needsLook() {
         return state instanceof Stale;
     }
 

@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** The writer's loop: applies the log's transactions, and decides when to make a cut and when to look at the catalog. */
 public abstract class LogFollower {
@@ -49,10 +50,20 @@ public abstract class LogFollower {
         return false;
     }
 
+    /** What the next writer needs, besides the position, to resume after the cut that is being made. */
+    protected @Nullable String bookmark() {
+        return null;
+    }
+
+    /** False while what has been applied may yet turn out to be wrong. */
+    protected boolean mayCut() {
+        return true;
+    }
+
     /** Ends only by throwing. */
     public final void run() throws SQLException, InterruptedException {
         while (true) {
-            boolean canCut = uncut && !cuts.inTransaction();
+            boolean canCut = uncut && !cuts.inTransaction() && mayCut();
             if (!step(canCut ? cutNanos + QUIET_CUT_NANOS - System.nanoTime() : CHECK_NANOS)) {
                 if (canCut) {
                     cut();
@@ -67,7 +78,7 @@ public abstract class LogFollower {
     protected final void committed(long position) throws SQLException {
         cuts.reach(position);
         uncut = true;
-        if (System.nanoTime() - cutNanos > BUSY_CUT_NANOS) {
+        if (System.nanoTime() - cutNanos > BUSY_CUT_NANOS && mayCut()) {
             cut();
         }
     }
@@ -117,7 +128,7 @@ public abstract class LogFollower {
         }
         captures.all().forEach(capture -> capture.beforeCut(cuts.position()));
         answered = awaitsLog() ? answered : synced;
-        cuts.publish(answered);
+        cuts.publish(answered, bookmark());
         confirm(cuts.position());
         uncut = false;
         cutNanos = System.nanoTime();

@@ -8,7 +8,6 @@ import io.streamhouse.connectors.cdc.mysql.shape.MySqlShape;
 import io.streamhouse.connectors.cdc.mysql.shape.MySqlShapes;
 import io.streamhouse.connectors.cdc.mysql.statement.Effect;
 import io.streamhouse.connectors.cdc.mysql.value.CopyCells;
-import io.streamhouse.connectors.cdc.mysql.value.Family;
 import io.streamhouse.connectors.cdc.mysql.value.SourceColumn;
 import io.streamhouse.storage.cut.DivergedException;
 import java.sql.SQLException;
@@ -77,9 +76,7 @@ final class ColumnChanges {
         SourceColumn column = shape.columns().get(index);
         String value = "DEFAULT(" + MySqlLink.quote(column.name()) + ")";
         List<Optional<Object>> cells = link.query(
-                "SELECT "
-                        + CopyCells.selected(column, value)
-                        + " FROM " + MySqlLink.quote(shape.name()) + " LIMIT 1",
+                "SELECT " + CopyCells.selected(column, value) + " FROM " + MySqlLink.quote(shape.name()) + " LIMIT 1",
                 row -> Optional.ofNullable(CopyCells.read(column, row, 1)));
         if (cells.isEmpty()) {
             throw new DivergedException("it got a column and has no rows");

@@ -108,7 +108,7 @@ final class MySqlCopy extends TableCopy<MySqlShape, TableChange> {
         String columns = shape.columns().stream()
                 .map(column -> CopyCells.selected(column, MySqlLink.quote(column.name())))
                 .collect(Collectors.joining(", "));
-        
+
         link.stream(
                 "SELECT " + columns + " FROM " + MySqlLink.quote(name)
                         + (inOrder ? KeyCursor.rowsAfter(resumed, shape) : ""),

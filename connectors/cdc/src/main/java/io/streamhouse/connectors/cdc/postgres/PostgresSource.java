@@ -29,6 +29,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** What the server itself does with a Postgres source: checks it first, watches its slot, and cleans up after it. */
@@ -141,7 +143,7 @@ public final class PostgresSource implements Connector {
     }
 
     @Override
-    public TableReader tableReader(SourceSpec source) {
+    public TableReader tableReader(SourceSpec source, Supplier<Optional<String>> bookmark) {
         return new PostgresTableReader(source);
     }
 

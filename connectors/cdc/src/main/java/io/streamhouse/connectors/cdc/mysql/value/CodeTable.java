@@ -1,10 +1,10 @@
 package io.streamhouse.connectors.cdc.mysql.value;
 
-import java.util.Objects;
 import io.streamhouse.connectors.cdc.mysql.connection.MySqlLink;
 import java.nio.charset.Charset;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A character set that is not Unicode, as a table of what the server makes of each of its codes. */
@@ -37,7 +37,10 @@ final class CodeTable implements CharacterSet {
         int[] points = new int[longest == 1 ? 1 << 8 : 1 << 17];
         Arrays.fill(points, -1);
         MySqlLink.RowReader<Integer> keep = row -> points[Math.min(row.getInt(1), 1 << 16 | (row.getInt(1) & 0xffff))] =
-                Objects.requireNonNullElse(row.getString(2), "").codePoints().findFirst().orElse(-1);
+                Objects.requireNonNullElse(row.getString(2), "")
+                        .codePoints()
+                        .findFirst()
+                        .orElse(-1);
         String query = QUERY.formatted(MySqlLink.quote(name));
         link.query(query, keep, 0, longest == 1 ? 1 : 256);
         if (longest == 3) {

@@ -18,8 +18,8 @@ public final class CopyCells {
             // The driver would read these by its own calendar.
             case DATE, DATETIME, TIMESTAMP, TIME -> "CAST(" + expression + " AS CHAR)";
             // As it is stored, to be decoded as the log's is.
-case TEXT -> column.characterSet().startsWith("utf8") ? expression : "CAST(" + expression + " AS BINARY)";
-case INTEGER, DECIMAL, BINARY, GEOMETRY, JSON -> expression;
+            case TEXT -> column.characterSet().startsWith("utf8") ? expression : "CAST(" + expression + " AS BINARY)";
+            case INTEGER, DECIMAL, BINARY, GEOMETRY, JSON -> expression;
         };
     }
 
