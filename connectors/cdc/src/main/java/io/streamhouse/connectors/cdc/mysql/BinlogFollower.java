@@ -89,6 +89,7 @@ final class BinlogFollower extends LogFollower {
         xaChanges = null;
         if (position() >= start.position()) {
             parts.server().followed(position());
+            tables.settle(position());
             committed(position());
         }
     }
@@ -180,7 +181,7 @@ final class BinlogFollower extends LogFollower {
 
     @Override
     protected boolean mayCut() {
-        return position() >= tables.unsettledUpTo();
+        return tables.settled();
     }
 
     @Override

@@ -13,11 +13,13 @@ import io.streamhouse.storage.cut.Stamp;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -43,7 +45,7 @@ final class FollowedTables {
     private long shapesPosition;
 
     private long nextReadNanos;
-    private long unsettledUpTo;
+    private final Set<MySqlCapture> unsettled = new HashSet<>();
     private boolean changed = true;
     private volatile List<String> notices = List.of();
 
@@ -131,13 +133,27 @@ final class FollowedTables {
         MySqlCapture capture = byName.get(folded(table));
         if (capture != null) {
             capture.accept(change, stamp);
-            unsettledUpTo = Math.max(unsettledUpTo, capture.unsettledUpTo());
+            if (change instanceof TableChange.Alter) {
+                unsettled.add(capture);
+            }
         }
     }
 
-    /** No cut may fall before this position. */
-    long unsettledUpTo() {
-        return unsettledUpTo;
+    /** The log has been applied up to the position, and no transaction is open. */
+    void settle(long position) {
+        for (MySqlCapture capture : List.copyOf(unsettled)) {
+            if (capture.unsettledUpTo() <= position) {
+                unsettled.remove(capture);
+                if (capture.live() != null) {
+                    capture.accept(new TableChange.Settled(position), new Stamp(position, 0));
+                }
+            }
+        }
+    }
+
+    /** False while an altered table may yet turn out to need a copy. */
+    boolean settled() {
+        return unsettled.isEmpty();
     }
 
     void accept(TableChange.Rows change, Stamp stamp) {

@@ -45,7 +45,8 @@ final class MySqlCapture extends Capture<MySqlShape, MySqlMapping, TableChange> 
     private Duration rest = Duration.ZERO;
     private @Nullable RowConverter converter;
     private byte @Nullable [] matched;
-    private long unsettledUpTo;
+    private @Nullable ColumnChanges altering;
+    private long alteredUpTo;
 
     MySqlCapture(
             IngestContext context, CutWriter cuts, Copies copies, TableName name, MySqlServer server, MySqlLink link) {
@@ -74,6 +75,7 @@ final class MySqlCapture extends Capture<MySqlShape, MySqlMapping, TableChange> 
     protected MySqlCopy newCopy(MySqlMapping planned, Generation generation) {
         copy = new MySqlCopy(context, server, planned, generation, rest);
         rest = Duration.ZERO;
+        altering = null;
         return copy;
     }
 
@@ -99,7 +101,7 @@ final class MySqlCapture extends Capture<MySqlShape, MySqlMapping, TableChange> 
             boolean again = snapshot instanceof ReadView view
                     && view.mayHaveSeen(change)
                     && !current.shape().key().isEmpty();
-            RowConverter values = converter(current, rows.table());
+            RowConverter values = converter(altered(current), rows.table());
             RowImages.split(
                     rows.table(),
                     rows.rows(),
@@ -115,27 +117,40 @@ final class MySqlCapture extends Capture<MySqlShape, MySqlMapping, TableChange> 
             }
             throw new DivergedException(unlogged.reason());
         } else if (change instanceof TableChange.Alter alter) {
-            alter(current, alter);
+            note(current, alter);
+        } else {
+            altered(current);
         }
     }
 
     /** No cut may fall before this position, since the table may yet turn out to have been altered wrongly. */
     long unsettledUpTo() {
-        return live() == null ? 0 : unsettledUpTo;
+        return live() == null ? 0 : altering == null ? alteredUpTo : altering.position();
     }
 
-    private void alter(MySqlMapping current, TableChange.Alter change) {
-        if (live() == null || change.position() <= unsettledUpTo) {
+    private void note(MySqlMapping current, TableChange.Alter change) {
+        if (live() == null || change.position() <= alteredUpTo) {
             throw new DivergedException("it was altered again before the last change was followed");
         }
+        altering = altering == null ? new ColumnChanges(current, server, link) : altering;
         try {
-            ColumnChanges.Planned planned = ColumnChanges.plan(current, change.statement(), server, link);
-            alter(planned.mapping(), planned.origins());
-            unsettledUpTo = planned.position();
+            altering.add(change.statement());
         } catch (SQLException e) {
             // An outage shows again at the look that comes before the next cut.
-            throw new DivergedException("it was altered, and MySQL answered: " + MySqlErrors.message(e));
+            throw new DivergedException("it was altered, and " + MySqlErrors.message(e));
         }
+    }
+
+    /** Carries out the statements that were noted, and returns the mapping from here on. */
+    private MySqlMapping altered(MySqlMapping current) {
+        if (altering == null) {
+            return current;
+        }
+        ColumnChanges.Plan plan = altering.plan();
+        alteredUpTo = altering.position();
+        altering = null;
+        alter(plan.mapping(), plan.origins());
+        return plan.mapping();
     }
 
     @SuppressWarnings("ReferenceEquality") // A mapping is compared once, not for every event.

@@ -18,6 +18,9 @@ sealed interface TableChange {
     /** Its columns change. */
     record Alter(long position, Effect.Alter statement) implements TableChange {}
 
+    /** The log has passed every statement that the catalog showed when the table was last altered. */
+    record Settled(long position) implements TableChange {}
+
     /**
      * Its rows may have changed in a way that the log does not give.
      *

@@ -43,6 +43,7 @@ final class AlterTable {
     private final List<TableName> tables = new ArrayList<>();
     private final Set<String> added = new HashSet<>();
 
+    private final Set<String> defined = new HashSet<>();
     private final Map<String, String> renamed = new HashMap<>();
     private boolean columns;
     private boolean replaces;
@@ -62,7 +63,7 @@ final class AlterTable {
         if (replaces || !query.exact()) {
             return new Effect.Replace(tables);
         }
-        return columns ? new Effect.Alter(tables.get(0), added, renamed) : new Effect.Definition();
+        return columns ? new Effect.Alter(tables.get(0), added, defined, renamed) : new Effect.Definition();
     }
 
     private void clause() {
@@ -72,10 +73,10 @@ final class AlterTable {
             return;
         }
         switch (verb) {
-            case "ADD" -> added.add(column());
+            case "ADD" -> added.add(define(column()));
             case "DROP" -> column();
-            case "MODIFY", "ALTER" -> replaces |= added.contains(column());
-            case "CHANGE" -> rename();
+            case "MODIFY", "ALTER" -> define(column());
+            case "CHANGE" -> define(rename());
             case "RENAME" -> {
                 if (subject.equals("COLUMN")) {
                     rename();
@@ -94,11 +95,20 @@ final class AlterTable {
         }
     }
 
-    private void rename() {
+    /** Returns the new name. */
+    private String rename() {
         String old = column();
         tokens.skip("TO");
-        renamed.put(column(), old);
+        String name = column();
+        renamed.put(name, old);
         replaces |= added.contains(old);
+        return name;
+    }
+
+    /** The catalog shows only the last of two definitions. */
+    private String define(String column) {
+        replaces |= !defined.add(column);
+        return column;
     }
 
     private String column() {

@@ -19,9 +19,11 @@ public sealed interface Effect {
     /**
      * The table's columns change, and no row comes or goes. Column names are in lower case.
      *
+     * @param defined those that are added, or given another type or default
      * @param renamed the old names, by the new
      */
-    record Alter(TableName table, Set<String> added, Map<String, String> renamed) implements Effect {}
+    record Alter(TableName table, Set<String> added, Set<String> defined, Map<String, String> renamed)
+            implements Effect {}
 
     /** Each name may have other rows from here on. */
     record Replace(List<TableName> tables) implements Effect {}

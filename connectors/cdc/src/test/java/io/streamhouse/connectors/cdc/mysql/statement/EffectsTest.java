@@ -60,7 +60,7 @@ class EffectsTest {
         assertThat(
                         of(
                                 "ALTER TABLE t ADD COLUMN A enum('x,', 'it\\'s') DEFAULT 'x,', DROP `index`, CHANGE b c decimal(4, 2), RENAME COLUMN d TO b, ADD INDEX (a, c), ALGORITHM = INSTANT"))
-                .isEqualTo(new Effect.Alter(T, Set.of("a"), Map.of("c", "b", "b", "d")));
+                .isEqualTo(new Effect.Alter(T, Set.of("a"), Set.of("a", "c"), Map.of("c", "b", "b", "d")));
     }
 
     @Test
