@@ -102,6 +102,11 @@ class MySqlChangesIT {
                 replica.sql("SYNC $source");
                 assertThat(replica.sql(ALL).rows()).as(change).isEqualTo(replica.inSource(ALL));
             }
+            replica.sql("ALTER SOURCE $source PAUSE");
+            replica.write(
+                    "UPDATE t SET a = 6; ALTER TABLE t ADD x int DEFAULT 3; ALTER TABLE t RENAME COLUMN x TO y",
+                    "ALTER TABLE t DROP d; INSERT INTO t (id) VALUES (10)");
+            replica.sql("ALTER SOURCE $source RESUME");
             replica.assertSame(ALL);
             assertThat(replica.recopyReasons("t")).isEmpty();
 

@@ -4,6 +4,7 @@ import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import java.io.IOException;
 import java.net.UnknownHostException;
+import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Set;
@@ -25,7 +26,7 @@ public final class MySqlErrors {
     /** Whether the connection or the server failed, rather than the statement. */
     public static boolean isOutage(SQLException failure) {
         String state = Objects.requireNonNullElse(failure.getSQLState(), "");
-        return failure.getErrorCode() <= 0
+        return (failure.getErrorCode() <= 0 && !(failure instanceof SQLDataException))
                 || state.startsWith("08")
                 || state.startsWith("28")
                 || OUTAGES.contains(failure.getErrorCode());
