@@ -84,6 +84,15 @@ class MySqlChangesIT {
                 replica.sql("SYNC $source");
                 assertThat(replica.sql(ALL).rows()).as(change).isEqualTo(replica.inSource(ALL));
             }
+            replica.sql("ALTER SOURCE $source SET (cascades = 'ignore')");
+            Await.until(
+                    "the writer has the option",
+                    () -> replica.sql("SELECT message FROM sys.notices")
+                            .rows()
+                            .toString()
+                            .contains("stay as they were"));
+            replica.write("DELETE FROM parent");
+            assertThat(replica.sql("VERIFY TABLE t").column("differing_rows")).containsExactly("2");
         }
     }
 

@@ -25,5 +25,4 @@ public final class Connectors {
             case KAFKA -> new KafkaSource();
         };
     }
-
 }

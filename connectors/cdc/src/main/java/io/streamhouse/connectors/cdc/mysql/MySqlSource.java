@@ -30,6 +30,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** What the server itself does with a MySQL source. Streamhouse creates nothing there, so there is nothing to remove. */
 public final class MySqlSource implements Connector {
@@ -43,12 +44,29 @@ public final class MySqlSource implements Connector {
     }
 
     static boolean copiesAfterCascades(SourceSpec source) {
-        return source.options().getOrDefault(CASCADES, "copy").equalsIgnoreCase("copy");
+        return !"ignore".equalsIgnoreCase(source.options().get(CASCADES));
     }
 
     @Override
     public Set<String> options() {
         return Set.of(CASCADES);
+    }
+
+    /** The source has no other option, so the changes are all of them. */
+    @Override
+    public Map<String, String> alterOptions(SourceSpec source, Map<String, String> changes) {
+        requireKnown(changes);
+        return changes;
+    }
+
+    private static void requireKnown(Map<String, String> options) {
+        String value = options.getOrDefault(CASCADES, "copy");
+        if (Stream.of("copy", "ignore", "default").noneMatch(value::equalsIgnoreCase)) {
+            throw new StreamhouseException(
+                    ErrorCode.INVALID_OPTION,
+                    "The option cascades cannot be '" + value + "'",
+                    "Choose 'copy' or 'ignore'.");
+        }
     }
 
     @Override
@@ -63,12 +81,7 @@ public final class MySqlSource implements Connector {
         long replicaId = (1L << 31) + RANDOM.nextInt(Integer.MAX_VALUE);
         SourceSpec whole =
                 new SourceSpec(name, SourceKind.MYSQL, urlText, List.of(), Long.toString(replicaId), options);
-        if (!copiesAfterCascades(whole) && !"ignore".equalsIgnoreCase(options.get(CASCADES))) {
-            throw new StreamhouseException(
-                    ErrorCode.INVALID_REQUEST,
-                    "The option cascades cannot be '" + options.get(CASCADES) + "'",
-                    "Choose 'copy' or 'ignore'.");
-        }
+        requireKnown(options);
         try (MySqlLink link = MySqlLink.open(url, PATIENCE)) {
             MySqlChecks.requireUsable(link, url);
             try (BinaryLog log = BinaryLog.open(url, replicaId, MySqlServer.endOfLog(link))) {

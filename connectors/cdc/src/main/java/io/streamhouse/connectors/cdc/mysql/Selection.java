@@ -41,7 +41,7 @@ record Selection(List<MySqlShape> tables, List<String> notices) {
             notices.add("MySQL does not log the rows that a foreign key's cascade changes, which concerns "
                     + String.join(", ", cascading) + ". "
                     + (MySqlSource.copiesAfterCascades(source)
-                            ? "Such a table is copied again whenever its parent loses a row or changes a key. If that is often, let the application change the rows itself, or create the source WITH (cascades = 'ignore')."
+                            ? "Such a table is copied again whenever its parent loses a row or changes a key. If that is often, let the application change the rows itself, or SET (cascades = 'ignore') on the source."
                             : "With cascades = 'ignore' such rows stay as they were until RESYNC TABLE."));
         }
         return new Selection(tables, notices);
