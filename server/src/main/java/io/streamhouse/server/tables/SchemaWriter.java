@@ -22,6 +22,7 @@ import io.streamhouse.sql.Cancellation;
 import io.streamhouse.sql.write.Changes;
 import io.streamhouse.sql.write.NativeTable;
 import io.streamhouse.storage.cut.CutWriter;
+import io.streamhouse.storage.cut.Stamp;
 import io.streamhouse.storage.cut.TableWriter;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.LogLostException;
@@ -97,7 +98,7 @@ final class SchemaWriter {
         change(
                 cancellation,
                 () -> requireUnchanged(table),
-                now -> commit(now, requireNonNull(now.tables().get(table.id())), changes));
+                now -> commit(now, table, requireNonNull(now.tables().get(table.id())), changes));
     }
 
     /** Gives the table these rows alone, in a generation of their own. */
@@ -189,16 +190,17 @@ final class SchemaWriter {
     }
 
     private void fill(Life now, Table table, Generation generation, Changes rows) {
-        TableWriter writer = TableWriter.create(hot, generation, now.writer().epoch());
-        now.cuts().admit(table.id(), writer);
-        now.tables().put(table.id(), writer);
-        commit(now, writer, rows);
+        commit(now, table, TableWriter.create(hot, generation, now.writer().epoch()), rows);
     }
 
     /** The position counts writes, which also numbers the rows of tables without a key. */
-    private void commit(Life now, TableWriter writer, Changes changes) {
+    private void commit(Life now, Table table, TableWriter writer, Changes changes) {
         long position = now.cuts().position() + changes.writeCount();
-        changes.writeTo(writer, now.cuts().begin(position, nowMicros()));
+        Stamp stamp = now.cuts().begin(position, nowMicros());
+        // Inside the transaction, so that a generation ends at the very time at which the next begins.
+        now.cuts().admit(table.id(), writer);
+        now.tables().put(table.id(), writer);
+        changes.writeTo(writer, stamp);
         publish(now, position);
     }
 
