@@ -18,7 +18,7 @@ final class Bench implements AutoCloseable {
     final Report report;
     final Postgres postgres;
     final Streamhouse streamhouse;
-    private final String lake;
+    final String lake;
 
     Bench(Sizes sizes, String lake, Report report) {
         this(sizes, lake, report, Map.of());

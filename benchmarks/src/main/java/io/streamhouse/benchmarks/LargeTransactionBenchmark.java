@@ -43,12 +43,12 @@ final class LargeTransactionBenchmark {
         bench.report.add("peak resident memory after VERIFY", peakMib(bench), "MiB");
     }
 
-    private static double seconds(long sinceNanos) {
+    static double seconds(long sinceNanos) {
         return (System.nanoTime() - sinceNanos) / 1e9;
     }
 
     /** The kernel's high-water mark for the whole server, with RocksDB and DuckDB. */
-    private static double peakMib(Bench bench) {
+    static double peakMib(Bench bench) {
         String data = bench.streamhouse.dataDirectory().toString();
         ProcessHandle server = ProcessHandle.current()
                 .descendants()

@@ -38,6 +38,7 @@ public final class Main implements Callable<Integer> {
         BENCHMARKS.put("small-tables", perLake(SmallTablesBenchmark::run));
         BENCHMARKS.put(
                 "large-transaction", perLake(LargeTransactionBenchmark::run, LargeTransactionBenchmark.SMALL_HEAP));
+        BENCHMARKS.put("writes", perLake(WritesBenchmark::run, LargeTransactionBenchmark.SMALL_HEAP));
         BENCHMARKS.put("commit-cost", perLake(CommitCostBenchmark::run));
         BENCHMARKS.put("upkeep", perLake(UpkeepBenchmark::run));
         BENCHMARKS.put("sla-cost", perLake(SlaCostBenchmark::run));
@@ -47,7 +48,7 @@ public final class Main implements Callable<Integer> {
             paramLabel = "NAME",
             showDefaultValue = CommandLine.Help.Visibility.NEVER,
             description =
-                    "start, load,  freshness, many-tables, small-tables, large-transaction, commit-cost, upkeep or sla-cost. Default: all.")
+                    "start, load, freshness, many-tables, small-tables, large-transaction, writes, commit-cost, upkeep or sla-cost. Default: all.")
     private List<String> names = new ArrayList<>();
 
     @Mixin

@@ -29,6 +29,7 @@ import io.streamhouse.server.runtime.TemporaryFiles;
 import io.streamhouse.server.tables.NativeCommands;
 import io.streamhouse.server.tables.NativeTables;
 import io.streamhouse.sql.SqlService;
+import io.streamhouse.sql.write.Scratch;
 import io.streamhouse.storage.file.DiskFileCache;
 import io.streamhouse.storage.file.FileStore;
 import io.streamhouse.storage.file.RoutingFileStore;
@@ -131,12 +132,7 @@ public final class Platform implements AutoCloseable {
                 ? Path.of(config.warehouse())
                 : home.resolve("warehouse");
         String warehouse = Objects.requireNonNullElse(config.warehouse(), localWarehouse.toString());
-        WarehouseChecks.requireUnmoved(catalog.store().image(), warehouse);
-        FileStore files = own(new RoutingFileStore(config.s3()));
-        // Later, a warehouse that is out of reach is an outage, which the hot tier must be there to bridge.
-        if (catalog.store().image().lakes().isEmpty()) {
-            WarehouseChecks.requireWritable(files, warehouse);
-        }
+        FileStore files = openWarehouse(catalog, config, warehouse);
 
         CompletableFuture<EmbeddedFlink> startingFlink = CompletableFuture.supplyAsync(
                 () -> EmbeddedFlink.start(home.resolve("flink"), port + FLINK_WEB_OFFSET), workers);
@@ -183,16 +179,22 @@ public final class Platform implements AutoCloseable {
         CompletableFuture<SqlService> queries = new CompletableFuture<>();
         Verifier verifier = new Verifier(catalog, hot, queries::join, scratch.resolve("verify"));
         Consumer<String> checkLocation = location -> WarehouseChecks.requireWritable(files, location);
-        NativeTables natives =
-                new NativeTables(catalog, hot, queries::join, checkLocation, scratch.resolve("writes"), clock);
+        NativeTables natives = new NativeTables(
+                catalog,
+                hot,
+                queries::join,
+                checkLocation,
+                Scratch.in(scratch.resolve("writes"), config.queries().spillBytes()),
+                clock);
         queries.complete(own(new SqlService(
                 storage,
                 new NativeCommands(catalog, natives, new Commands(catalog, reconciler, verifier, checkLocation)),
                 config.queries())));
         http.serve(queries.join());
 
-        repeat("freshness", Freshness.PERIOD, catalog.freshness()::sample);
         LoadRoutes.add(http, natives, scratch.resolve("uploads"));
+
+        repeat("freshness", Freshness.PERIOD, catalog.freshness()::sample);
         repeat("native-tables", NativeTables.PERIOD, () -> natives.round(workers));
         repeat("copy-folders", CopyFolders.PERIOD, copies::round);
         repeat("source-care", SourceCare.PERIOD, new SourceCare(catalog, reconciler, workers, clock)::round);
@@ -203,6 +205,16 @@ public final class Platform implements AutoCloseable {
         home.announce(url);
         ready = true;
         LOG.info("Streamhouse is ready at {}", url);
+    }
+
+    private FileStore openWarehouse(Catalog catalog, Config config, String warehouse) {
+        WarehouseChecks.requireUnmoved(catalog.store().image(), warehouse);
+        FileStore files = own(new RoutingFileStore(config.s3()));
+        // Later, a warehouse that is out of reach is an outage, which the hot tier must be there to bridge.
+        if (catalog.store().image().lakes().isEmpty()) {
+            WarehouseChecks.requireWritable(files, warehouse);
+        }
+        return files;
     }
 
     private void addRoutes(HttpServer http, Catalog catalog, Warehouse warehouse) {

@@ -51,11 +51,11 @@ final class Listings {
                 }
             }
         }
-        if (rows.isEmpty() && named != null) {
+        if (rows.isEmpty() && named != null && !catalog.hasSchema(session.principal(), named)) {
             throw new StreamhouseException(
                     ErrorCode.SCHEMA_NOT_FOUND,
-                    "There are no tables in a schema named " + Failures.shown(named),
-                    "sys.tables lists every table with its schema.");
+                    "There is no schema named " + Failures.shown(named),
+                    "sys.schemas lists those that there are.");
         }
         return Result.of(text("schema_name", "table_name", "state"), rows);
     }

@@ -32,7 +32,6 @@ import io.streamhouse.sql.write.TableLoader;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.HotTable;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
@@ -57,8 +56,6 @@ public final class NativeTables implements TableLoader {
     /** How often {@link #round} is to be called. */
     public static final Duration PERIOD = Duration.ofMillis(40);
 
-    private static final long STAGE_BYTES = 8 << 20;
-
     private record Name(String workspace, String schema, String table) {}
 
     private final Catalog catalog;
@@ -76,15 +73,16 @@ public final class NativeTables implements TableLoader {
             HotStore hot,
             Supplier<SqlService> sql,
             Consumer<String> checkLocation,
-            Path scratch,
+            Scratch scratch,
             Clock clock) {
         this.catalog = catalog;
         this.hot = hot;
         this.sql = sql;
         this.checkLocation = checkLocation;
-        this.scratch = new Scratch(scratch, STAGE_BYTES);
+        this.scratch = scratch;
         this.clock = clock;
-        catalog.schemas().dropUnfinishedTables();
+        catalog.schemas().dropUnfinishedTables(any -> true);
+        Descriptions.register(catalog);
     }
 
     /** Has each schema tended, apart from the others, since a recovery may take long. */
@@ -98,6 +96,7 @@ public final class NativeTables implements TableLoader {
     @Override
     public Optional<TableSchema> schemaOf(Session session, TableReference reference) {
         return find(session, reference)
+                .filter(table -> table.state() != Table.State.COPYING)
                 .map(table -> requireNonNull(table.generation()).schema());
     }
 

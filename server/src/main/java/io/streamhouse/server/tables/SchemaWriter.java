@@ -53,6 +53,9 @@ final class SchemaWriter {
     /** One epoch. */
     private record Life(Writer writer, CutWriter cuts, Map<Long, TableWriter> tables) {}
 
+    /** A table that is in the catalog but in no cut. */
+    private record Begun(Table table, long epoch, long timeMicros) {}
+
     private final Catalog catalog;
     private final IngestCatalog ingest;
     private final HotStore hot;
@@ -78,20 +81,27 @@ final class SchemaWriter {
         });
     }
 
-    /** The table enters the catalog's cut together with its rows. */
+    /** Fills a new table beside the schema's other statements, like a copy. It enters a cut together with its rows. */
     void create(NativeTable definition, Map<String, String> options, Changes rows, Cancellation cancellation) {
-        change(cancellation, () -> requireFree(definition.name(), 0), now -> {
-            Table table = ingest.startCopy(now.writer(), definition.name(), definition.schema(), List.of());
-            try {
-                ingest.describe(now.writer(), table.id(), definition.memo());
-                catalog.sources().setOptions(table, options);
-                fill(now, table, requireNonNull(table.generation()), rows);
-            } finally {
-                if (record(table).table().state() == Table.State.COPYING) {
-                    ingest.dropTable(now.writer(), table.id());
-                }
-            }
+        Begun begun = Locks.holding(lock, cancellation, () -> {
+            Writer writer = life().writer();
+            requireFree(definition.name(), 0);
+            Table table = ingest.startCopy(writer, definition.name(), definition.schema(), List.of());
+            return new Begun(table, writer.epoch(), image().cut(schemaId).cut().timeMicros());
         });
+        Table table = begun.table();
+        try {
+            catalog.sources().setOptions(table, options);
+            TableWriter writer = TableWriter.create(hot, requireNonNull(table.generation()), begun.epoch());
+            rows.writeTo(writer, new Stamp(rows.writeCount(), begun.timeMicros()));
+            writer.flush();
+            change(cancellation, () -> record(table), now -> {
+                ingest.describe(now.writer(), table.id(), definition.memo());
+                commit(now, table, writer, rows.writeCount(), stamp -> {});
+            });
+        } finally {
+            catalog.schemas().dropUnfinishedTables(each -> each.id() == table.id());
+        }
     }
 
     void write(Table table, Changes changes, Cancellation cancellation) {
@@ -103,10 +113,10 @@ final class SchemaWriter {
 
     /** Gives the table these rows alone, in a generation of their own. */
     void replace(Table table, Changes rows, Cancellation cancellation) {
-        change(
-                cancellation,
-                () -> requireUnchanged(table),
-                now -> fill(now, table, ingest.nextGeneration(now.writer(), table.id()), rows));
+        change(cancellation, () -> requireUnchanged(table), now -> {
+            Generation next = ingest.nextGeneration(now.writer(), table.id());
+            commit(now, table, TableWriter.create(hot, next, now.writer().epoch()), rows);
+        });
     }
 
     void redefine(Table table, NativeTable next, Cancellation cancellation) {
@@ -189,18 +199,18 @@ final class SchemaWriter {
         });
     }
 
-    private void fill(Life now, Table table, Generation generation, Changes rows) {
-        commit(now, table, TableWriter.create(hot, generation, now.writer().epoch()), rows);
+    private void commit(Life now, Table table, TableWriter writer, Changes changes) {
+        commit(now, table, writer, changes.writeCount(), stamp -> changes.writeTo(writer, stamp));
     }
 
     /** The position counts writes, which also numbers the rows of tables without a key. */
-    private void commit(Life now, Table table, TableWriter writer, Changes changes) {
-        long position = now.cuts().position() + changes.writeCount();
+    private void commit(Life now, Table table, TableWriter writer, long writeCount, Consumer<Stamp> write) {
+        long position = now.cuts().position() + writeCount;
         Stamp stamp = now.cuts().begin(position, nowMicros());
         // Inside the transaction, so that a generation ends at the very time at which the next begins.
         now.cuts().admit(table.id(), writer);
         now.tables().put(table.id(), writer);
-        changes.writeTo(writer, stamp);
+        write.accept(stamp);
         publish(now, position);
     }
 
@@ -238,9 +248,7 @@ final class SchemaWriter {
                 new HashMap<>());
         for (Assignment.Captured each : assignment.tables()) {
             Table table = each.table();
-            if (table.state() == Table.State.COPYING) {
-                ingest.dropTable(writer, table.id());
-            } else if (table.state() == Table.State.LIVE) {
+            if (table.state() == Table.State.LIVE) {
                 try {
                     next.tables().put(table.id(), next.cuts().recover(table.id(), requireNonNull(table.generation())));
                 } catch (LogLostException e) {

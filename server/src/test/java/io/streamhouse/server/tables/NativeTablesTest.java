@@ -11,6 +11,7 @@ import io.streamhouse.sql.write.RowSource;
 import io.streamhouse.sql.write.TableLoader;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -146,6 +147,7 @@ class NativeTablesTest {
             INSERT INTO fixed (id) VALUES (3) ON CONFLICT DO NOTHING => NOT_SUPPORTED: ON CONFLICT
             INSERT INTO "fixed$warm" (id) VALUES (3) => TABLE_READ_ONLY
             INSERT INTO sys.tables VALUES (1) => TABLE_READ_ONLY
+            INSERT INTO fixed SELECT range, 0, repeat('x', 9999) FROM range(9999999999) => REQUEST_TOO_LARGE
             INSERT INTO missing VALUES (1) => TABLE_NOT_FOUND
             UPDATE fixed SET n = range FROM range(2) => INVALID_REQUEST: The row with id = 1 would be updated twice
             UPDATE fixed SET n = 1 WHERE id = = 1 => SYNTAX_ERROR: Syntax error: did not expect
@@ -215,6 +217,27 @@ class NativeTablesTest {
         }
         assertThat(bench.run("UPSERT INTO c (id) FROM range(100); SELECT count(*), sum(n) FROM c"))
                 .isEqualTo("100, 0");
+    }
+
+    @Test
+    void writesOtherTablesWhileANewOneIsFilled() {
+        bench.run("CREATE TABLE beside (n INT)");
+        bench.beforeWrite = () -> {
+            bench.beforeWrite = () -> {};
+            assertThat(CompletableFuture.supplyAsync(() -> bench.run("INSERT INTO beside VALUES (1)")))
+                    .succeedsWithin(Duration.ofMinutes(1));
+        };
+        bench.run("CREATE TABLE filled AS FROM range(3); INSERT INTO filled FROM beside");
+        assertThat(bench.run("FROM filled ORDER BY ALL")).isEqualTo("0; 1; 1; 2");
+    }
+
+    @Test
+    void describesSchemasAndColumns() {
+        assertThat(bench.run("CREATE SCHEMA hollow; SHOW TABLES FROM hollow")).isEmpty();
+        assertThat(bench.run("SELECT * FROM sys.schemas WHERE name = 'hollow'")).isEqualTo("hollow, null");
+        assertThat(bench.run("SELECT * EXCLUDE (schema_name, table_name) FROM sys.columns WHERE table_name = 'fixed'"))
+                .isEqualTo(
+                        "id, INTEGER, true, true, null, false, false; n, INTEGER, false, true, 0, false, false; s, VARCHAR, false, false, null, false, false");
     }
 
     @Test

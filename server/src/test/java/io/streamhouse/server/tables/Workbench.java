@@ -9,6 +9,7 @@ import io.streamhouse.sql.Cancellation;
 import io.streamhouse.sql.CommandRunner;
 import io.streamhouse.sql.SqlLimits;
 import io.streamhouse.sql.SqlService;
+import io.streamhouse.sql.write.Scratch;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.HotTable;
 import io.streamhouse.storage.hot.HotWriter;
@@ -53,7 +54,12 @@ final class Workbench implements AutoCloseable {
     /** Forgets all that the writers had in memory. */
     void restart() {
         tables = new NativeTables(
-                catalog, hot, () -> sql, location -> {}, directory.resolve("writes"), Clock.systemUTC());
+                catalog,
+                hot,
+                () -> sql,
+                location -> {},
+                Scratch.in(directory.resolve("writes"), 16 << 20),
+                Clock.systemUTC());
     }
 
     /** The rows, with a comma between values and a semicolon between rows. */

@@ -36,8 +36,8 @@ public final class Changes implements AutoCloseable {
     private final Queries queries;
     private final Runnable checkCancelled;
     private final BitSet given = new BitSet();
-    private final Spool edits;
-    private final Spool writes;
+    private final Edits edits;
+    private final Edits writes;
     private String placeName = "row";
     private long writeCount;
     private boolean distinctKeys;
@@ -48,8 +48,8 @@ public final class Changes implements AutoCloseable {
         this.queries = queries;
         this.checkCancelled = checkCancelled;
         schema = table.schema();
-        edits = new Spool(schema, scratch);
-        writes = new Spool(schema, scratch);
+        edits = new Edits(schema, scratch);
+        writes = new Edits(schema, scratch);
     }
 
     /** Gathers rows that have values for these columns, as {@link DataType} describes them. */
@@ -66,12 +66,12 @@ public final class Changes implements AutoCloseable {
         IntPredicate keyByDefault = index -> schema.key().contains(index) && !columns.contains(index);
         boolean waits = IntStream.range(0, table.rules().size()).anyMatch(keyByDefault);
         // The query for the keys' defaults can only run once that for the rows has ended.
-        try (Spool waiting = new Spool(schema, scratch)) {
+        try (Edits waiting = new Edits(schema, scratch)) {
             for (@Nullable Object[] values = rows.next(); values != null; values = rows.next()) {
                 checkCancelled.run();
                 @Nullable Object[] row = spread(columns, values);
                 if (waits) {
-                    waiting.add(Spool.IN_ORDER, action, row, rows.place());
+                    waiting.add(Edits.IN_ORDER, action, row, rows.place());
                 } else {
                     add(action, row, rows.place());
                 }
@@ -109,7 +109,7 @@ public final class Changes implements AutoCloseable {
     void add(Action action, @Nullable Object[] row, long place) {
         checkCancelled.run();
         if (awaitsKey(action)) {
-            edits.add(Spool.IN_ORDER, action, row, place);
+            edits.add(Edits.IN_ORDER, action, row, place);
             return;
         }
         for (int index : schema.key()) {
@@ -142,26 +142,26 @@ public final class Changes implements AutoCloseable {
     public long check(@Nullable HotTable stored) {
         KeyRules.Statement statement = new KeyRules.Statement(
                 table, given, new Defaults(table, index -> !given.get(index), queries), placeName, this::write);
-        Iterator<Spool.Edit> all = edits.edits();
+        Iterator<Edits.Edit> all = edits.edits();
         long affected = 0;
         KeyRules rules = null;
         Key key = null;
         long lastPlace = 0;
         for (int size = FEWEST_LOOKUPS; all.hasNext(); ) {
             checkCancelled.run();
-            List<Spool.Edit> batch = new ArrayList<>();
+            List<Edits.Edit> batch = new ArrayList<>();
             long bytes = 0;
             while (batch.size() < size && bytes < LOOKUP_BYTES && all.hasNext()) {
-                Spool.Edit edit = all.next();
+                Edits.Edit edit = all.next();
                 batch.add(edit);
                 bytes += writes.sizeOf(edit.row());
             }
             boolean unkeyed = awaitsKey(batch.get(0).action());
             List<@Nullable Version> found = stored == null || unkeyed
                     ? Collections.nCopies(batch.size(), null)
-                    : stored.lookupAll(batch.stream().map(Spool.Edit::row).toList());
+                    : stored.lookupAll(batch.stream().map(Edits.Edit::row).toList());
             for (int at = 0; at < batch.size(); at++) {
-                Spool.Edit edit = batch.get(at);
+                Edits.Edit edit = batch.get(at);
                 Version version = found.get(at);
                 bytes += version == null ? 0 : writes.sizeOf(version.values());
                 Key next = unkeyed ? null : Key.of(schema, edit.row());
@@ -195,7 +195,7 @@ public final class Changes implements AutoCloseable {
 
     private void write(@Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after) {
         Action action = after == null ? Action.DELETE : before == null ? Action.INSERT : Action.UPDATE;
-        writes.add(Spool.IN_ORDER, action, after == null ? requireNonNull(before) : after, 0);
+        writes.add(Edits.IN_ORDER, action, after == null ? requireNonNull(before) : after, 0);
         writeCount++;
     }
 
@@ -207,9 +207,9 @@ public final class Changes implements AutoCloseable {
     /** In a table without a key, new rows are numbered from {@link #writeCount} before the stamp's position up to it. */
     public void writeTo(TableWriter writer, Stamp stamp) {
         long rowId = stamp.position() - writeCount;
-        for (Iterator<Spool.Edit> all = writes.edits(); all.hasNext(); ) {
+        for (Iterator<Edits.Edit> all = writes.edits(); all.hasNext(); ) {
             checkCancelled.run();
-            Spool.Edit write = all.next();
+            Edits.Edit write = all.next();
             @Nullable Object[] row = write.row();
             if (awaitsKey(write.action())) {
                 row[row.length - 1] = ++rowId;

@@ -49,7 +49,7 @@ class ChangesModelTest {
         Generation generation = new Generation(1, table.schema());
         TableWriter writer = TableWriter.create(hot, generation, 1);
         // So little memory that most statements spill.
-        Scratch scratch = new Scratch(Path.of(System.getProperty("java.io.tmpdir")), 400);
+        Scratch scratch = new Scratch(Path.of(System.getProperty("java.io.tmpdir")), 400, Long.MAX_VALUE);
         Model model = new Model(Map.of(), Map.of());
         for (int turn = 1; turn <= 25; turn++) {
             Action action = List.of(Action.INSERT, Action.UPSERT, Action.UPSERT, Action.UPDATE, Action.DELETE)

@@ -25,6 +25,12 @@ public interface ReadCatalog {
     /** The tables that the principal may see, by name. */
     List<Table> tables(Principal principal);
 
+    /** Whether the principal may see a schema of that name, which may have no tables. */
+    default boolean hasSchema(Principal principal, String name) {
+        return tables(principal).stream()
+                .anyMatch(table -> table.name().schema().equalsIgnoreCase(name));
+    }
+
     /** The table of that name, whatever its state; a tier suffix is ignored. */
     Table table(Session session, TableReference reference);
 

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** The schemas of native tables. Each is stored as a source, so that it has cuts and answers SYNC like any other. */
 public final class SchemaRules {
@@ -87,10 +88,11 @@ public final class SchemaRules {
         vitals.forget(schema.id());
     }
 
-    /** Removes the native tables whose creation a crash cut short. No statement may be running. */
-    public void dropUnfinishedTables() {
+    /** Removes native tables whose creation a failure or a crash cut short. */
+    public void dropUnfinishedTables(Predicate<Table> which) {
         store.update(edit -> edit.before().tables().values().stream()
                 .map(TableRecord::table)
+                .filter(which)
                 .filter(table -> table.state() == Table.State.COPYING
                         && edit.before().sourceOf(table).isNative())
                 .forEach(edit::remove));

@@ -204,4 +204,10 @@ public final class ReadPlanner implements ReadCatalog {
     public List<String> systemTableNames() {
         return systemTables.names();
     }
+
+    @Override
+    public boolean hasSchema(Principal principal, String name) {
+        return store.image().source(principal.workspace(), name).isPresent()
+                || ReadCatalog.super.hasSchema(principal, name);
+    }
 }

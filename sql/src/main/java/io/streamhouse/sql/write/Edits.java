@@ -1,5 +1,7 @@
 package io.streamhouse.sql.write;
 
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.storage.lake.RowCodec;
 import io.streamhouse.storage.lake.SpillingSorter;
@@ -9,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Edits in bounded memory, ordered by the bytes given with them and otherwise as they came. Fill it, then read it once. */
-final class Spool implements AutoCloseable {
+final class Edits implements AutoCloseable {
     static final byte[] IN_ORDER = {};
 
     private static final List<Action> ACTIONS = List.of(Action.values());
@@ -20,14 +22,24 @@ final class Spool implements AutoCloseable {
 
     private final SpillingSorter sorter;
     private final RowCodec codec;
+    private final long mostBytes;
+    private long bytes;
 
-    Spool(TableSchema schema, Scratch scratch) {
+    Edits(TableSchema schema, Scratch scratch) {
         sorter = new SpillingSorter(scratch.directory(), scratch.memoryBytes());
         codec = new RowCodec(schema);
+        mostBytes = scratch.mostBytes();
     }
 
     void add(byte[] order, Action action, @Nullable Object[] row, long place) {
         byte[] encoded = codec.encode((byte) ACTIONS.indexOf(action), row);
+        bytes += order.length + encoded.length + Long.BYTES;
+        if (bytes > mostBytes) {
+            throw new StreamhouseException(
+                    ErrorCode.REQUEST_TOO_LARGE,
+                    "The statement's rows need more than " + (mostBytes >> 20) + " MiB of scratch disk",
+                    "Nothing was written. Write the rows in several statements, or raise query.spill_limit.");
+        }
         sorter.add(
                 order,
                 ByteBuffer.allocate(encoded.length + Long.BYTES)
