@@ -73,7 +73,8 @@ final class ColumnProfile {
 
     /** The reading that the most values fit, or the first of equals. */
     NumberProfile bestNumbers() {
-        return Collections.max(numbers, Comparator.comparingLong(profile -> profile.fits));
+        NumberProfile last = numbers.get(numbers.size() - 1);
+        return last.fits > numbers.get(0).fits ? last : numbers.get(0);
     }
 
     DateProfile bestDates() {
@@ -142,7 +143,7 @@ final class ColumnProfile {
             return one != null;
         }
         NumberProfile second = numbers.get(1);
-        NumberText other = NumberText.read(text, second.mark);
+        NumberText other = text.indexOf('.') < 0 && text.indexOf(',') < 0 ? one : NumberText.read(text, second.mark);
         second.add(other, text, place);
         first.grouped |= one != null && other == null && one.groups() > 0;
         second.grouped |= other != null && one == null && other.groups() > 0;

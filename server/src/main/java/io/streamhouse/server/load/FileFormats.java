@@ -46,6 +46,9 @@ final class FileFormats {
             throw Refusals.invalid(
                     "The file is not text or Parquet", "If it is text, name its encoding, as in --encoding utf-16le.");
         }
+        if (start.startsWith("```") && options.headerLine() == null) {
+            throw Refusals.invalid("Line 1 is a Markdown code fence", "Remove it, and the one at the end.");
+        }
         if (format == Format.JSON
                 || format == Format.JSONL
                 || (format == null && JSON_START.matcher(start).lookingAt())) {

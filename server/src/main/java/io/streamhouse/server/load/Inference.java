@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.DataType.Primitive;
 import io.streamhouse.server.load.LoadOptions.DateOrder;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Decides from a survey what type a column has and how it spells its values. It refuses to guess, and notes what it decided. */
 final class Inference {
     private static final Pattern DATE_NAME =
-            Pattern.compile("(?i)date|datum|day|time|created|updated|(?:^|_)(?:at|on)$");
+            Pattern.compile("(?i)(?:^|_)(?:date|day|created|updated)$|^date_|datum$|_(?:at|on)$");
     private static final Pattern WITH_UNIT = Pattern.compile("'-?\\d[\\d.,]* ?(?:%|\\p{L}{1,3})'");
 
     /** 1954 and 2064, as spreadsheets count days. */
@@ -36,6 +38,7 @@ final class Inference {
     private final Set<Character> marksSeen = new HashSet<>();
 
     private final Set<DateOrder> ordersSeen = new HashSet<>();
+    private final Map<String, Sighting> pointsAssumed = new HashMap<>();
 
     Inference(Survey survey, LoadOptions options, Consumer<String> notes) {
         this.survey = survey;
@@ -79,13 +82,12 @@ final class Inference {
                     values.firstDecomposed
                             + " with an accent as a character of its own, and was kept so; nfc_normalize() joins them");
         }
+        char mark = numeric ? mark(name, values) : values.bestNumbers().mark;
+        if (pointsAssumed.containsKey(name)) {
+            note(name, pointsAssumed.get(name) + ", read with a decimal point; --decimal comma reads it as thousands");
+        }
         return new Conversion(
-                type,
-                numeric ? mark(name, values) : values.bestNumbers().mark,
-                dated ? order(name, values) : DateOrder.YMD,
-                asked,
-                survey.emptyIsNull(),
-                options.nulls());
+                type, mark, dated ? order(name, values) : DateOrder.YMD, asked, survey.emptyIsNull(), options.nulls());
     }
 
     private DataType type(String name, ColumnProfile profile) {
@@ -147,14 +149,15 @@ final class Inference {
                     "its commas were read as decimal marks; " + Refusals.typeOption(name, "VARCHAR")
                             + " keeps it as text");
         }
-        if (numbers.least >= LEAST_SERIAL
+        if (delimited
+                && numbers.least >= LEAST_SERIAL
                 && numbers.most <= MOST_SERIAL
                 && DATE_NAME.matcher(name).find()) {
-            note(
-                    name,
-                    "its numbers may be a spreadsheet's dates; "
-                            + Refusals.typeOption(name, numbers.type() == Primitive.BIGINT ? "DATE" : "TIMESTAMP")
-                            + " reads them so");
+            throw Refusals.ambiguous(
+                    "Column " + name + " may hold a spreadsheet's day numbers: " + profile.firstValue,
+                    "Add " + Refusals.typeOption(name, numbers.type() == Primitive.BIGINT ? "DATE" : "TIMESTAMP")
+                            + " if they are dates, or "
+                            + Refusals.typeOption(name, numbers.type().sql()) + " if they are numbers.");
         }
         return numbers.type();
     }
@@ -197,7 +200,14 @@ final class Inference {
                 return seen;
             }
         }
-        if (marks.size() > 1 && usualMark == '.' && isOnlyDecimal(profile, '.') && !marksSeen.contains(',')) {
+        // No program writes 870 beside 5.400 and means decimals.
+        boolean likeThousands = best.bare && best.padded;
+        if (marks.size() > 1
+                && usualMark == '.'
+                && isOnlyDecimal(profile, '.')
+                && !marksSeen.contains(',')
+                && !likeThousands) {
+            pointsAssumed.putIfAbsent(name, doubt);
             return '.';
         }
         throw Refusals.ambiguous(

@@ -33,6 +33,11 @@ final class NumberProfile {
     /** Whether a value has thousands separators that cannot be anything else. */
     boolean grouped;
 
+    /** Whether a value other than zero has no decimals, and whether another ends in a decimal zero. */
+    boolean bare;
+
+    boolean padded;
+
     double least = Double.POSITIVE_INFINITY;
     double most = Double.NEGATIVE_INFINITY;
     private int wholeDigits;
@@ -70,6 +75,8 @@ final class NumberProfile {
                 && !text.contains(",")
                 && (fits == 0 || text.length() == length);
         length = text.length();
+        bare |= written.scale() == 0 && value.signum() != 0;
+        padded |= written.scale() > Math.max(0, value.scale());
         fits++;
         least = Math.min(least, near);
         most = Math.max(most, near);

@@ -31,6 +31,12 @@ record TimeText(long day, long nanos, boolean timed, boolean zoned, boolean orde
     static final int PIVOT_YEAR = 69;
 
     private static final int LONGEST = 80;
+
+    /** The commonest spelling, which is read without a pattern. It may end after the date or before the Z. */
+    private static final String PLAIN_ISO = "0000-00-00T00:00:00Z";
+
+    private static final int DATE_LENGTH = PLAIN_ISO.indexOf('T');
+
     private static final Map<String, Integer> MONTHS = months();
     private static final String CLOCK =
             "(?<hour>\\d{1,2}):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?(?: ?(?<half>[AaPp])\\.?[Mm]\\.?)?";
@@ -62,8 +68,11 @@ record TimeText(long day, long nanos, boolean timed, boolean zoned, boolean orde
         if (written.length() > LONGEST || written.length() < "1/1/70".length()) {
             return null;
         }
-        String text = NumberText.ascii(written);
         try {
+            if (isPlainIso(written)) {
+                return fromPlainIso(written);
+            }
+            String text = NumberText.ascii(written);
             Matcher digits = DIGITS.matcher(text);
             if (digits.matches()) {
                 return fromDigits(digits, order, chosen);
@@ -107,6 +116,36 @@ record TimeText(long day, long nanos, boolean timed, boolean zoned, boolean orde
 
     long micros() {
         return Math.addExact(Math.multiplyExact(day, MICROS_PER_DAY), nanos / 1_000);
+    }
+
+    private static boolean isPlainIso(String text) {
+        if (text.length() != DATE_LENGTH
+                && text.length() != PLAIN_ISO.length()
+                && text.length() != PLAIN_ISO.length() - 1) {
+            return false;
+        }
+        for (int index = 0; index < text.length(); index++) {
+            char each = text.charAt(index);
+            char shape = each >= '0' && each <= '9' ? '0' : each == ' ' ? 'T' : each;
+            if (shape != PLAIN_ISO.charAt(index)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static TimeText fromPlainIso(String text) {
+        boolean timed = text.length() > DATE_LENGTH;
+        long day = LocalDate.of(100 * pair(text, 0) + pair(text, 2), pair(text, 5), pair(text, 8))
+                .toEpochDay();
+        long nanos = timed
+                ? LocalTime.of(pair(text, 11), pair(text, 14), pair(text, 17)).toNanoOfDay()
+                : 0;
+        return new TimeText(day, nanos, timed, text.length() == PLAIN_ISO.length(), false, false);
+    }
+
+    private static int pair(String digits, int at) {
+        return Integer.parseInt(digits, at, at + 2, 10);
     }
 
     private static @Nullable TimeText fromDigits(Matcher parts, DateOrder order, boolean chosen) {

@@ -48,6 +48,7 @@ class FileLoadTest {
             a;n~1;1.234 => Line 2, column n: '1.234' => decimal=comma => [[1, 1234]]
             a,n~1,"1,234" => Line 2, column n: '1,234' => decimal=point => [[1, 1234]]
             a,n~1,1.234~2,"1,5" => Line 2, column n => decimal=comma => [[1, 1234.00], [2, 1.50]]
+            a,n~1,5.400~2,870 => Line 2, column n => decimal=comma => [[1, 5400], [2, 870]]
             1,x~2,y => Line 1 looks like data => header-line=0 => [[1, x], [2, y]]
             a,n~x,1~y,2~Total,3 => Line 4 looks like a row of totals => skip-last=1 => [[x, 1], [y, 2]]
             a,n~,kg~x,1~y,2 => Line 2 looks like a row of units => skip-first=1 => [[x, 1], [y, 2]]
@@ -109,10 +110,8 @@ class FileLoadTest {
 
     @Test
     void numbersBecomeDatesOnlyOnRequest() {
-        assertThat(new MemoryTable().load("day\n25570").notes)
-                .singleElement()
-                .asString()
-                .contains("--type day=DATE");
+        assertThat(refusal(new MemoryTable(), "day~25570").hint()).contains("--type day=DATE", "--type day=BIGINT");
+        assertThat(new MemoryTable().load("candidate\n25570").rows).hasToString("[[25570]]");
         assertThat(new MemoryTable().load("day,at\n19700102,25569.5", "type=day=date", "type=at=timestamp").rows)
                 .hasToString("[[1, 43200000000]]");
     }
