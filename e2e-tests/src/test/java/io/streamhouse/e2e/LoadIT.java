@@ -79,7 +79,7 @@ class LoadIT {
         assertThat(post("key=id", Arrays.copyOf(gzip(good.getBytes(UTF_8)), 500))
                         .body())
                 .contains("cut short");
-        assertThat(post("kye=id", new byte[0]).body()).contains("Did you mean key?");
+        assertThat(post("keys=id", new byte[0]).body()).contains("Did you mean key?");
         assertThat(post("check=" + (65L << 30), new byte[0]).statusCode()).isEqualTo(413);
         assertThat(streamhouse
                         .sql("SELECT count(*) FROM sys.tables WHERE table_name = 'numbers'")
