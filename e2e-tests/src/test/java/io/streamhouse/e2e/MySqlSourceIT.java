@@ -20,15 +20,20 @@ import org.junit.jupiter.api.io.TempDir;
 /** Checks of a MySQL source, and its copies and its log through writes, restarts and losses. */
 class MySqlSourceIT {
     private static final String ALL = "SELECT * FROM t ORDER BY id";
+    private static final String SOME_GTIDS =
+            "SET GLOBAL enforce_gtid_consistency = ON, gtid_mode = OFF_PERMISSIVE; SET GLOBAL gtid_mode = ON_PERMISSIVE";
+    private static final String NO_GTIDS =
+            "SET GLOBAL gtid_mode = OFF_PERMISSIVE; SET GLOBAL gtid_mode = OFF, enforce_gtid_consistency = OFF";
 
     @Test
     void aSourceThatCannotWorkIsRefusedWithItsRemedy() {
         try (MySqlReplica replica = new MySqlReplica("CREATE TABLE t (id int PRIMARY KEY)")) {
             MySql mysql = replica.mysql;
             String url = mysql.url(replica.name);
-            Function<String, String> refusal =
-                    other -> replica.refusal("CREATE SOURCE $source FROM MYSQL '" + other + "'")
-                            .toString();
+            Function<String, String> refusal = other -> {
+                Refusal refused = replica.refusal("CREATE SOURCE $source FROM MYSQL '" + other + "'");
+                return refused.getMessage() + " " + refused.hint();
+            };
             assertThat(refusal.apply(url.replace(mysql.password(), "not-this")))
                     .contains("SOURCE_AUTHENTICATION_FAILED")
                     .doesNotContain("not-this");
@@ -58,7 +63,7 @@ class MySqlSourceIT {
             String create = "CREATE SOURCE $source FROM MYSQL 'mysql://locker:sécret@127.0.0.1:" + replica.mysql.port()
                     + "/" + replica.name + "?ssl-ca="
                     + Files.writeString(folder.resolve("ca.pem"), replica.mysql.authority());
-            assertThat(replica.refusal(create + "'").toString()).contains("GRANT LOCK TABLES");
+            assertThat(replica.refusal(create + "'").hint()).contains("GRANT LOCK TABLES");
             replica.write("GRANT LOCK TABLES ON " + replica.name + ".* TO locker");
             // The certificate that a server makes for itself names no host.
             assertThat(replica.refusal(create + "&ssl-mode=VERIFY_IDENTITY'").toString())
@@ -137,15 +142,22 @@ class MySqlSourceIT {
             replica.write("INSERT INTO t VALUES (2)");
             replica.mysql.crash();
             replica.mysql.restart();
-            replica.write("""
-    SET GLOBAL enforce_gtid_consistency = ON, gtid_mode = OFF_PERMISSIVE; SET GLOBAL gtid_mode = ON_PERMISSIVE;
-    INSERT INTO t VALUES (10); SET gtid_next = 'AUTOMATIC:tagged'; INSERT INTO t VALUES (11); SET gtid_next = AUTOMATIC;
-    SET GLOBAL gtid_mode = OFF_PERMISSIVE; SET GLOBAL gtid_mode = OFF; SET GLOBAL enforce_gtid_consistency = OFF""");
+
             replica.write(
                     "INSERT INTO t VALUES (3); SET GLOBAL binlog_checksum = NONE; INSERT INTO t VALUES (4); SET GLOBAL binlog_checksum = CRC32");
             replica.sql("ALTER SOURCE $source RESUME");
             replica.assertSame(ALL);
+            replica.write(
+                    SOME_GTIDS,
+                    "INSERT INTO t VALUES (10); SET gtid_next = 'AUTOMATIC:tagged'; INSERT INTO t VALUES (11)");
+            replica.assertSame(ALL);
             assertThat(replica.recopyReasons("t")).isEmpty();
+
+            // Without GTIDs the server refuses to send a transaction that has one.
+            replica.sql("ALTER SOURCE $source PAUSE");
+            replica.write("INSERT INTO t VALUES (12)", NO_GTIDS);
+            replica.sql("ALTER SOURCE $source RESUME");
+            replica.assertSame(ALL);
 
             replica.sql("ALTER SOURCE $source PAUSE");
             replica.write("INSERT INTO t VALUES (5); FLUSH BINARY LOGS");
@@ -158,7 +170,9 @@ class MySqlSourceIT {
             });
             replica.sql("ALTER SOURCE $source RESUME");
             replica.assertSame(ALL);
-            assertThat(replica.recopyReasons("t")).singleElement().asString().contains("no longer reaches back");
+            assertThat(replica.recopyReasons("t"))
+                    .hasSize(2)
+                    .allMatch(reason -> reason.contains("no longer reaches back"));
 
             replica.write("INSERT INTO t VALUES (6); RESET BINARY LOGS AND GTIDS; INSERT INTO t VALUES (7)");
             replica.assertSame(ALL);

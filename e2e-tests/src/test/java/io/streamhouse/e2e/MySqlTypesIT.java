@@ -62,8 +62,6 @@ class MySqlTypesIT {
             longblob | x'00ff' | \\x00\\xFF
             enum('1', 'it''s', 'a,\\\\b') | 'a,\\\\b' | a,\\b
             enum('a') | 'none of them' |\s
-            enum(x'f09f9ab2', x'f09f9a97', '?') | x'f09f9a97' | 🚗
-            set('a', x'f09f9ab2', 'c') | 7 | a,🚲,c
             json | '{"b": [1, 2.0, null], "a": "é\\\\n"}' | {"a": "é\\n", "b": [1, 2.0, null]}
             json | JSON_ARRAY(1.50, DATE '2020-01-02', TIME '-01:02:03.5', x'00') | [1.50, "2020-01-02", "-01:02:03.500000", "base64:type15:AA=="]
             point | POINT(0, 0) | \\x00\\x00\\x00\\x00\\x01\\x01""" + "\\x00".repeat(19);
@@ -94,6 +92,16 @@ class MySqlTypesIT {
 
     private static String each(List<String[]> cases, IntFunction<String> text) {
         return IntStream.range(0, cases.size()).mapToObj(text).collect(Collectors.joining(", "));
+    }
+
+    @Test
+    void labelsThatTheCatalogMisspellsAreReadFromTheRows() {
+        try (MySqlReplica replica = new MySqlReplica(
+                "CREATE TABLE t (id int PRIMARY KEY, e enum('a', '🚗', 'why?'), s set('a', '🚲', 'c')); INSERT INTO t VALUES (1, 2, 1)")) {
+            replica.start();
+            replica.write("INSERT INTO t VALUES (2, 2, 5), (3, 3, 7)");
+            replica.assertSame("SELECT * FROM t ORDER BY id");
+        }
     }
 
     @Test

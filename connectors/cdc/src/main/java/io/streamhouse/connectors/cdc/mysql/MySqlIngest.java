@@ -22,9 +22,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One life of a MySQL source's writer: fence, undo, then resume. A failure ends it, and the next one starts afresh. */
 final class MySqlIngest implements Connector.Ingest {
+    private static final Logger LOG = LoggerFactory.getLogger(MySqlIngest.class);
+
     /** An open log, the place where it has begun, and whether it continues from the last cut. */
     private record Opened(BinaryLog log, LogPlace place, Bookmark start, boolean intact) implements AutoCloseable {
         @Override
@@ -49,6 +53,12 @@ final class MySqlIngest implements Connector.Ingest {
 
     @Override
     public void run() throws InterruptedException {
+        run(true);
+        run(false);
+    }
+
+    /** Returns only if it was to resume and the log turned out to be unreadable further on. */
+    private void run(boolean resume) throws InterruptedException {
         Assignment assignment = catalog.acquire(sourceId);
         IngestContext context = new IngestContext(catalog, hot, assignment.writer(), assignment.source(), scratch);
         MySqlUrl url = MySqlUrl.parse(assignment.source().url());
@@ -56,10 +66,15 @@ final class MySqlIngest implements Connector.Ingest {
             openLink = link;
             MySqlChecks.requireUsable(link, url);
             link.execute("SET lock_wait_timeout = 1");
-            try (Opened opened = open(assignment, url, link)) {
+            try (Opened opened = open(assignment, url, link, resume)) {
                 follow(context, assignment, url, link, opened);
             }
         } catch (SQLException | RuntimeException e) {
+            if (resume && !cancelled && e instanceof SQLException source && MySqlErrors.isLogUnreadable(source)) {
+                LOG.warn(
+                        "The binary log of {} cannot be read on: {}", assignment.source(), MySqlErrors.message(source));
+                return;
+            }
             RuntimeException failure =
                     e instanceof SQLException source ? MySqlErrors.explain(url, source) : (RuntimeException) e;
             if (!cancelled) {
@@ -69,11 +84,11 @@ final class MySqlIngest implements Connector.Ingest {
         }
     }
 
-    private static Opened open(Assignment assignment, MySqlUrl url, MySqlLink link)
+    private static Opened open(Assignment assignment, MySqlUrl url, MySqlLink link, boolean resume)
             throws SQLException, InterruptedException {
         String server = MySqlServer.identity(link);
         Bookmark last = assignment.bookmark() == null ? null : Bookmark.parse(assignment.bookmark());
-        if (last != null && last.server().equals(server) && isKept(link, last)) {
+        if (resume && last != null && last.server().equals(server) && isKept(link, last)) {
             Opened opened = open(assignment, url, last, true);
             // After RESET BINARY LOGS there may be another file of the same name.
             if (opened.place().created() == last.from().created()) {

@@ -12,8 +12,8 @@ import javax.net.ssl.SSLException;
 
 /** Says what a failure of MySQL means, and how to mend it. */
 public final class MySqlErrors {
-    /** The server cannot send its log from the place that was asked for. */
-    public static final int LOG_UNREADABLE = 1236;
+
+    private static final int LOG_UNREADABLE = 1236;
 
     private static final int NO_SUCH_DATABASE = 1049;
     private static final int DATABASE_DENIED = 1044;
@@ -30,6 +30,11 @@ public final class MySqlErrors {
                 || state.startsWith("08")
                 || state.startsWith("28")
                 || OUTAGES.contains(failure.getErrorCode());
+    }
+
+    /** Whether the server cannot send on its log. It gives the same code when a later reader takes this one's id. */
+    public static boolean isLogUnreadable(SQLException failure) {
+        return failure.getErrorCode() == LOG_UNREADABLE && !message(failure).contains("same server_");
     }
 
     public static String message(SQLException failure) {
@@ -71,7 +76,7 @@ public final class MySqlErrors {
                                     : cause instanceof IOException
                                             ? StreamhouseException.describe(cause)
                                             : message(failure)),
-                    cause instanceof SSLException
+                    cause instanceof SSLException || message(failure).contains("certificate")
                             ? "Check the URL's ssl-mode and ssl-ca against the server's certificate."
                             : "Check the host and port, and that the server is running and takes connections from this machine.",
                     failure);

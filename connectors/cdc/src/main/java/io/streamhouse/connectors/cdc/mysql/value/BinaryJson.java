@@ -149,12 +149,7 @@ final class BinaryJson {
             case DATETIME, TIMESTAMP -> string(Moment.unpack(in.little(8)).text(6));
             case TIME -> string(Moment.timeText(Moment.unpackTime(in.little(8)), 6));
             case VAR_STRING -> string(in.text(in.remaining()));
-            default ->
-                out.append("\"base64:type")
-                        .append(code)
-                        .append(':')
-                        .append(BASE64.encodeToString(in.take(in.remaining())))
-                        .append('"');
+            default -> string("base64:type" + code + ":" + BASE64.encodeToString(in.take(in.remaining())));
         }
     }
 }
