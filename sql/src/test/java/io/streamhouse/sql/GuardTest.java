@@ -28,6 +28,7 @@ class GuardTest extends WithShop {
             SELECT 'é😀' FRM x y => SYNTAX_ERROR => line 1, column 17: did not expect "x"
             SELECT 1; SELECT 1 + => SYNTAX_ERROR => column 21: did not expect the end of the statement
             SELECT 'a'::INTEGER => QUERY_FAILED => Could not convert
+            SELECT '😀😀'::INTEGER => QUERY_FAILED => Could not convert
             SELECT sum(note) FROM orders => QUERY_FAILED => sum(VARCHAR)
             SELECT 1::nothing => QUERY_FAILED => nothing
             SELECT [TIME '24:00:00'] => NOT_SUPPORTED => 24:00:00
