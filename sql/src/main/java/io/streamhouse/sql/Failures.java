@@ -24,8 +24,9 @@ final class Failures {
     private static final int LONGEST_MESSAGE = 400;
     private static final String CHECK_QUERY = "Check the query. Queries are in DuckDB's dialect of SQL.";
     private static final Pattern PLAIN_ERROR = Pattern.compile("([A-Z][A-Za-z ]*) Error: (.*)", Pattern.DOTALL);
-    private static final Pattern CUT_SHORT = Pattern.compile("\\{\"exception_type\":\"([^\"]*)\",\"exception_message\":\"(.*?)(?:(?<!\\\\)\"|$)", Pattern.DOTALL);
-private static final Pattern NO_COLUMN = Pattern.compile(
+    private static final Pattern CUT_SHORT = Pattern.compile(
+            "\\{\"exception_type\":\"([^\"]*)\",\"exception_message\":\"(.*?)(?:(?<!\\\\)\"|$)", Pattern.DOTALL);
+    private static final Pattern NO_COLUMN = Pattern.compile(
             "Referenced (column|table) .* not found|does not have a column named|Column .* (does not exist|not found)");
     private static final Pattern ABOUT_A_FILE = Pattern.compile("/\\S*\\.parquet|TProtocolException|[Ff]ile ['\"]/");
     private static final Set<String> VALUE_ERRORS = Set.of("Conversion", "Out of Range", "Invalid Input");
@@ -44,9 +45,12 @@ private static final Pattern NO_COLUMN = Pattern.compile(
                             error.path("exception_type").asText(),
                             error.path("exception_message").asText());
                 } catch (JsonProcessingException e) {
-// The driver garbles a character beyond 16 bits, and drops the end of the text for each one.
-Matcher start = CUT_SHORT.matcher(text).region(json, text.length());
-return start.lookingAt() ? new Report(start.group(1), start.group(2)) : new Report("INTERNAL", text); }
+                    // The driver garbles a character beyond 16 bits, and drops the end of the text for each one.
+                    Matcher start = CUT_SHORT.matcher(text).region(json, text.length());
+                    return start.lookingAt()
+                            ? new Report(start.group(1), start.group(2))
+                            : new Report("INTERNAL", text);
+                }
             }
             Matcher plain = PLAIN_ERROR.matcher(text);
             return text.contains("Out of Memory")

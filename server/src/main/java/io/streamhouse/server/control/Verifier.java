@@ -231,7 +231,11 @@ public final class Verifier {
         private @Nullable Object[] present(List<Column> columns, @Nullable Object[] row) {
             cancellation.check();
             @Nullable Object[] shown = new Object[columns.size()];
-            Arrays.setAll(shown, index -> Result.present(columns.get(index).type(), row[index]));
+            Arrays.setAll(
+                    shown,
+                    index -> row[index] instanceof String text
+                            ? text
+                            : Result.present(columns.get(index).type(), row[index]));
             return shown;
         }
     }

@@ -108,7 +108,10 @@ final class MySqlTableReader implements TableReader {
                     : switch (primitive) {
                         case BOOLEAN -> !text.equals("0");
                         case REAL, DOUBLE -> Double.valueOf(text);
-                        case DATE -> isZero(text) ? null : LocalDate.parse(text).toEpochDay();
+                        case DATE ->
+                            isZero(text)
+                                    ? null
+                                    : Math.toIntExact(LocalDate.parse(text).toEpochDay());
                         case TIME -> LocalTime.parse(text).getLong(ChronoField.MICRO_OF_DAY);
                         case TIMESTAMP, TIMESTAMPTZ ->
                             isZero(text) ? null : micros(LocalDateTime.parse(text.replace(' ', 'T')));

@@ -24,7 +24,8 @@ public interface TableReader {
      * Gives every row of one snapshot, taken during the call, in any order and in bounded memory.
      *
      * @param table its name here, not in the source
-     * @param rows gets the columns' values as {@link DataType} describes them, though a number may be of a wider class
+     * @param rows gets the columns' values as {@link DataType} describes them, though a number may be of a wider class, and what
+     *     the type cannot hold is given as text
      * @param checkCancelled called now and then, to throw if the caller has gone
      */
     Bracket read(TableName table, List<Column> columns, Consumer<@Nullable Object[]> rows, Runnable checkCancelled);
