@@ -41,6 +41,7 @@ public final class Main implements Callable<Integer> {
         BENCHMARKS.put("writes", perLake(WritesBenchmark::run, LargeTransactionBenchmark.SMALL_HEAP));
         BENCHMARKS.put("commit-cost", perLake(CommitCostBenchmark::run));
         BENCHMARKS.put("upkeep", perLake(UpkeepBenchmark::run));
+        BENCHMARKS.put("history", perLake(HistoryBenchmark::run));
         BENCHMARKS.put("sla-cost", perLake(SlaCostBenchmark::run));
     }
 
@@ -48,7 +49,7 @@ public final class Main implements Callable<Integer> {
             paramLabel = "NAME",
             showDefaultValue = CommandLine.Help.Visibility.NEVER,
             description =
-                    "start, load, freshness, many-tables, small-tables, large-transaction, writes, commit-cost, upkeep or sla-cost. Default: all.")
+                    "start, load, freshness, many-tables, small-tables, large-transaction, writes, commit-cost, upkeep, history or sla-cost. Default: all.")
     private List<String> names = new ArrayList<>();
 
     @Mixin

@@ -49,18 +49,6 @@ final class Engine implements AutoCloseable {
 
     /** Binds the query and, if asked, starts it. */
     Execution open(Session session, Statement.Query query, Request request, boolean run) {
-        try {
-            return open(session, query, request, run, false);
-        } catch (StreamhouseException e) {
-            if (!KeptCheck.wasEarly(e)) {
-                throw e;
-            }
-            // The rows that have the times may come from a source whose cut is a moment later.
-            return open(session, query, request, run, true);
-        }
-    }
-
-    private Execution open(Session session, Statement.Query query, Request request, boolean run, boolean catchUp) {
         Resources resources = new Resources();
         Cancellation cancellation = request.cancellation();
         Function<Throwable, StreamhouseException> failures = failure -> {
@@ -84,7 +72,7 @@ final class Engine implements AutoCloseable {
             request.runsOn(worker);
             resources.add(() -> request.runsOn(null));
             HistoryBinder history = binder.history(session, clauses, tree, worker);
-            Bindings bindings = binder.bind(session, tree, history, catchUp, resources, cancellation);
+            Bindings bindings = binder.bind(session, tree, history, request.catchesUp(), resources, cancellation);
             resources.add(worker::end);
             Execution execution = new Execution(worker, bindings, query.text(), resources, cancellation, failures);
             if (run) {

@@ -1,5 +1,6 @@
 package io.streamhouse.sql;
 
+import java.util.Map;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.TableSchema;
@@ -101,8 +102,10 @@ final class LakeFiles {
 
     /** A query for the live rows, with stored columns, given the local path of each file. The columns are those of
      * the snapshot's schema or of one that it evolved to.
+ *
+ * @param only the text that a column of the files must equal, by its place among the given ones
      */
-    String liveRows(List<Column> columns, List<Path> paths, Worker worker) throws SQLException {
+    String liveRows(List<Column> columns, Map<Integer, String> only, List<Path> paths, Worker worker) throws SQLException {
         List<String> stored = new ArrayList<>(fileColumns);
         stored.add(LakeScan.COMMIT_TIME_COLUMN);
         List<String> sources = stored.stream().map(SqlText::name).toList();
@@ -118,19 +121,17 @@ final class LakeFiles {
                     .mapToObj(index -> "f" + index)
                     .collect(Collectors.joining(", ", " AS renamed(", ")"));
         }
-        StringJoiner selection = new StringJoiner(", ", "SELECT ", " FROM ");
-        for (int index = 0; index < columns.size(); index++) {
-            Column column = columns.get(index);
+        StringJoiner selection = new StringJoiner(", ", "SELECT ", " FROM "); StringBuilder conditions = new StringBuilder(); for (int index = 0; index < columns.size(); index++) { Column column = columns.get(index);
             int place = column.equals(COMMIT_TIME) ? fileColumns.size() : schema.indexOf(column.id());
             selection.add((place < 0 ? initial(column, worker) : value(sources.get(place), column.type())) + " AS "
                     + StoredRows.column(index));
-        }
+if (place >= 0 && only.containsKey(index)) { conditions.append(" AND " + sources.get(place) + " = " + SqlText.string(only.get(index))); } }
         StringJoiner union = new StringJoiner(" UNION ALL ");
         for (Group group : groups) {
             union.add(selection
                     + read(group.members.stream().map(paths::get).toList(), byId(group))
                     + renaming
-                    + group.filter(worker));
+                    + " WHERE " + group.filter(worker) + conditions);
         }
         return union.toString();
     }
@@ -215,11 +216,9 @@ final class LakeFiles {
         }
 
         String filter(Worker worker) throws SQLException {
-            if (deleted.length == 0) {
-                return "";
-            }
+            if (deleted.length == 0) { return "true"; }
             String first = members.size() == 1 ? "" : " + " + firstRows + "[CAST(file_index AS BIGINT) + 1]";
-            return " WHERE get_bit(" + worker.bits(deleted) + ", CAST(file_row_number" + first + " AS INTEGER)) = 0";
+            return "get_bit(" + worker.bits(deleted) + ", CAST(file_row_number" + first + " AS INTEGER)) = 0";
         }
     }
 }

@@ -1,5 +1,10 @@
 package io.streamhouse.sql;
 
+import io.streamhouse.catalog.table.DataType;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.history.HistoryPlan;
 import java.sql.Connection;
@@ -11,7 +16,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells EXPLAIN which row groups of a history's files their statistics rule out. DuckDB skips those, and may skip more, by Bloom
+ * The row groups of a history's files that their statistics rule out. DuckDB skips those, and may skip more, by Bloom
  * filters or by other conditions of the query.
  *
  * @param key a row with the key that the query fixes, if it does
@@ -25,7 +30,13 @@ record Pruning(Database database, @Nullable Object @Nullable [] key) {
         }
     }
 
-    String describe(Relation.Scan scan, HistoryPlan plan, List<Bound> times) {
+    /** The UUIDs of the key, by their places in a stored schema. Paimon keeps them as text, and a cast hides that from DuckDB. */
+Map<Integer, String> uuids(HistoryPlan plan, TableSchema stored) { Map<Integer, String> uuids = new HashMap<>();
+for (int index : plan.schema().key()) { int place = plan.placeOf(plan.schema().columns().get(index), stored);
+if (key != null && place >= 0 && stored.columns().get(place).type() == DataType.Primitive.UUID && key[index] instanceof UUID uuid) { uuids.put(place, uuid.toString()); } }
+return uuids; }
+
+String describe(Relation.Scan scan, HistoryPlan plan, List<Bound> times) {
         LakeFiles files = scan.lake();
         LakeSnapshot snapshot = scan.plan().lake();
         if (files == null || snapshot == null || !files.hasLiveRows()) {

@@ -1,5 +1,6 @@
 package io.streamhouse.sql;
 
+import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.cut.LakeSnapshot;
@@ -52,26 +53,26 @@ sealed interface Relation permits Relation.Rows, Relation.Scan, Versions {
         @Override
         public String query(Worker worker) throws SQLException {
             String selection = StoredRows.selection(plan.schema().visibleColumns());
-            List<String> parts = parts(plan.schema().columns(), selection, selection, worker);
+            List<String> parts = parts(plan.schema().columns(), Map.of(), selection, selection, worker);
             return parts.isEmpty()
                     ? worker.rows(plan.schema().visibleColumns(), List.of())
                     : String.join(" UNION ALL ", parts);
         }
 
         /** A query for the rows with all their stored columns, and after those the time of the commit that made each. The scan must not be {@linkplain #isEmpty empty}. */
-        String timedRows(Worker worker) throws SQLException {
+        String timedRows(Map<Integer, String> only, Worker worker) throws SQLException {
             List<Column> columns = new ArrayList<>(plan.schema().columns());
             String own = StoredRows.typed(columns);
             String time = StoredRows.column(columns.size());
             columns.add(LakeFiles.COMMIT_TIME);
-            return String.join(" UNION ALL ", parts(columns, own + ", " + time, own + ", micros AS " + time, worker));
+            return String.join(" UNION ALL ", parts(columns, only, own + ", " + time, own + ", micros AS " + time, worker));
         }
 
-        private List<String> parts(List<Column> columns, String fromLake, String fromTail, Worker worker)
+        private List<String> parts(List<Column> columns, Map<Integer, String> only, String fromLake, String fromTail, Worker worker)
                 throws SQLException {
             List<String> parts = new ArrayList<>();
             if (lake != null && lake.hasLiveRows()) {
-                parts.add("SELECT " + fromLake + " FROM (" + lake.liveRows(columns, paths, worker) + ") AS kept"
+                parts.add("SELECT " + fromLake + " FROM (" + lake.liveRows(columns, only, paths, worker) + ") AS kept"
                         + (tail == null ? "" : tail.withoutReplaced(range())));
             }
             if (tail != null) {

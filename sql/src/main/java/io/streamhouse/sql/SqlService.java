@@ -145,9 +145,7 @@ public final class SqlService implements AutoCloseable {
                     ErrorCode.INVALID_REQUEST, "Only the result of one query can be exported", "Give one SELECT.");
         }
         Request request = requests.open(session.principal(), id, cancellation);
-        try (Execution prepared = open(session, query, request, false)) {
-            return Export.of(prepared, exports, limits.spillBytes(), cancellation, background);
-        } finally {
+        try { return request.catchingUp(() -> { try (Execution prepared = open(session, query, request, false)) { return Export.of(prepared, exports, limits.spillBytes(), cancellation, background); } }); } finally {
             requests.close(request);
         }
     }
@@ -241,7 +239,7 @@ public final class SqlService implements AutoCloseable {
     private Execution open(Session session, Statement.Query query, Request request, boolean run) {
         request.begins(query.text(), true);
         try {
-            return engine.join().open(session, query, request, run);
+            return request.catchingUp(() -> engine.join().open(session, query, request, run));
         } catch (CompletionException e) {
             throw new StreamhouseException(
                     ErrorCode.UNAVAILABLE, "The query engine did not start", "See the server's log for the cause.", e);

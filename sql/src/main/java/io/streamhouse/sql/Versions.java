@@ -52,7 +52,7 @@ record Versions(HistoryPlan plan, Ask ask, List<Scan> volumes, List<Loaded> stre
                 String to = StoredRows.column(VersionSchema.VALID_TO);
                 parts.add(select(schema, VersionSchema.FIRST_COLUMN, worker)
                         + period(VersionQueries.micros(from), VersionQueries.micros(to), parts.size(), "0")
-                        + " FROM (" + files.liveRows(schema.columns(), volume.paths(), worker) + ") WHERE true"
+                        + " FROM (" + files.liveRows(schema.columns(), pruning.uuids(plan, schema), volume.paths(), worker) + ") WHERE true"
                         + bounds().stream()
                                 .map(bound -> " AND " + bound.on(StoredRows.column(bound.place())))
                                 .collect(Collectors.joining()));
@@ -130,7 +130,7 @@ record Versions(HistoryPlan plan, Ask ask, List<Scan> volumes, List<Loaded> stre
                 : VersionQueries.micros(StoredRows.column(eventTime));
         String to =
                 end == null ? "NULL" : eventTime == null ? end.toString() : "greatest(" + end + ", " + from + " + 1)";
-        return select(schema, 0, worker) + period(from, to, part, "0") + " FROM (" + rows.timedRows(worker) + ")";
+        return select(schema, 0, worker) + period(from, to, part, "0") + " FROM (" + rows.timedRows(pruning.uuids(plan, schema), worker) + ")";
     }
 
     /** The place of the event time in one of the table's schemas, if it has one. */

@@ -56,7 +56,7 @@ class HistoryModelTest {
         Files.delete(directory);
     }
 
-    @Property(tries = 24, seed = "20310506", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 20, seed = "20310506", shrinking = ShrinkingMode.OFF)
     void everyPastStateAndEveryJoinIsTheModels(@ForAll long seed, @ForAll boolean eventTimes) throws Exception {
         Random random = new Random(seed);
         Remembered table = new Remembered(

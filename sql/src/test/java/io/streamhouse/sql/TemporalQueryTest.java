@@ -1,5 +1,6 @@
 package io.streamhouse.sql;
 
+import java.io.IOException;
 import static io.streamhouse.sql.Remembered.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -167,7 +168,7 @@ class TemporalQueryTest extends WithShop {
     }
 
     @Test
-    void waitsForAJoinedTableWhoseCutIsBehindTheEvents() {
+    void waitsForAJoinedTableWhoseCutIsBehindTheEvents() throws IOException {
         Remembered slow = new Remembered(shop, "shop.slow", 60, 1, "id INTEGER", "v INTEGER")
                 .put(60, 2, 1)
                 .cut(170);
@@ -177,6 +178,8 @@ class TemporalQueryTest extends WithShop {
         shop.remember(behind.table(), () -> requests.incrementAndGet() <= 2 ? behind : arrived);
         assertThat(shop.rows(asOf("SELECT n, v FROM sales JOIN slow @ sold USING (id) ORDER BY n")))
                 .containsExactly("[3, 1]", "[4, 2]");
+requests.set(0);
+try (Export export = shop.sql.export(House.SHOP, asOf("FROM sales JOIN slow @ sold USING (id)"), null, new Cancellation())) { assertThat(export.rows()).isEqualTo(2); }
     }
 
     /** Pairing each row with each version of its key would take hours. */
@@ -191,19 +194,7 @@ class TemporalQueryTest extends WithShop {
                 List.of(shop.file(
                         versions,
                         "SELECT make_timestamp(range), make_timestamp(range + 1), 1, range FROM range(300000)")));
-        shop.pin("shop.busy", busy, null, 1);
-        Table table = shop.pinned("shop.busy").table();
-        shop.remember(
-                table,
-                () -> new HistoryPlan(
-                        table,
-                        busy.schema(),
-                        null,
-                        new KeptTimes(0, SECOND, List.of()),
-                        List.of(new HistoryPlan.Volume(table.lake(), volume)),
-                        List.of(),
-                        SECOND));
-        assertThat(shop.rows(
+        Remembered.versions(shop, "shop.busy", busy, volume, SECOND);assertThat(shop.rows(
                         asOf("SELECT count(*) FROM (SELECT * FROM (SELECT 1 AS id, range AS n FROM range(300000)) e"
                                 + " LEFT JOIN busy @ make_timestamp(n) b " + condition + ") WHERE v = n")))
                 .containsExactly("[300000]");
