@@ -1,25 +1,26 @@
 package io.streamhouse.benchmarks;
 
-import java.sql.DriverManager;
-import java.nio.file.Path;
-import java.io.IOException;
-import java.sql.SQLException;
-import io.streamhouse.e2e.Reply;
-import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.List;
-import java.net.http.HttpResponse;
-import java.net.http.HttpRequest;
-import org.jspecify.annotations.Nullable;
-import java.net.http.HttpClient;
-import java.util.Random;
-import java.util.Arrays;
-import java.sql.ResultSet;
-import io.streamhouse.sandbox.TemporaryDirectory;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.streamhouse.e2e.Reply;
+import io.streamhouse.sandbox.TemporaryDirectory;
+import java.io.IOException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.jspecify.annotations.Nullable;
 
 /** A point-in-time join against DuckDB's own ASOF JOIN, and one key as of a time as its table's history grows tenfold. */
 final class HistoryBenchmark {
@@ -55,8 +56,14 @@ final class HistoryBenchmark {
         bench.replicate("past");
         moments.add(now());
         growTo(VERSIONS_PER_KEY);
-        bench.execute("SELECT setseed(0.5); INSERT INTO event SELECT n, 1 + floor(random() * %s), '%s'::timestamptz + random() * ('%s'::timestamptz - '%s') FROM generate_series(1, %s) n"
-                .formatted(keys, moments.get(0), now(), moments.get(0), (long) keys * VERSIONS_PER_KEY * EVENTS_PER_VERSION));
+        bench.execute(
+                "SELECT setseed(0.5); INSERT INTO event SELECT n, 1 + floor(random() * %s), '%s'::timestamptz + random() * ('%s'::timestamptz - '%s') FROM generate_series(1, %s) n"
+                        .formatted(
+                                keys,
+                                moments.get(0),
+                                now(),
+                                moments.get(0),
+                                (long) keys * VERSIONS_PER_KEY * EVENTS_PER_VERSION));
         bench.streamhouse.sql("SYNC past TO COLD");
         try (TemporaryDirectory directory = new TemporaryDirectory("streamhouse-benchmark-")) {
             join(directory.path());
@@ -88,27 +95,39 @@ final class HistoryBenchmark {
         try (Connection duckdb = DriverManager.getConnection("jdbc:duckdb:")) {
             for (int run = -1; run < JOINS; run++) {
                 List<@Nullable String> expected = (run < 0 ? new Samples() : plain)
-                        .time(() -> row(duckdb, JOIN + events + " e ASOF LEFT JOIN " + versions + " p ON p.id = e.id AND e.at >= p._valid_from"));
+                        .time(() -> row(
+                                duckdb,
+                                JOIN + events + " e ASOF LEFT JOIN " + versions
+                                        + " p ON p.id = e.id AND e.at >= p._valid_from"));
                 Reply actual = (run < 0 ? new Samples() : ours)
-                        .time(() -> bench.streamhouse.sql(JOIN + "past.event e LEFT JOIN past.price FOR SYSTEM_TIME AS OF e.at AS p ON p.id = e.id"));
-                Bench.require(actual.rows().equals(List.of(expected)), "The join gave " + actual.rows() + ", and DuckDB's " + expected);
+                        .time(() -> bench.streamhouse.sql(JOIN
+                                + "past.event e LEFT JOIN past.price FOR SYSTEM_TIME AS OF e.at AS p ON p.id = e.id"));
+                Bench.require(
+                        actual.rows().equals(List.of(expected)),
+                        "The join gave " + actual.rows() + ", and DuckDB's " + expected);
             }
         }
-        String sizes = Report.figure((double) keys * VERSIONS_PER_KEY * EVENTS_PER_VERSION, "events") + " with " + versions();
+        String sizes =
+                Report.figure((double) keys * VERSIONS_PER_KEY * EVENTS_PER_VERSION, "events") + " with " + versions();
         bench.report.add("point-in-time join of " + sizes + ", median", ours.median(), "ms");
         bench.report.add("DuckDB's ASOF JOIN over plain Parquet files, median", plain.median(), "ms");
         bench.report.addAtMost("the first against the second", ours.median() / plain.median(), "times", 1.5);
     }
 
     private double lookUp() {
-        long stored = bench.streamhouse.sql("SELECT count(*) FROM past.\"price$history\"").number();
-        Bench.require(stored == (long) keys * moments.size(), "There are " + stored + " versions, and not " + versions());
+        long stored = bench.streamhouse
+                .sql("SELECT count(*) FROM past.\"price$history\"")
+                .number();
+        Bench.require(
+                stored == (long) keys * moments.size(), "There are " + stored + " versions, and not " + versions());
         Samples times = new Samples();
         for (int lookup = -LOOKUPS; lookup < LOOKUPS; lookup++) {
             int round = random.nextInt(moments.size());
-            String query = "SELECT round, cents FROM past.price FOR SYSTEM_TIME AS OF '" + moments.get(round) + "' WHERE id = "
-                    + (1 + random.nextInt(keys));
-            long found = (lookup < 0 ? new Samples() : times).time(() -> bench.streamhouse.sql(query)).number();
+            String query = "SELECT round, cents FROM past.price FOR SYSTEM_TIME AS OF '" + moments.get(round)
+                    + "' WHERE id = " + (1 + random.nextInt(keys));
+            long found = (lookup < 0 ? new Samples() : times)
+                    .time(() -> bench.streamhouse.sql(query))
+                    .number();
             Bench.require(found == round, query + " gave round " + found + " instead of " + round);
         }
         bench.report.addAtMost("one key as of a time among " + versions() + ", median", times.median(), "ms", 50);
@@ -121,7 +140,10 @@ final class HistoryBenchmark {
     }
 
     private String now() {
-        return requireNonNull(bench.postgres.query(Bench.DATABASE, "SELECT clock_timestamp()").get(0).get(0));
+        return requireNonNull(bench.postgres
+                .query(Bench.DATABASE, "SELECT clock_timestamp()")
+                .get(0)
+                .get(0));
     }
 
     /** Gives the file as a query names it. */
@@ -129,7 +151,8 @@ final class HistoryBenchmark {
         HttpRequest request = bench.streamhouse
                 .authorized("/v1/export")
                 .header("Content-Type", "application/json")
-                .POST(HttpRequest.BodyPublishers.ofString(new ObjectMapper().writeValueAsString(Map.of("query", query))))
+                .POST(HttpRequest.BodyPublishers.ofString(
+                        new ObjectMapper().writeValueAsString(Map.of("query", query))))
                 .build();
         int status = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)

@@ -1,14 +1,17 @@
 package io.streamhouse.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.Random;
-import java.util.ArrayList;
+
 /** AS OF and point-in-time joins, against what Postgres really held. */
 class TimeTravelIT {
-    private static final String STAFF = "SELECT e.id, d.name FROM employee e JOIN department d ON e.dept = d.dept ORDER BY 1";
+    private static final String STAFF =
+            "SELECT e.id, d.name FROM employee e JOIN department d ON e.dept = d.dept ORDER BY 1";
     private static final String SCHEMA = """
             CREATE TABLE department (dept int PRIMARY KEY, name text); CREATE TABLE employee (id int PRIMARY KEY, dept int);
             CREATE TABLE visit (n serial PRIMARY KEY, id int, at timestamptz, truth text);
@@ -43,7 +46,10 @@ class TimeTravelIT {
                 }
                 for (Replica replica : both) {
                     replica.write(transaction(random, turn), VISITS);
-                    moments.add(new Moment(replica, replica.inSource("SELECT clock_timestamp()").get(0).get(0), replica.inSource(STAFF)));
+                    moments.add(new Moment(
+                            replica,
+                            replica.inSource("SELECT clock_timestamp()").get(0).get(0),
+                            replica.inSource(STAFF)));
                     if (turn == 3 || turn == 6) {
                         replica.sql(turn == 3 ? "SYNC $source TO COLD" : "SYNC $source TO WARM");
                     }
@@ -52,34 +58,44 @@ class TimeTravelIT {
             for (String tier : List.of("", " TO COLD")) {
                 for (Replica replica : both) {
                     replica.sql("SYNC $source" + tier);
-                    assertThat(replica.sql(JOINED).rows()).isEqualTo(replica.inSource("SELECT n, truth FROM visit ORDER BY n"));
+                    assertThat(replica.sql(JOINED).rows())
+                            .isEqualTo(replica.inSource("SELECT n, truth FROM visit ORDER BY n"));
                 }
                 for (Moment moment : moments) {
-                    assertThat(moment.replica().sql(STAFF + " AS OF '" + moment.time() + "'").rows())
+                    assertThat(moment.replica()
+                                    .sql(STAFF + " AS OF '" + moment.time() + "'")
+                                    .rows())
                             .as("as of %s after SYNC%s", moment.time(), tier)
                             .isEqualTo(moment.staff());
                 }
             }
             for (Replica replica : both) {
-                assertThat(replica.sql("EXPLAIN FROM \"employee$history\" WHERE id = 1").column("plan"))
+                assertThat(replica.sql("EXPLAIN FROM \"employee$history\" WHERE id = 1")
+                                .column("plan"))
                         .anyMatch(line -> line.contains("history: reads"));
-                assertThat(replica.sql("FROM \"department$history\" WHERE name = 'half done'").rows()).isEmpty();
+                assertThat(replica.sql("FROM \"department$history\" WHERE name = 'half done'")
+                                .rows())
+                        .isEmpty();
                 replica.write("UPDATE department SET name = 'last'");
                 assertThat(replica.sql(STAFF + " AS OF now()").rows()).isEqualTo(replica.inSource(STAFF));
-                assertThat(replica.refusal(STAFF + " AS OF '2001-01-01'").code()).isEqualTo("TIME_NOT_KEPT");
-                assertThat(replica.refusal(STAFF + " AS OF now() + INTERVAL 1 HOUR").code()).isEqualTo("TIME_NOT_KEPT");
+                assertThat(replica.refusal(STAFF + " AS OF '2001-01-01'").code())
+                        .isEqualTo("TIME_NOT_KEPT");
+                assertThat(replica.refusal(STAFF + " AS OF now() + INTERVAL 1 HOUR")
+                                .code())
+                        .isEqualTo("TIME_NOT_KEPT");
             }
         }
     }
 
     private static String transaction(Random random, int turn) {
         int dept = 10 + 10 * random.nextInt(3);
-        return (turn == 5 || turn == 9 ? "TRUNCATE employee; INSERT INTO employee SELECT g, 20 FROM generate_series(3, 9) g; " : "")
+        return (turn == 5 || turn == 9
+                        ? "TRUNCATE employee; INSERT INTO employee SELECT g, 20 FROM generate_series(3, 9) g; "
+                        : "")
                 + """
                 UPDATE department SET name = 'half done' WHERE dept = %1$s; UPDATE employee SET dept = %1$s WHERE id %% 3 = %2$s;
                 DELETE FROM employee WHERE id = %3$s; INSERT INTO employee VALUES (%4$s, 30) ON CONFLICT DO NOTHING;
-                UPDATE department SET name = 'team %5$s' WHERE dept = %1$s"""
-                        .formatted(dept, random.nextInt(3), random.nextInt(15), random.nextInt(15), turn);
+                UPDATE department SET name = 'team %5$s' WHERE dept = %1$s""".formatted(dept, random.nextInt(3), random.nextInt(15), random.nextInt(15), turn);
     }
 
     @Test
@@ -95,7 +111,8 @@ class TimeTravelIT {
         for (String tier : List.of("", " TO COLD")) {
             house.sql("SYNC staff" + tier);
             assertThat(Stream.of("09:59", "10:15", "11:00")
-                            .map(time -> house.sql("USE staff; " + STAFF + " AS OF '2031-05-06 " + time + "'").column("name")))
+                            .map(time -> house.sql("USE staff; " + STAFF + " AS OF '2031-05-06 " + time + "'")
+                                    .column("name")))
                     .containsExactly(List.of(), List.of("Engineering"), List.of("Platform"));
         }
         house.sql("DROP SCHEMA staff CASCADE");
@@ -104,7 +121,8 @@ class TimeTravelIT {
     @Test
     void theExampleTrainingSetHasNoLeak() {
         Streamhouse house = Shared.streamhouse();
-        String script = Distribution.checkout().resolve("sql/examples/training-set.sql").toString();
+        String script =
+                Distribution.checkout().resolve("sql/examples/training-set.sql").toString();
         Distribution.Outcome outcome = house.command("sql", "-f", script, "--format", "csv");
         assertThat(outcome.out().lines())
                 .as(outcome.toString())

@@ -29,6 +29,8 @@ final class Database implements AutoCloseable {
         options.put("allow_persistent_secrets", "false");
         // Otherwise one query that trips an assertion in DuckDB would end all later ones.
         options.put("disable_database_invalidation", "true");
+        // With a low estimate of its left side, an ASOF JOIN would otherwise compare every pair of rows.
+        options.put("asof_loop_join_threshold", "0");
         options.put("memory_limit", limits.memoryBytes() + "B");
         options.put("temp_directory", spillDirectory.toAbsolutePath().toString());
         root = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", options);

@@ -5,7 +5,6 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.sql.syntax.Statement;
 import io.streamhouse.sql.temporal.Clauses;
-import io.streamhouse.sql.temporal.KeptCheck;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

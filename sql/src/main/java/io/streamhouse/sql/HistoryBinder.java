@@ -166,7 +166,7 @@ final class HistoryBinder {
                     stretch.rows() == null ? null : loader.rows(stretch.rows())));
         }
         return new Versions(
-                plan, ask, volumes, stretches, new Pruning(database, KeyLookup.wantedKey(tree, plan.schema())));
+                plan, ask, volumes, stretches, new Pruning(database, plan, KeyLookup.wantedKey(tree, plan.schema())));
     }
 
     private void await(TableReference table, long micros) {

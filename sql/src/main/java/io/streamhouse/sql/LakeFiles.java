@@ -1,6 +1,5 @@
 package io.streamhouse.sql;
 
-import java.util.Map;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.TableSchema;
@@ -11,6 +10,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
@@ -31,6 +31,9 @@ final class LakeFiles {
     private static final int MAX_LONE_FILES = 8;
     private static final long MAX_GROUP_ROWS = 1L << 28;
     private static final Set<String> VIRTUAL_COLUMNS = Set.of("file_row_number", "file_index");
+
+    /** A file's rows from one number up to, but without, another. */
+    record Span(long from, long to) {}
 
     private final TableSchema schema;
     private final @Nullable List<Integer> fieldIds;
@@ -78,10 +81,6 @@ final class LakeFiles {
         return files;
     }
 
-    String fileColumn(int place) {
-        return fileColumns.get(place);
-    }
-
     long rows() {
         return rows;
     }
@@ -102,10 +101,11 @@ final class LakeFiles {
 
     /** A query for the live rows, with stored columns, given the local path of each file. The columns are those of
      * the snapshot's schema or of one that it evolved to.
- *
- * @param only the text that a column of the files must equal, by its place among the given ones
+     *
+     * @param only if given, no more than these rows are read, and only of these files
      */
-    String liveRows(List<Column> columns, Map<Integer, String> only, List<Path> paths, Worker worker) throws SQLException {
+    String liveRows(List<Column> columns, @Nullable Map<Path, Span> only, List<Path> paths, Worker worker)
+            throws SQLException {
         List<String> stored = new ArrayList<>(fileColumns);
         stored.add(LakeScan.COMMIT_TIME_COLUMN);
         List<String> sources = stored.stream().map(SqlText::name).toList();
@@ -121,19 +121,54 @@ final class LakeFiles {
                     .mapToObj(index -> "f" + index)
                     .collect(Collectors.joining(", ", " AS renamed(", ")"));
         }
-        StringJoiner selection = new StringJoiner(", ", "SELECT ", " FROM "); StringBuilder conditions = new StringBuilder(); for (int index = 0; index < columns.size(); index++) { Column column = columns.get(index);
+        StringJoiner selection = new StringJoiner(", ", "SELECT ", " FROM ");
+        for (int index = 0; index < columns.size(); index++) {
+            Column column = columns.get(index);
             int place = column.equals(COMMIT_TIME) ? fileColumns.size() : schema.indexOf(column.id());
             selection.add((place < 0 ? initial(column, worker) : value(sources.get(place), column.type())) + " AS "
                     + StoredRows.column(index));
-if (place >= 0 && only.containsKey(index)) { conditions.append(" AND " + sources.get(place) + " = " + SqlText.string(only.get(index))); } }
+        }
         StringJoiner union = new StringJoiner(" UNION ALL ");
-        for (Group group : groups) {
-            union.add(selection
-                    + read(group.members.stream().map(paths::get).toList(), byId(group))
-                    + renaming
-                    + " WHERE " + group.filter(worker) + conditions);
+        for (Group group : only == null ? groups : narrowed(only, paths)) {
+            union.add(selection + read(group.members.stream().map(paths::get).toList(), byId(group)) + renaming
+                    + " WHERE " + group.condition + group.filter(worker));
         }
         return union.toString();
+    }
+
+    /** A condition on DuckDB's listing of a file's footer, which holds for the column at this place of the schema. */
+    String inFooter(int place) {
+        return fieldIds == null
+                ? "path_in_schema = " + SqlText.string(fileColumns.get(place))
+                : "field_id = " + fieldIds.get(place);
+    }
+
+    /** One group for the files that are read whole, and one for each of the others. There is always one, which gives the columns. */
+    private List<Group> narrowed(Map<Path, Span> only, List<Path> paths) {
+        Group whole = new Group();
+        List<Group> narrowed = new ArrayList<>(List.of(whole));
+        for (int index = 0; index < files.size(); index++) {
+            Span span = only.get(paths.get(index).toAbsolutePath());
+            long fileRows = files.get(index).rows();
+            if (span != null && span.to() - span.from() == fileRows && whole.rows + fileRows <= MAX_GROUP_ROWS) {
+                whole.add(index, fileRows);
+            } else if (span != null) {
+                narrowed.add(part(index, span));
+            }
+        }
+        narrowed.removeIf(group -> group.members.isEmpty());
+        narrowed.stream()
+                .filter(group -> group.members.stream()
+                        .anyMatch(file -> !files.get(file).deleted().isEmpty()))
+                .forEach(Group::markDeleted);
+        return narrowed.isEmpty() ? List.of(part(0, new Span(0, 0))) : narrowed;
+    }
+
+    private Group part(int file, Span span) {
+        Group group = new Group();
+        group.add(file, files.get(file).rows());
+        group.condition = "file_row_number >= " + span.from() + " AND file_row_number < " + span.to();
+        return group;
     }
 
     /**
@@ -196,6 +231,7 @@ if (place >= 0 && only.containsKey(index)) { conditions.append(" AND " + sources
         final List<Long> firstRows = new ArrayList<>();
         long rows;
         byte[] deleted = {};
+        String condition = "true";
 
         void add(int file, long fileRows) {
             members.add(file);
@@ -216,9 +252,11 @@ if (place >= 0 && only.containsKey(index)) { conditions.append(" AND " + sources
         }
 
         String filter(Worker worker) throws SQLException {
-            if (deleted.length == 0) { return "true"; }
+            if (deleted.length == 0) {
+                return "";
+            }
             String first = members.size() == 1 ? "" : " + " + firstRows + "[CAST(file_index AS BIGINT) + 1]";
-            return "get_bit(" + worker.bits(deleted) + ", CAST(file_row_number" + first + " AS INTEGER)) = 0";
+            return " AND get_bit(" + worker.bits(deleted) + ", CAST(file_row_number" + first + " AS INTEGER)) = 0";
         }
     }
 }

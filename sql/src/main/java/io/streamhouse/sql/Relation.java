@@ -1,6 +1,5 @@
 package io.streamhouse.sql;
 
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.cut.LakeSnapshot;
@@ -14,6 +13,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that one table's name stands for in a query. */
@@ -53,22 +53,28 @@ sealed interface Relation permits Relation.Rows, Relation.Scan, Versions {
         @Override
         public String query(Worker worker) throws SQLException {
             String selection = StoredRows.selection(plan.schema().visibleColumns());
-            List<String> parts = parts(plan.schema().columns(), Map.of(), selection, selection, worker);
+            List<String> parts = parts(plan.schema().columns(), null, selection, selection, worker);
             return parts.isEmpty()
                     ? worker.rows(plan.schema().visibleColumns(), List.of())
                     : String.join(" UNION ALL ", parts);
         }
 
         /** A query for the rows with all their stored columns, and after those the time of the commit that made each. The scan must not be {@linkplain #isEmpty empty}. */
-        String timedRows(Map<Integer, String> only, Worker worker) throws SQLException {
+        String timedRows(@Nullable Map<Path, LakeFiles.Span> only, Worker worker) throws SQLException {
             List<Column> columns = new ArrayList<>(plan.schema().columns());
             String own = StoredRows.typed(columns);
             String time = StoredRows.column(columns.size());
             columns.add(LakeFiles.COMMIT_TIME);
-            return String.join(" UNION ALL ", parts(columns, only, own + ", " + time, own + ", micros AS " + time, worker));
+            return String.join(
+                    " UNION ALL ", parts(columns, only, own + ", " + time, own + ", micros AS " + time, worker));
         }
 
-        private List<String> parts(List<Column> columns, Map<Integer, String> only, String fromLake, String fromTail, Worker worker)
+        private List<String> parts(
+                List<Column> columns,
+                @Nullable Map<Path, LakeFiles.Span> only,
+                String fromLake,
+                String fromTail,
+                Worker worker)
                 throws SQLException {
             List<String> parts = new ArrayList<>();
             if (lake != null && lake.hasLiveRows()) {

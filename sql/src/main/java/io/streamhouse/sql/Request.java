@@ -1,11 +1,11 @@
 package io.streamhouse.sql;
 
-import io.streamhouse.sql.temporal.KeptCheck;
 import io.streamhouse.catalog.Durations;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.sql.syntax.Script;
+import io.streamhouse.sql.temporal.KeptCheck;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -15,15 +15,19 @@ import org.jspecify.annotations.Nullable;
 final class Request {
     private static final int LONGEST_TEXT_SHOWN = 1_000;
 
-    /** Work that has given out no row if it fails. */ interface Attempt<T, E extends Exception> { T make() throws E; }
+    /** Work that has given out no row if it fails. */
+    interface Attempt<T, E extends Exception> {
+        T make() throws E;
+    }
 
-private final String id;
+    private final String id;
     private final Principal principal;
     private final Cancellation cancellation;
     private final Instant started = Instant.now();
     private String statement = "";
     private boolean waiting;
-    private boolean timed; private boolean catchesUp;
+    private boolean timed;
+    private boolean catchesUp;
     private long statementNanos;
     private @Nullable Worker worker;
 
@@ -54,17 +58,28 @@ private final String id;
     }
 
     /**
- * Makes the attempt, and makes it once more if a point-in-time join met a time after its table's cut. Such a time may come from
- * a source whose cut is a moment later, so from then on the request's joins wait for their tables.
- */
-<T, E extends Exception> T catchingUp(Attempt<T, E> attempt) throws E {
-try { return attempt.make(); } catch (StreamhouseException e) { if (!KeptCheck.wasEarly(e)) { throw e; }
-synchronized (this) { catchesUp = true; }
-return attempt.make(); } }
+     * Makes the attempt, and makes it once more if a point-in-time join met a time after its table's cut. Such a time may come from
+     * a source whose cut is a moment later, so from then on the request's joins wait for their tables.
+     */
+    <T, E extends Exception> T catchingUp(Attempt<T, E> attempt) throws E {
+        try {
+            return attempt.make();
+        } catch (StreamhouseException e) {
+            if (!KeptCheck.wasEarly(e)) {
+                throw e;
+            }
+            synchronized (this) {
+                catchesUp = true;
+            }
+            return attempt.make();
+        }
+    }
 
-synchronized boolean catchesUp() { return catchesUp; }
+    synchronized boolean catchesUp() {
+        return catchesUp;
+    }
 
-synchronized void waits() {
+    synchronized void waits() {
         waiting = true;
     }
 

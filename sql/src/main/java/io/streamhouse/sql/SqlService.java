@@ -145,7 +145,13 @@ public final class SqlService implements AutoCloseable {
                     ErrorCode.INVALID_REQUEST, "Only the result of one query can be exported", "Give one SELECT.");
         }
         Request request = requests.open(session.principal(), id, cancellation);
-        try { return request.catchingUp(() -> { try (Execution prepared = open(session, query, request, false)) { return Export.of(prepared, exports, limits.spillBytes(), cancellation, background); } }); } finally {
+        try {
+            return request.catchingUp(() -> {
+                try (Execution prepared = open(session, query, request, false)) {
+                    return Export.of(prepared, exports, limits.spillBytes(), cancellation, background);
+                }
+            });
+        } finally {
             requests.close(request);
         }
     }

@@ -52,7 +52,9 @@ record Versions(HistoryPlan plan, Ask ask, List<Scan> volumes, List<Loaded> stre
                 String to = StoredRows.column(VersionSchema.VALID_TO);
                 parts.add(select(schema, VersionSchema.FIRST_COLUMN, worker)
                         + period(VersionQueries.micros(from), VersionQueries.micros(to), parts.size(), "0")
-                        + " FROM (" + files.liveRows(schema.columns(), pruning.uuids(plan, schema), volume.paths(), worker) + ") WHERE true"
+                        + " FROM ("
+                        + files.liveRows(schema.columns(), pruning.spans(volume, bounds()), volume.paths(), worker)
+                        + ") WHERE true"
                         + bounds().stream()
                                 .map(bound -> " AND " + bound.on(StoredRows.column(bound.place())))
                                 .collect(Collectors.joining()));
@@ -89,7 +91,7 @@ record Versions(HistoryPlan plan, Ask ask, List<Scan> volumes, List<Loaded> stre
         lines.add(plan.table().name() + ": " + ask.describe() + ", cut at "
                 + ValueText.timestamp(plan.asOfMicros(), "Z"));
         for (Scan volume : volumes) {
-            lines.add("  history: " + pruning.describe(volume, plan, bounds()));
+            lines.add("  history: " + pruning.describe(volume, bounds()));
         }
         for (Loaded loaded : stretches) {
             if (loaded.replaced() != null) {
@@ -98,7 +100,7 @@ record Versions(HistoryPlan plan, Ask ask, List<Scan> volumes, List<Loaded> stre
             }
             Scan rows = loaded.rows();
             if (rows != null) {
-                lines.add("  last rows: " + pruning.describe(rows, plan, List.of()));
+                lines.add("  last rows: " + pruning.describe(rows, List.of()));
                 lines.add(rows.explainTail());
             }
         }
@@ -130,7 +132,8 @@ record Versions(HistoryPlan plan, Ask ask, List<Scan> volumes, List<Loaded> stre
                 : VersionQueries.micros(StoredRows.column(eventTime));
         String to =
                 end == null ? "NULL" : eventTime == null ? end.toString() : "greatest(" + end + ", " + from + " + 1)";
-        return select(schema, 0, worker) + period(from, to, part, "0") + " FROM (" + rows.timedRows(pruning.uuids(plan, schema), worker) + ")";
+        return select(schema, 0, worker) + period(from, to, part, "0") + " FROM ("
+                + rows.timedRows(pruning.spans(rows, List.of()), worker) + ")";
     }
 
     /** The place of the event time in one of the table's schemas, if it has one. */

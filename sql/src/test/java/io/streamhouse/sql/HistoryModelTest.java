@@ -117,8 +117,8 @@ class HistoryModelTest {
     }
 
     private static void checkJoins(Random random, Model model, int now) {
-        // DuckDB runs an ASOF JOIN in another way for a few rows than for many.
-        List<Event> events = IntStream.range(0, random.nextBoolean() ? 20 : 150)
+
+        List<Event> events = IntStream.range(0, 60)
                 .mapToObj(n -> new Event(
                         n,
                         random.nextInt(15) == 0 ? null : random.nextInt(KEYS + 1),

@@ -134,7 +134,7 @@ class LakeFormatsTest extends WithShop {
         }
     }
 
-    private static TableSchema underOtherNames(TableSchema schema) {
+    static TableSchema underOtherNames(TableSchema schema) {
         return new TableSchema(
                 schema.columns().stream()
                         .map(column -> column.withName("former " + column.name()))

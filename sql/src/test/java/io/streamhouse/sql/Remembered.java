@@ -170,11 +170,22 @@ final class Remembered {
     }
 
     /** Gives a table with no current rows these versions, kept from time 0 to the given one. */
-static void versions(House house, String name, Generation table, LakeSnapshot volume, long untilMicros) { house.pin(name, table, null, untilMicros);
-Table pinned = house.pinned(name).table();
-house.remember(pinned, () -> new HistoryPlan(pinned, table.schema(), null, new KeptTimes(0, untilMicros, List.of()), List.of(new HistoryPlan.Volume(pinned.lake(), volume)), List.of(), untilMicros)); }
+    static void versions(House house, String name, Generation table, LakeSnapshot volume, long untilMicros) {
+        house.pin(name, table, null, untilMicros);
+        Table pinned = house.pinned(name).table();
+        house.remember(
+                pinned,
+                () -> new HistoryPlan(
+                        pinned,
+                        table.schema(),
+                        null,
+                        new KeptTimes(0, untilMicros, List.of()),
+                        List.of(new HistoryPlan.Volume(pinned.lake(), volume)),
+                        List.of(),
+                        untilMicros));
+    }
 
-HistoryPlan plan() {
+    HistoryPlan plan() {
         Table table = house.pinned(name).table();
         List<Stretch> stretches = new ArrayList<>(ended);
         stretches.add(stretch(null));

@@ -1,6 +1,5 @@
 package io.streamhouse.sql;
 
-import java.io.IOException;
 import static io.streamhouse.sql.Remembered.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,10 +7,9 @@ import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.history.HistoryPlan;
-import io.streamhouse.catalog.history.KeptTimes;
 import io.streamhouse.catalog.history.VersionSchema;
 import io.streamhouse.catalog.table.Generation;
-import io.streamhouse.catalog.table.Table;
+import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeAll;
@@ -41,6 +39,7 @@ class TemporalQueryTest extends WithShop {
                 .put(150, 1, 2)
                 .cut(600)
                 .forgetBefore(30);
+        new Remembered(shop, "shop.empty", 60, 1, "id INTEGER", "v INTEGER").cut(600);
         new Remembered(shop, "shop.own$history", 60, 1, "_valid_from INTEGER")
                 .put(60, 7)
                 .cut(600);
@@ -100,6 +99,19 @@ class TemporalQueryTest extends WithShop {
             WITH c AS (SELECT n, cents FROM (SELECT * FROM sales s JOIN prices @ sold p USING (id))) FROM c WHERE n > 1 => [[2, 11], [3, 20]]
             SELECT n, cents FROM sales s JOIN prices @ sold p USING (id) AS OF to_timestamp(120) => [[1, 10], [2, 11]]
             SELECT n, v FROM sales JOIN gappy @ sold USING (id) WHERE n <> 2 => [[1, 1]]
+            SELECT n, cents FROM sales s, (SELECT 1 AS one) o JOIN prices @ s.sold p ON p.id = one WHERE n < 3 => [[1, 10], [2, 11]]
+            SELECT n, cents FROM sales s, (SELECT 1 AS one) o LEFT JOIN prices @ s.sold p ON p.id = one WHERE n > 3 => [[4, 11], [5, null]]
+            SELECT n FROM sales s WHERE EXISTS (FROM codes c JOIN prices @ s.sold p ON p.id = c.v AND p.id = s.id) => [[1], [2], [3]]
+            SELECT c.v, (SELECT sum(cents) FROM sales s LEFT JOIN prices @ sold p ON p.id = c.v) FROM codes c => [[1, 43], [2, 60]]
+            SELECT n, cents FROM sales s LEFT JOIN prices @ sold p ON p.id = s.id AND cents > (SELECT 10 * max(v) - 10 FROM codes) WHERE n < 3 => [[1, null], [2, 11]]
+            SELECT id, count(*) FROM sales s JOIN prices @ sold USING (id) RIGHT JOIN range(2, 4) r(id) USING (id) GROUP BY ALL => [[2, 1], [3, 1]]
+            SELECT n FROM sales s LEFT JOIN prices @ sold p ON p.id = s.id WHERE p.id IS NULL OR cents = 11 => [[2], [4], [5]]
+            SELECT n FROM sales s LEFT JOIN prices @ sold p ON p.id = s.id WHERE s.id = 1 AND cents < 11 => [[1]]
+            WITH RECURSIVE r(t, c) AS (SELECT to_timestamp(60), 0 UNION ALL SELECT t + INTERVAL 2 MINUTE, cents FROM r JOIN prices @ t p ON p.id = 1 WHERE c < 12) SELECT c FROM r => [[0], [10], [11], [12]]
+            FROM (SELECT s.id, cents FROM sales s JOIN prices @ sold p USING (id)) PIVOT (sum(cents) FOR id IN (1, 2)) => [[21, 20]]
+            SELECT cents FROM (SELECT max(sold) AS t FROM sales) m, prices @ m.t => [[11]]
+            SELECT n, cents FROM sales s LEFT JOIN prices @ sold p ON p.id = s.id AND false WHERE n = 1 => [[1, null]]
+            SELECT n, v FROM sales s LEFT JOIN empty @ sold p ON p.id = s.id WHERE n = 1 => [[1, null]]
             SELECT n, v FROM (FROM sales WHERE n IN (SELECT 1)) s JOIN gappy @ sold g ON g.id = s.id => [[1, 1]]
             SELECT n, v FROM sales s LEFT JOIN gappy @ CASE WHEN n <> 2 THEN sold END g ON g.id = s.id WHERE n < 3 => [[1, 1], [2, null]]
             SELECT v FROM (VALUES (DATE '0001-01-01'), (DATE 'infinity')) e(d) JOIN rates @ d ON id = 1 => [[0], [1]]
@@ -138,6 +150,7 @@ class TemporalQueryTest extends WithShop {
             FROM sales s JOIN prices @ sold - INTERVAL 1 MINUTE p ON p.id > 9 AND p.id < n => TIME_NOT_KEPT => not back to 1970-01-01 00:00:30
             FROM sales s JOIN prices @ sold + INTERVAL 1 DAY p USING (id) WHERE n = 1 => TIME_NOT_KEPT => has not yet reached 1970-01-02 00:01:30
             SELECT (SELECT v FROM gappy @ sold WHERE id = n) FROM sales => TIME_NOT_KEPT => has a gap
+            FROM sales s JOIN gappy @ sold + INTERVAL 1 MINUTE * (2 * (id - 1)) * -0.5 g ON g.v = s.id + 99 => TIME_NOT_KEPT => has a gap
             FROM prices @ NULL => INVALID_REQUEST => is NULL
             FROM prices @ 'soon' => QUERY_FAILED => "soon"
             FROM prices @ 5 => QUERY_FAILED => INTEGER
@@ -178,8 +191,11 @@ class TemporalQueryTest extends WithShop {
         shop.remember(behind.table(), () -> requests.incrementAndGet() <= 2 ? behind : arrived);
         assertThat(shop.rows(asOf("SELECT n, v FROM sales JOIN slow @ sold USING (id) ORDER BY n")))
                 .containsExactly("[3, 1]", "[4, 2]");
-requests.set(0);
-try (Export export = shop.sql.export(House.SHOP, asOf("FROM sales JOIN slow @ sold USING (id)"), null, new Cancellation())) { assertThat(export.rows()).isEqualTo(2); }
+        requests.set(0);
+        try (Export export =
+                shop.sql.export(House.SHOP, asOf("FROM sales JOIN slow @ sold USING (id)"), null, new Cancellation())) {
+            assertThat(export.rows()).isEqualTo(2);
+        }
     }
 
     /** Pairing each row with each version of its key would take hours. */
@@ -194,7 +210,8 @@ try (Export export = shop.sql.export(House.SHOP, asOf("FROM sales JOIN slow @ so
                 List.of(shop.file(
                         versions,
                         "SELECT make_timestamp(range), make_timestamp(range + 1), 1, range FROM range(300000)")));
-        Remembered.versions(shop, "shop.busy", busy, volume, SECOND);assertThat(shop.rows(
+        Remembered.versions(shop, "shop.busy", busy, volume, SECOND);
+        assertThat(shop.rows(
                         asOf("SELECT count(*) FROM (SELECT * FROM (SELECT 1 AS id, range AS n FROM range(300000)) e"
                                 + " LEFT JOIN busy @ make_timestamp(n) b " + condition + ") WHERE v = n")))
                 .containsExactly("[300000]");

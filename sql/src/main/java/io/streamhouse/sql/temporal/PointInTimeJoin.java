@@ -38,14 +38,13 @@ final class PointInTimeJoin {
     private final String columns;
     private final List<String> using;
 
-    /** A collation in the query could make several keys equal to one value. */
-    private final boolean collates;
+    private final boolean maySortByKey;
 
     /** The token of ON or USING, if the join has one. */
     private final int qualifier;
 
-    PointInTimeJoin(Draft draft, Use use, TemporalQuery.Joined table, boolean collates) {
-        this.collates = collates;
+    PointInTimeJoin(Draft draft, Use use, TemporalQuery.Joined table, boolean maySortByKey) {
+        this.maySortByKey = maySortByKey;
         this.draft = draft;
         this.tokens = draft.tokens();
         this.use = use;
@@ -95,7 +94,8 @@ final class PointInTimeJoin {
         stars.hide(use, Set.of("SEMI", "ANTI").contains(joinType()) ? List.of() : List.of(from, to), others);
     }
 
-    void writeLateral() {
+    /** DuckDB skips the check inside if it finds no version at all, and cannot bind one outside if the time is an outer query's. */
+    void writeLateral(boolean checkOutside) {
         String cast = VersionQueries.micros("CAST(" + time + " AS TIMESTAMPTZ)");
         String moment = use.quoted("moment");
         StringBuilder where =
@@ -110,8 +110,7 @@ final class PointInTimeJoin {
         // The columns get their names only outside, so that the time's names cannot be taken for them.
         String rows = "(SELECT " + columns + " FROM (SELECT * FROM (SELECT " + KeptCheck.guard(plan, cast, cast)
                 + " AS " + moment + "), " + use.quotedView() + " WHERE " + where + "))";
-        if (tokens.is(use.firstToken() - 1, "JOIN")) {
-            // DuckDB skips the check inside if it finds no version at all.
+        if (checkOutside && tokens.is(use.firstToken() - 1, "JOIN")) {
             draft.insertBefore(firstJoinWord(), filter(KeptCheck.guard(plan, cast, use.quoted("passes"))));
         }
         if (!join.has("condition")) {
@@ -125,7 +124,7 @@ final class PointInTimeJoin {
 
     /** What each column of the key must equal; nothing unless that is known of all. */
     private List<String> keyValues() {
-        if (collates || renamesColumns() || !VersionQueries.hasOneKey(plan)) {
+        if (!maySortByKey || renamesColumns() || !VersionQueries.hasOneKey(plan)) {
             return List.of();
         }
         List<String> values = new ArrayList<>();

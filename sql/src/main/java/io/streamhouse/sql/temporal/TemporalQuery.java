@@ -22,6 +22,13 @@ public final class TemporalQuery {
     /** A table whose time differs from row to row, and whether its rows show their periods. */
     public record Joined(HistoryPlan plan, boolean withPeriod) {}
 
+    /** The ways to write a point-in-time join, fastest first. */
+    private enum Form {
+        DIRECT,
+        CHECKED_LATERAL,
+        LATERAL
+    }
+
     private final Clauses clauses;
     private final JsonNode tree;
     private final Draft draft;
@@ -76,34 +83,36 @@ public final class TemporalQuery {
     }
 
     /**
-     * The query in plain SQL, in one or two ways with the same answer. The first is the faster, and DuckDB refuses to bind it
+     * The query in plain SQL, in up to three ways with the same answer, fastest first. DuckDB refuses to bind one
      * where it would not be right.
      *
      * @param joined by the names of their views, which have the columns that {@link VersionQueries} takes
      */
     public List<String> rewrite(Map<TableReference, Joined> joined) {
-        return Stream.of(true, false)
-                .map(direct -> rewrite(joined, direct))
+        return Stream.of(Form.values())
+                .map(form -> rewrite(joined, form))
                 .distinct()
                 .toList();
     }
 
-    private String rewrite(Map<TableReference, Joined> joined, boolean direct) {
+    private String rewrite(Map<TableReference, Joined> joined, Form form) {
         Draft text = draft.fresh();
         Stars stars = new Stars(text);
 
-        boolean collates = tree.findValue("collation") != null;
+        // A collation can make several keys equal to one value, and DuckDB 1.5 cannot repeat an ASOF JOIN in a
+        // recursion.
+        boolean maySortByKey = tree.findValue("collation") == null && tree.findValue("cte_name") == null;
         for (Use use : uses) {
             Joined table = joined.get(use.view());
             if (table == null) {
                 text.replace(use.firstToken(), use.endToken(), use.quotedView());
                 continue;
             }
-            PointInTimeJoin join = new PointInTimeJoin(text, use, table, collates);
-            if (direct && join.canBeDirect() && stars.canHideColumnsOf(use)) {
+            PointInTimeJoin join = new PointInTimeJoin(text, use, table, maySortByKey);
+            if (form == Form.DIRECT && join.canBeDirect() && stars.canHideColumnsOf(use)) {
                 join.writeDirect(stars);
             } else {
-                join.writeLateral();
+                join.writeLateral(form != Form.LATERAL);
             }
         }
         stars.write();
