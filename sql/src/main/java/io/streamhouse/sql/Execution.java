@@ -150,12 +150,13 @@ final class Execution implements Result {
                 "Run it again. If it casts a column in a condition, use TRY_CAST; if it is large, ask for less.");
     }
 
+    /** A misnamed column is the user's mistake, which a later text would word worse or even hide. */
     private PreparedStatement prepareFirstThatBinds() throws SQLException {
         while (true) {
             try {
                 return prepare(texts.element(), false);
             } catch (SQLException e) {
-                if (texts.size() == 1) {
+                if (texts.size() == 1 || Failures.misnamesColumn(e)) {
                     throw e;
                 }
                 texts.remove();

@@ -104,6 +104,12 @@ final class Failures {
                 && KeptCheck.failure(report.message()).isEmpty();
     }
 
+    /** Whether the query names a column that its table lacks, or that several tables have. */
+    static boolean misnamesColumn(SQLException failure) {
+        String message = Report.of(failure).message();
+        return message.contains("does not have a column named") || message.startsWith("Ambiguous reference");
+    }
+
     /** From the answer of {@code json_serialize_sql}. */
     static StreamhouseException ofParser(JsonNode answer, Statement.Query query) {
         String message = answer.path("error_message").asText();
@@ -146,6 +152,7 @@ final class Failures {
         }
         line = line.replaceFirst("(?i)(:[^\\s:@]{0,256}+@|password\\s{0,8}=).*", "...")
                 .replaceAll("\"?streamhouse\\$\\d+\"?\\.?", "")
+                .replaceAll("\\$view\\$\\d+\\.", "")
                 .replaceAll("\\p{Cc}", " ");
         return line.length() > LONGEST_MESSAGE ? line.substring(0, LONGEST_MESSAGE) + "..." : line;
     }
@@ -187,7 +194,7 @@ final class Failures {
                     .orElse("");
             return new StreamhouseException(
                     ErrorCode.COLUMN_NOT_FOUND,
-                    shown(message).replaceFirst("!$", ""),
+                    shown(message).replaceFirst("!$", "").replaceFirst("^Values list", "Table"),
                     similar + "DESCRIBE lists a table's columns.");
         }
         if (report.kind().equals("Binder") && message.startsWith("Ambiguous reference")) {

@@ -57,6 +57,12 @@ final class QueryTree {
     private QueryTree(JsonNode root) {
         this.root = root;
         node(root, Set.of());
+        // DuckDB 1.5 corrupts its memory while it refuses this, and any WITH query may end up inside the recursion.
+        if (root.findValue("cte_name") != null
+                && root.findValues("cte_map").stream()
+                        .anyMatch(with -> with.findValuesAsText("ref_type").contains("ASOF"))) {
+            throw notAllowed("An ASOF JOIN in the WITH queries of a recursive query");
+        }
     }
 
     static QueryTree parse(Database database, Statement.Query query) throws SQLException {

@@ -52,6 +52,7 @@ class TemporalQueryTest extends WithShop {
     @ParameterizedTest
     @CsvSource(delimiterString = " => ", quoteCharacter = '`', textBlock = """
             FROM prices FOR SYSTEM_TIME AS OF TIMESTAMP '1970-01-01 00:01:00' ORDER BY 1 => [[1, 10], [2, 20]]
+            SELECT sum(shop.prices.cents) FROM shop.prices AS OF TIMESTAMP '1970-01-01 02:02:00+02:00' - INTERVAL 1 SECOND => [[30]]
             SELECT prices.cents FROM shop.PRICES for system_time as of '1970-01-01 02:04:00+02' => [[12]]
             SELECT p.b FROM prices FOR SYSTEM_TIME AS OF '1970-01-01 00:03:59.999999'::timestamp with time zone p(a, b) => [[11]]
             SELECT 'é😀', p.cents /* ü */ FROM prices AS p FOR SYSTEM_TIME AS OF DATE '1970-01-01' + INTERVAL 3 MINUTES => [[é😀, 11]]
@@ -85,6 +86,7 @@ class TemporalQueryTest extends WithShop {
     @ParameterizedTest
     @CsvSource(delimiterString = " => ", quoteCharacter = '`', textBlock = """
             SELECT n, cents FROM sales s JOIN prices @ s.sold AS p ON p.id = s.id => [[1, 10], [2, 11], [3, 20]]
+            SELECT n, shop.prices.cents FROM sales s JOIN shop.prices @ sold ON shop.prices.id = s.id => [[1, 10], [2, 11], [3, 20]]
             SELECT n, cents FROM sales s, prices @ sold p WHERE p.id = s.id => [[1, 10], [2, 11], [3, 20]]
             SELECT n, sum(cents) FROM sales CROSS JOIN prices @ sold GROUP BY n => [[1, 30], [2, 31], [3, 31], [4, 11]]
             SELECT n, cents FROM sales s JOIN prices @ sold - INTERVAL 1 SECOND p ON p.id = s.id => [[1, 10], [2, 10], [3, 20], [4, 20]]
@@ -150,7 +152,10 @@ class TemporalQueryTest extends WithShop {
             FROM sales s JOIN prices @ sold - INTERVAL 1 MINUTE p ON p.id > 9 AND p.id < n => TIME_NOT_KEPT => not back to 1970-01-01 00:00:30
             FROM sales s JOIN prices @ sold + INTERVAL 1 DAY p USING (id) WHERE n = 1 => TIME_NOT_KEPT => has not yet reached 1970-01-02 00:01:30
             SELECT (SELECT v FROM gappy @ sold WHERE id = n) FROM sales => TIME_NOT_KEPT => has a gap
-            FROM sales s JOIN gappy @ sold + INTERVAL 1 MINUTE * (2 * (id - 1)) * -0.5 g ON g.v = s.id + 99 => TIME_NOT_KEPT => has a gap
+            FROM sales s JOIN gappy @ sold + INTERVAL 1 MINUTE * (2 * (s.id - 1)) * -0.5 g ON g.v = s.id + 99 => TIME_NOT_KEPT => has a gap
+            WITH RECURSIVE r(t) AS (SELECT 1 UNION ALL SELECT t + 1 FROM r ASOF JOIN orders ON t >= id WHERE t < 4) FROM r => NOT_SUPPORTED => An ASOF JOIN
+            FROM sales s JOIN prices @ sold p ON p.id = s.id AND p.cent = 1 => COLUMN_NOT_FOUND => Table "p" does not have a column named "cent"
+            FROM sales s JOIN prices @ sold p ON p.id = id => AMBIGUOUS_NAME => "id"
             FROM prices @ NULL => INVALID_REQUEST => is NULL
             FROM prices @ 'soon' => QUERY_FAILED => "soon"
             FROM prices @ 5 => QUERY_FAILED => INTEGER

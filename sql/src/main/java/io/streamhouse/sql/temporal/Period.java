@@ -2,6 +2,7 @@ package io.streamhouse.sql.temporal;
 
 import io.streamhouse.sql.syntax.Statement;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * The times that a clause asks for.
@@ -14,6 +15,9 @@ public record Period(Kind kind, List<Statement.Query> times) {
     /** Of a table that is named with a suffix and no clause. */
     public static final Period ALL = new Period(Kind.ALL, List.of());
 
+    /** As a TIMESTAMP, such a literal would lose an offset that it has. Without one, the two types mean the same. */
+    private static final Pattern LITERAL = Pattern.compile("(?i)^TIMESTAMP(?=\\s*+'[^']*+'\\s*+([-+]|$))");
+
     /** How the clause is written. */
     public enum Kind {
         AS_OF,
@@ -24,8 +28,10 @@ public record Period(Kind kind, List<Statement.Query> times) {
         ALL
     }
 
-    /** One of the times, as it was written. */
+    /** One of the times, ready to be put into a query. */
     public String expression(int index) {
-        return "(" + times.get(index).text().substring(SELECT.length()) + ")";
+        return "("
+                + LITERAL.matcher(times.get(index).text().substring(SELECT.length()))
+                        .replaceFirst("TIMESTAMPTZ") + ")";
     }
 }

@@ -13,7 +13,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -116,7 +118,27 @@ public final class TemporalQuery {
             }
         }
         stars.write();
+        dropSchemas(text);
         return text.edited();
+    }
+
+    /** A view is not in its table's schema, so a column that is named with both keeps only the table's name. */
+    private void dropSchemas(Draft text) {
+        Set<String> moved = uses.stream()
+                .filter(use -> !use.mention().table().has("alias"))
+                .map(use -> SqlText.fold(use.table().toString()))
+                .collect(Collectors.toSet());
+        tree.findParents("column_names").stream()
+                .filter(column -> {
+                    JsonNode names = column.path("column_names");
+                    return names.size() > 2
+                            && moved.contains(SqlText.fold(
+                                    names.get(0).asText() + "." + names.get(1).asText()));
+                })
+                .mapToInt(text::tokenOf)
+                .filter(token -> token >= 0 && text.tokens().is(token + 1, "."))
+                .distinct()
+                .forEach(token -> text.replace(token, token + 2, ""));
     }
 
     private int firstToken(Mention mention) {
