@@ -26,10 +26,7 @@ import io.streamhouse.storage.lake.SpillingSorter;
 import io.streamhouse.storage.lake.TimedRows;
 import io.streamhouse.storage.row.Key;
 import io.streamhouse.storage.row.Version;
-import java.util.Iterator;
-import java.util.Spliterator;
-import java.util.Spliterators;
-import java.util.stream.StreamSupport;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The versions that a volume of history lacks, as its rows, in the order of its key. Spills to disk past a memory bound. */
@@ -74,7 +71,8 @@ final class Supersession implements AutoCloseable {
                     new TableCut(
                             cut.sequence(), cut.position(), cut.timeMicros(), cut.generation(), cut.offset(), revision),
                     schema,
-                    versions.rows());
+                    TableRows.lastRows(versions.sorter, versions.codec, checkCancelled)
+                            .iterator());
         }
     }
 
@@ -103,18 +101,16 @@ final class Supersession implements AutoCloseable {
             ReadPlan rows = stretch.rows();
             if (rows != null) {
                 long endMicros = requireNonNull(stretch.endMicros());
-                new TableRows(
-                                context.lake(),
-                                context.hot(),
-                                context.scratch(),
-                                context.settings().collapseMemoryBytes())
-                        .read(
-                                rows,
-                                checkCancelled,
-                                (row, micros) -> add(projection, versioning.ended(row, micros, endMicros), (byte) 0));
+                try (Stream<RowChange> last = context.rows().of(rows, checkCancelled)) {
+                    last.forEach(row ->
+                            add(projection, versioning.ended(row.values(), row.timeMicros(), endMicros), (byte) 0));
+                }
             }
         } catch (LogLostException e) {
-            context.catalog().reportLogLost(changes.generation().id());
+            // Copying the table again is for its user to decide: its present rows may be whole.
+            if (stretch.endMicros() != null) {
+                context.catalog().reportLogLost(changes.generation().id());
+            }
             throw e;
         }
     }
@@ -143,19 +139,6 @@ final class Supersession implements AutoCloseable {
                 flags == CURRENT
                         ? new byte[] {CURRENT}
                         : codec.encode(flags, TimedRows.of(row, version.replacedMicros())));
-    }
-
-    private Iterator<RowChange> rows() {
-        return StreamSupport.stream(
-                        Spliterators.spliteratorUnknownSize(sorter.lastOfEachKey(), Spliterator.ORDERED), false)
-                .filter(entry -> RowCodec.flags(entry.value()) != CURRENT)
-                .map(entry -> {
-                    checkCancelled.run();
-                    @Nullable Object[] row = codec.decode(entry.value());
-                    return new RowChange(
-                            Key.wrap(entry.key()), false, TimedRows.values(row), false, TimedRows.timeMicros(row));
-                })
-                .iterator();
     }
 
     @Override

@@ -4,18 +4,22 @@ import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.cut.LakeState;
+import io.streamhouse.catalog.read.ReadPlan;
 import io.streamhouse.catalog.table.Tier;
 import io.streamhouse.catalog.tiering.MaintenanceCost;
 import io.streamhouse.catalog.tiering.TieringCatalog;
 import io.streamhouse.catalog.tiering.TieringWork;
+import io.streamhouse.storage.history.TableRows;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.lake.Lake;
 import io.streamhouse.storage.lake.LakeTable;
+import io.streamhouse.storage.lake.RowChange;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,7 +36,11 @@ final class TableOwner implements Chore {
 
     /** What all owners work with. */
     record Context(
-            TieringCatalog catalog, HotStore hot, Lake lake, Path scratch, TieringSettings settings, Agenda agenda) {}
+            TieringCatalog catalog, HotStore hot, Lake lake, Path scratch, TieringSettings settings, Agenda agenda) {
+        TableRows rows() {
+            return new TableRows(lake, hot, scratch, settings.collapseMemoryBytes());
+        }
+    }
 
     private final Context context;
     private final Agenda agenda;
@@ -210,6 +218,12 @@ final class TableOwner implements Chore {
     private MaintenanceCost commitRows(LakeTable open, Assignment latest) {
         TieringWork.Item item = latest.item();
         LakeSnapshot warm = warm();
+        ReadPlan origin = item.origin();
+        if (warm == null && origin != null) {
+            try (Stream<RowChange> rows = context.rows().of(origin, () -> checkWanted(item))) {
+                return open.commit(null, item.cut(), item.generation().schema(), rows.iterator());
+            }
+        }
         try (Collapse changes = Collapse.read(
                 context.hot().table(item.generation()),
                 latest.offsetAfter(warm),

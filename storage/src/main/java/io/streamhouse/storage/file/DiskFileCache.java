@@ -9,6 +9,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -114,6 +115,22 @@ public final class DiskFileCache implements FileCache, Closeable {
                 throw cause;
             }
             throw new IOException(failure.getCause());
+        }
+    }
+
+    /** Deletes the copies of the files below a folder, but for those that are leased. */
+    public synchronized void forget(String folder) {
+        for (Iterator<Copy> all = copies.values().iterator(); all.hasNext(); ) {
+            Copy copy = all.next();
+            if (copy.holders == 0 && copy.location.startsWith(folder + "/")) {
+                try {
+                    Files.deleteIfExists(copy.path);
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+                all.remove();
+                totalBytes -= copy.bytes;
+            }
         }
     }
 

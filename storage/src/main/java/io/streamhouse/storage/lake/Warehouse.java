@@ -6,6 +6,7 @@ import io.streamhouse.storage.file.FileStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.List;
 
 /**
  * What every {@link Lake} is built from.
@@ -23,6 +24,11 @@ public record Warehouse(FileStore files, String root, LakePointers pointers, Pat
     public String coldFolder(LakeTarget target) {
         String cold = target.layout().coldLocation();
         return below(cold == null ? root : cold, target);
+    }
+
+    /** Both of them, which may be the same. */
+    public List<String> folders(LakeTarget target) {
+        return List.of(coldFolder(target), folder(target));
     }
 
     /** Deletes both of the table's folders. */

@@ -32,26 +32,25 @@ public record HistoryPlan(
         KeptTimes kept,
         List<Volume> volumes,
         List<Stretch> stretches,
-        long asOfMicros) {
+        long asOfMicros,
+        Lineage lineage) {
+    /** For a table whose columns have always had their ids. */
+    public HistoryPlan(
+            Table table,
+            TableSchema schema,
+            @Nullable Integer eventTime,
+            KeptTimes kept,
+            List<Volume> volumes,
+            List<Stretch> stretches,
+            long asOfMicros) {
+        this(table, schema, eventTime, kept, volumes, stretches, asOfMicros, Lineage.NONE);
+    }
+
     /** A lake table of versions, with a {@link VersionSchema}. Each file is sorted by key and beginning. */
     public record Volume(LakeTarget target, LakeSnapshot snapshot) {}
 
-    /**
-     * Where a volume's or an earlier generation's schema has a column of the present one, perhaps with another type, or -1. A
-     * column is found by its id, or else by its name, which is all that a copy with another type keeps of it.
-     */
+    /** Where a volume's or an earlier generation's schema has a column of the present one, perhaps with another type, or -1. */
     public int placeOf(Column column, TableSchema older) {
-        int named = -1;
-        for (int place = 0; place < older.columns().size(); place++) {
-            Column old = older.columns().get(place);
-            if (old.id() == column.id()) {
-                return place;
-            }
-            if (old.name().equals(column.name())
-                    && schema.columns().stream().noneMatch(present -> present.id() == old.id())) {
-                named = place;
-            }
-        }
-        return named;
+        return lineage.placeOf(column, older);
     }
 }

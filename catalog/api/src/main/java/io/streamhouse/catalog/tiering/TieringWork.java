@@ -3,6 +3,7 @@ package io.streamhouse.catalog.tiering;
 import io.streamhouse.catalog.cut.OffsetRange;
 import io.streamhouse.catalog.cut.TableCut;
 import io.streamhouse.catalog.cut.TablePoint;
+import io.streamhouse.catalog.read.ReadPlan;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.LakeTarget;
 import io.streamhouse.catalog.table.Slas;
@@ -25,6 +26,7 @@ public record TieringWork(long urgency, List<Item> tables, List<LakeTarget> reti
      * @param warmLagMillis how far the warm tier is behind; {@code coldLagMillis} likewise
      * @param flushTo the tier that a SYNC waits for this table to reach, at this cut or a later one, if any
      * @param history makes this a volume of a table's history, whose generation is no hot table
+     * @param origin the rows at the cut, for a lake table that is empty and takes over from one of another layout
      */
     public record Item(
             TableName name,
@@ -36,7 +38,8 @@ public record TieringWork(long urgency, List<Item> tables, List<LakeTarget> reti
             long warmLagMillis,
             long coldLagMillis,
             @Nullable Tier flushTo,
-            @Nullable HistoryWork history) {
+            @Nullable HistoryWork history,
+            @Nullable ReadPlan origin) {
         /** For a table's own rows. */
         public Item(
                 TableName name,
@@ -48,7 +51,7 @@ public record TieringWork(long urgency, List<Item> tables, List<LakeTarget> reti
                 long warmLagMillis,
                 long coldLagMillis,
                 @Nullable Tier flushTo) {
-            this(name, lake, slas, generation, cut, voids, warmLagMillis, coldLagMillis, flushTo, null);
+            this(name, lake, slas, generation, cut, voids, warmLagMillis, coldLagMillis, flushTo, null, null);
         }
 
         public TablePoint point() {

@@ -3,6 +3,7 @@ package io.streamhouse.catalog.service;
 import io.streamhouse.catalog.ingest.IngestCatalog;
 import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.catalog.service.freshness.Freshness;
+import io.streamhouse.catalog.service.history.HistoryTables;
 import io.streamhouse.catalog.service.history.Timelines;
 import io.streamhouse.catalog.service.read.Pins;
 import io.streamhouse.catalog.service.read.ReadPlanner;
@@ -28,6 +29,7 @@ public final class Catalog implements AutoCloseable {
         vitals = new Vitals(clock);
         freshness = new Freshness(store, vitals);
         systemTables = new SystemTables(store, vitals, freshness, costs);
+        HistoryTables.register(systemTables, vitals, costs);
     }
 
     public CatalogStore store() {
@@ -64,6 +66,10 @@ public final class Catalog implements AutoCloseable {
 
     public SchemaRules schemas() {
         return new SchemaRules(store, vitals);
+    }
+
+    public Erasures erasures() {
+        return new Erasures(store);
     }
 
     public Syncs syncs() {

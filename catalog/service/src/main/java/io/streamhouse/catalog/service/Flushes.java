@@ -9,8 +9,11 @@ import io.streamhouse.catalog.service.store.Timeline;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.Tier;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,10 +22,19 @@ import org.jspecify.annotations.Nullable;
 final class Flushes {
     /** A tier must come to hold everything up to the cut. */
     record Flush(Cut cut, Tier tier) {
+        /** For one table alone. */
+        static Flush of(Cut cut, Table table, Tier tier) {
+            Map<Long, TablePoint> points = new HashMap<>(cut.tables());
+            points.keySet().retainAll(Set.of(table.id()));
+            return new Flush(new Cut(cut.sequence(), cut.position(), cut.timeMicros(), points), tier);
+        }
+
         /** The lake tables, the table's own and those of its history, that are not there yet. */
         List<Long> lakesBehind(Image image, Table table) {
             return Stream.concat(
-                            waitsFor(image, table) ? Stream.of(table.lake().id()) : Stream.empty(),
+                            waitsFor(image, table)
+                                    ? Stream.of(LakeMoves.written(image, table).id())
+                                    : Stream.empty(),
                             volumesBehind(image, table).stream().map(Timeline.Volume::lakeId))
                     .toList();
         }
@@ -37,7 +49,8 @@ final class Flushes {
             if (point == null || table.state() != Table.State.LIVE) {
                 return false;
             }
-            LakeSnapshot snapshot = image.lakeOf(table).snapshot(tier);
+            LakeSnapshot snapshot =
+                    image.lake(LakeMoves.written(image, table).id()).snapshot(tier);
             return snapshot == null
                     || (snapshot.cut().sequence() < cut.sequence()
                             && !snapshot.cut().reaches(point));

@@ -36,6 +36,7 @@ import java.util.function.BiFunction;
 
 /** The catalog as a source's writer sees it: fencing, tables coming and going, and cuts by compare-and-set. */
 final class IngestRules implements IngestCatalog {
+    private static final long HOLD_WAIT_MILLIS = 30_000;
     private static final int IDLE_CUTS_PER_SLA = 4;
     private static final long LONGEST_IDLE_MILLIS = 2_000;
 
@@ -49,10 +50,13 @@ final class IngestRules implements IngestCatalog {
 
     @Override
     public Assignment acquire(long sourceId) {
+        store.await(image -> image.holds().sourceId() != sourceId, HOLD_WAIT_MILLIS);
         return store.decide(edit -> {
             Image image = edit.before();
             SourceRecord source = image.sources().get(sourceId);
-            if (source == null || source.goal() != SourceRecord.Goal.RUNNING) {
+            if (source == null
+                    || source.goal() != SourceRecord.Goal.RUNNING
+                    || image.holds().sourceId() == sourceId) {
                 throw fenced();
             }
             SourceRecord next = source.withGoal(SourceRecord.Goal.RUNNING);

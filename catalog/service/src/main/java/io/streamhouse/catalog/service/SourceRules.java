@@ -174,14 +174,9 @@ public final class SourceRules {
         }
     }
 
-    /** Another layout means another lake table, which the tiering service fills from the start of the hot log. */
     private static void configure(Edit edit, SourceRecord source, TableRecord record, Map<String, String> own) {
         Options options = Options.ofTable(source.options(), own);
-        LakeTarget lake = record.table().lake();
-        if (!lake.layout().equals(options.layout())) {
-            edit.put(edit.before().lakeOf(record.table()).retire());
-            lake = LakeTargets.create(edit, source.workspace(), record.table().name(), options.layout());
-        }
+        LakeTarget lake = LakeMoves.toLayout(edit, source.workspace(), record.table(), options.layout());
         edit.put(record.withSettings(own, options.slas(), lake));
         edit.urgent();
     }

@@ -3,7 +3,6 @@ package io.streamhouse.catalog.service;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.cut.Cut;
-import io.streamhouse.catalog.cut.TablePoint;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.service.store.CatalogStore;
 import io.streamhouse.catalog.service.store.Edit;
@@ -14,7 +13,6 @@ import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.Tier;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -65,15 +63,14 @@ public final class Syncs {
                         checkCancelled)
                 .cut(source.id())
                 .cut();
-        TablePoint point = cut.tables().get(table.id());
-        if (point != null) {
-            flush(
-                    source,
-                    new Flushes.Flush(
-                            new Cut(cut.sequence(), cut.position(), cut.timeMicros(), Map.of(table.id(), point)),
-                            Tier.WARM),
-                    checkCancelled);
-        }
+        flush(source, Flushes.Flush.of(cut, table, Tier.WARM), checkCancelled);
+    }
+
+    /** Brings one table's cold tier and history to the latest cut, whether or not its source runs. */
+    public void flushCold(Table table, Runnable checkCancelled) {
+        Image image = store.image();
+        SourceRecord source = image.sourceOf(SourceRules.require(image, table).table());
+        flush(source, Flushes.Flush.of(image.cut(source.id()).cut(), table, Tier.COLD), checkCancelled);
     }
 
     private Image flush(SourceRecord source, Flushes.Flush flush, Runnable checkCancelled) {

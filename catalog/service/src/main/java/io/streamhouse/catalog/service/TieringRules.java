@@ -46,6 +46,7 @@ final class TieringRules implements TieringCatalog {
     public TieringWork awaitWork(long knownUrgency, long waitMillis) {
         store.await(seen -> seen.urgency() != knownUrgency, waitMillis);
         Timelines.age(store);
+        store.update(LakeMoves::retireAbandoned);
         Image image = store.image();
         List<TieringWork.Item> items = new ArrayList<>();
         if (!image.globals().tieringPaused()) {
@@ -54,8 +55,10 @@ final class TieringRules implements TieringCatalog {
                 if (table.state() == Table.State.LIVE) {
                     items.add(item(image, each));
                 }
-                items.addAll(new Backlog(image, table)
-                        .items(vitals.nowMicros(table.sourceId()), flushes.wantedVolumes(image, table)::contains));
+                if (image.holds().tableId() != table.id()) {
+                    items.addAll(new Backlog(image, table)
+                            .items(vitals.nowMicros(table.sourceId()), flushes.wantedVolumes(image, table)::contains));
+                }
             }
         }
         List<LakeTarget> retired = image.lakes().values().stream()
@@ -72,14 +75,16 @@ final class TieringRules implements TieringCatalog {
         long now = vitals.nowMicros(table.sourceId());
         return new TieringWork.Item(
                 table.name(),
-                table.lake(),
+                LakeMoves.written(image, table),
                 table.slas(),
                 requireNonNull(table.generation()),
                 cut.of(table.id()),
                 requireNonNull(cut.tables().get(table.id())).voids(),
                 Lag.millis(image, record, Tier.WARM, now),
                 Lag.millis(image, record, Tier.COLD, now),
-                flushes.wanted(image, table));
+                flushes.wanted(image, table),
+                null,
+                LakeMoves.origin(image, table));
     }
 
     @Override
@@ -112,6 +117,9 @@ final class TieringRules implements TieringCatalog {
                     && (known == null
                             || known.cut().sequence() <= state.warm().cut().sequence())) {
                 edit.put(lake.withState(state, costs.of(lake)));
+                if (known == null) {
+                    LakeMoves.arrive(edit, lakeId);
+                }
             }
         });
         vitals.recover(lakeId);

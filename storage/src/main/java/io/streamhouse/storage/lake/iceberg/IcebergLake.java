@@ -73,6 +73,7 @@ public final class IcebergLake implements Lake {
     @Override
     public void purge(LakeTarget target) {
         warehouse.deleteFolders(target);
+        warehouse.folders(target).forEach(keys::forgetFolder);
     }
 
     @Override

@@ -113,6 +113,11 @@ final class KeyIndex {
         copies.forget(keyFileOf(dataLocation));
     }
 
+    void forgetFolder(String folder) {
+        loaded.asMap().keySet().removeIf(location -> location.startsWith(folder + "/"));
+        copies.forgetFolder(folder);
+    }
+
     private void searchStored(DataFile data, List<Key> keys, BitSet wanted, KeyFile.Matches matches)
             throws IOException {
         try (Stored stored = new Stored(keyFileOf(data.location()))) {

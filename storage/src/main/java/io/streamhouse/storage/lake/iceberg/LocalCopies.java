@@ -69,6 +69,10 @@ public final class LocalCopies {
         copies.invalidate(location);
     }
 
+    public void forgetFolder(String parent) {
+        copies.asMap().keySet().removeIf(location -> location.startsWith(parent + "/"));
+    }
+
     /** Rid, the first time, of an earlier process's copies. */
     private synchronized Path emptiedFolder() throws IOException {
         if (!emptied) {

@@ -47,6 +47,7 @@ public final class PaimonLake implements Lake {
     @Override
     public void purge(LakeTarget target) {
         warehouse.deleteFolders(target);
+        warehouse.folders(target).forEach(finder::forgetFolder);
         metadata.forgetFolder(warehouse.folder(target));
     }
 

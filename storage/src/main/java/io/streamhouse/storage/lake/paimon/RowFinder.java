@@ -69,6 +69,11 @@ final class RowFinder {
         copies.forget(location + SUFFIX);
     }
 
+    void forgetFolder(String folder) {
+        indexes.asMap().keySet().removeIf(location -> location.startsWith(folder + "/"));
+        copies.forgetFolder(folder);
+    }
+
     /** As {@link KeyFile#search}. Mends a key file that is lost or damaged, and may then report a key again. */
     void search(
             Shape shape,

@@ -155,7 +155,8 @@ public final class Backlog {
                 lagMillis(volume, snapshot, nowMicros),
                 lagMillis(volume, lake.snapshot(Tier.COLD), nowMicros),
                 awaited ? Tier.COLD : null,
-                new HistoryWork(timeline.eventTimeId(), pieces));
+                new HistoryWork(timeline.eventTimeId(), pieces),
+                null);
     }
 
     private static long lagMillis(Volume volume, @Nullable LakeSnapshot snapshot, long nowMicros) {

@@ -6,8 +6,8 @@ import io.streamhouse.catalog.cut.Cut;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.cut.TablePoint;
 import io.streamhouse.catalog.history.Gap;
+import io.streamhouse.catalog.history.Lineage;
 import io.streamhouse.catalog.ingest.Ending;
-import io.streamhouse.catalog.service.LakeTargets;
 import io.streamhouse.catalog.service.store.Edit;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.LakeRecord;
@@ -20,7 +20,6 @@ import io.streamhouse.catalog.service.store.Timeline.Volume;
 import io.streamhouse.catalog.table.LakeLayout;
 import io.streamhouse.catalog.table.LakeTarget;
 import io.streamhouse.catalog.table.Table;
-import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.catalog.table.Tier;
 import java.time.Duration;
@@ -51,6 +50,7 @@ final class TimelineEdit {
     private final List<Long> unpublished;
     private @Nullable Duration retention;
     private long sinceMicros;
+    private Lineage lineage;
 
     /** The image is the catalog as the edit has made it so far. */
     TimelineEdit(Edit edit, Image image, Table table, Timeline old) {
@@ -64,12 +64,13 @@ final class TimelineEdit {
         lives = new ArrayList<>(old.lives());
         unpublished = new ArrayList<>(old.unpublished());
         retention = old.retention();
+        lineage = old.volumes().size() > 1 ? old.lineage() : Lineage.NONE;
         sinceMicros = old.keptFromMicros(cut.timeMicros());
     }
 
     void save() {
-        edit.put(
-                new Timeline(table.id(), retention, old.eventTimeId(), sinceMicros, gaps, volumes, lives, unpublished));
+        edit.put(new Timeline(
+                table.id(), retention, old.eventTimeId(), sinceMicros, gaps, volumes, lives, unpublished, lineage));
     }
 
     /** Takes in what the edit did to the table, whose record was {@code before}. */
@@ -90,6 +91,10 @@ final class TimelineEdit {
         if (present != null && (point == null || point.generation() != present.generationId())) {
             replace(present, before, point);
         } else if (present == null && point != null) {
+            if (!lives.isEmpty()) {
+                lineage = lineage.afterCopy(
+                        requireNonNull(lives.get(lives.size() - 1).end()).schema(), schema());
+            }
             // A copy's changes before its first cut made no versions, unless they carry their own times.
             boolean whole = old.eventTimeId() != null && before.table().state() != Table.State.LIVE;
             start(point.generation(), schema(), whole ? 0 : point.offset(), cut.timeMicros());
@@ -217,11 +222,7 @@ final class TimelineEdit {
             // The rows of a table that left the cut end a microsecond after it.
             volumes.add(new Volume(open.lakeId(), open.fromMark(), mark, open.openedMicros(), cut.timeMicros() + 1));
         }
-        LakeTarget target = LakeTargets.create(
-                edit,
-                image.sourceOf(table).workspace(),
-                new TableName(table.name().schema(), table.name().table() + "_history"),
-                layout());
+        LakeTarget target = Timelines.newVolume(edit, image.sourceOf(table).workspace(), table.name(), layout());
         volumes.add(new Volume(target.id(), mark, Volume.OPEN, cut.timeMicros(), Volume.OPEN));
     }
 

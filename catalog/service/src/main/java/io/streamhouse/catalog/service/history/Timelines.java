@@ -2,12 +2,16 @@ package io.streamhouse.catalog.service.history;
 
 import static java.util.Objects.requireNonNull;
 
+import io.streamhouse.catalog.service.LakeTargets;
 import io.streamhouse.catalog.service.store.CatalogStore;
 import io.streamhouse.catalog.service.store.Edit;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.service.store.Timeline;
+import io.streamhouse.catalog.table.LakeLayout;
+import io.streamhouse.catalog.table.LakeTarget;
+import io.streamhouse.catalog.table.TableName;
 import java.util.Objects;
 import java.util.Set;
 
@@ -73,6 +77,11 @@ public final class Timelines {
                 }
             }
         }
+    }
+
+    /** An empty lake table for some of a table's versions. */
+    public static LakeTarget newVolume(Edit edit, String workspace, TableName table, LakeLayout layout) {
+        return LakeTargets.create(edit, workspace, new TableName(table.schema(), table.table() + "_history"), layout);
     }
 
     private static TimelineEdit edit(Edit edit, Timeline timeline) {

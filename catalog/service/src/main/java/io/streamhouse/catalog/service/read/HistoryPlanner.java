@@ -68,7 +68,8 @@ final class HistoryPlanner {
                 kept,
                 volumes,
                 stretches,
-                present.asOfMicros());
+                present.asOfMicros(),
+                timeline.lineage());
     }
 
     private static void addPresent(List<Stretch> stretches, ReadPlan present, Timeline.Life life) {

@@ -89,8 +89,7 @@ public final class ReadPlanner implements ReadCatalog {
     private HistoryPlan history(Image image, Session session, HistoryRequest request) {
         Table table = Names.resolve(image, session, request.table()).table();
         requireReadable(table, Tier.HOT);
-        return HistoryPlanner.plan(
-                image, new TierChoice(image, List.of(table)).freshest().get(0), request);
+        return HistoryPlanner.plan(image, TierChoice.freshest(image, table), request);
     }
 
     private List<ReadPlan> plan(Image image, Session session, List<TableReference> references) {

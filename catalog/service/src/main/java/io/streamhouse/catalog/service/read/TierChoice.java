@@ -16,7 +16,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Picks the one cut at which a query reads the live tables of one source, and the tiers that it reads them from. */
-final class TierChoice {
+public final class TierChoice {
     private final Image image;
     private final List<Table> tables;
     private final Cut latest;
@@ -28,6 +28,11 @@ final class TierChoice {
         this.tables = tables;
         latest = image.cut(tables.get(0).sourceId()).cut();
         history = image.history(tables.get(0).sourceId());
+    }
+
+    /** One live table with all tiers as one, at its source's latest cut. */
+    public static ReadPlan freshest(Image image, Table table) {
+        return new TierChoice(image, List.of(table)).freshest().get(0);
     }
 
     long latestMicros() {

@@ -65,6 +65,7 @@ final class Database implements AutoCloseable {
                 read(Kind.TIMELINE, Timeline.class),
                 Map.copyOf(cuts),
                 Map.copyOf(histories),
+                Holds.NONE,
                 urgency);
         connection.commit();
         return image;

@@ -31,6 +31,7 @@ public final class Edit {
     private final List<Ending> endings = new ArrayList<>();
     private final Set<Long> carriedOver = new HashSet<>();
     private Globals globals;
+    private Holds holds;
     private long urgency;
 
     Edit(Image before) {
@@ -42,6 +43,7 @@ public final class Edit {
         cuts = new Changes<>(before.cuts());
         histories = new Changes<>(before.histories());
         globals = before.globals();
+        holds = before.holds();
         urgency = before.urgency();
     }
 
@@ -57,6 +59,10 @@ public final class Edit {
 
     public void pauseTiering(boolean paused) {
         globals = new Globals(globals.lastId(), paused);
+    }
+
+    public void hold(Holds next) {
+        holds = next;
     }
 
     /** Wakes the tiering service. */
@@ -192,6 +198,7 @@ public final class Edit {
                 timelines.result(),
                 cuts.result(),
                 histories.result(),
+                holds,
                 urgency);
     }
 

@@ -26,6 +26,7 @@ public record Image(
         Map<Long, Timeline> timelines,
         Map<Long, CutRecord> cuts,
         Map<Long, CutHistory> histories,
+        Holds holds,
         long urgency) {
     public CutRecord cut(long sourceId) {
         return cuts.getOrDefault(sourceId, CutRecord.NONE);
@@ -81,6 +82,8 @@ public record Image(
         Stream<Long> ofHistory = timelines.values().stream()
                 .flatMap(each -> Stream.concat(
                         each.neededLives(this).stream().map(Timeline.Life::generationId), each.unpublished().stream()));
-        return Stream.concat(ofTables, ofHistory).collect(Collectors.toSet());
+        return Stream.of(ofTables, ofHistory, Stream.of(holds.generationId()))
+                .flatMap(each -> each)
+                .collect(Collectors.toSet());
     }
 }

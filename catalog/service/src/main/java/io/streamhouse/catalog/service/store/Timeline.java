@@ -3,10 +3,12 @@ package io.streamhouse.catalog.service.store;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.cut.TablePoint;
 import io.streamhouse.catalog.history.Gap;
+import io.streamhouse.catalog.history.Lineage;
 import io.streamhouse.catalog.table.LakeTarget;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.catalog.table.Tier;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +32,8 @@ public record Timeline(
         List<Gap> gaps,
         List<Volume> volumes,
         List<Life> lives,
-        List<Long> unpublished) {
+        List<Long> unpublished,
+        Lineage lineage) {
     /**
      * A lake table for the versions that were replaced after one mark and up to another.
      *
@@ -97,7 +100,16 @@ public record Timeline(
     }
 
     public static Timeline empty(long tableId, @Nullable Integer eventTimeId) {
-        return new Timeline(tableId, null, eventTimeId, 0, List.of(), List.of(), List.of(), List.of());
+        return new Timeline(tableId, null, eventTimeId, 0, List.of(), List.of(), List.of(), List.of(), Lineage.NONE);
+    }
+
+    /** The same, with another lake table for one volume. */
+    public Timeline withLake(Volume volume, long lakeId) {
+        List<Volume> next = new ArrayList<>(volumes);
+        next.set(
+                volumes.indexOf(volume),
+                new Volume(lakeId, volume.fromMark(), volume.toMark(), volume.openedMicros(), volume.sealedMicros()));
+        return new Timeline(tableId, retention, eventTimeId, sinceMicros, gaps, next, lives, unpublished, lineage);
     }
 
     /** The earliest time that is kept, when the source's latest cut has the given one. */

@@ -15,6 +15,7 @@ import io.streamhouse.catalog.service.freshness.LagSeries;
 import io.streamhouse.catalog.service.store.CatalogStore;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.SourceRecord;
+import io.streamhouse.catalog.service.store.Timeline;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.Partitioning;
 import io.streamhouse.catalog.table.Table;
@@ -25,6 +26,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -89,15 +91,17 @@ public final class SystemTables {
     }
 
     /** Takes a row's values after the table's schema and name. */
-    private interface Sink {
+    public interface Sink {
         void add(@Nullable Object... values);
     }
 
-    private interface TableRows {
+    /** The rows that a system table has about one table. */
+    public interface TableRows {
         void addTo(Sink sink, Image image, Table table);
     }
 
-    private void perTable(String name, String columns, TableRows source) {
+    /** Adds a table whose rows begin with a table's schema and name. */
+    public void perTable(String name, String columns, TableRows source) {
         register(name, principal -> {
             Image image = store.image();
             Rows rows = new Rows("schema_name, table_name, " + columns);
@@ -193,9 +197,18 @@ public final class SystemTables {
                 lake.map(LakeState::location).orElse(null),
                 (long) warm.map(LakeSnapshot::dataFiles).orElse(0),
                 (long) warm.map(LakeSnapshot::deleteFiles).orElse(0),
-                table.error() != null
-                        ? table.error()
-                        : vitals.error(table.lake().id()));
+                table.error() != null ? table.error() : lakeError(image, table));
+    }
+
+    /** Of its own lake table, the one that it is moving to, or its history. */
+    private @Nullable String lakeError(Image image, Table table) {
+        return Stream.concat(
+                        Stream.of(table.lake().id(), image.lakeOf(table).successor()),
+                        image.timeline(table.id()).volumes().stream().map(Timeline.Volume::lakeId))
+                .map(vitals::error)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
     }
 
     private void freshnessRows(Sink sink, Image image, Table table) {
