@@ -17,6 +17,8 @@ import io.streamhouse.server.control.JobRunner;
 import io.streamhouse.server.control.Reconciler;
 import io.streamhouse.server.control.SourceCare;
 import io.streamhouse.server.control.Verifier;
+import io.streamhouse.server.history.EraseCommands;
+import io.streamhouse.server.history.Eraser;
 import io.streamhouse.server.http.HttpServer;
 import io.streamhouse.server.http.LoadRoutes;
 import io.streamhouse.server.iceberg.IcebergRoutes;
@@ -28,11 +30,13 @@ import io.streamhouse.server.runtime.Logging;
 import io.streamhouse.server.runtime.TemporaryFiles;
 import io.streamhouse.server.tables.NativeCommands;
 import io.streamhouse.server.tables.NativeTables;
+import io.streamhouse.sql.CommandRunner;
 import io.streamhouse.sql.SqlService;
 import io.streamhouse.sql.write.Scratch;
 import io.streamhouse.storage.file.DiskFileCache;
 import io.streamhouse.storage.file.FileStore;
 import io.streamhouse.storage.file.RoutingFileStore;
+import io.streamhouse.storage.history.TableRows;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.fluss.FlussHotStore;
 import io.streamhouse.storage.lake.Lakes;
@@ -168,13 +172,10 @@ public final class Platform implements AutoCloseable {
 
         Path cached = scratch.resolve("cache");
         ReadCatalog reads = catalog.reads();
+        Lakes lakes = new Lakes(files, warehouse, catalog.tiering(), scratch.resolve("lake"));
+        DiskFileCache cache = own(new DiskFileCache(files, localWarehouse, cached, config.cacheBytes()));
         SqlService.Storage storage = new SqlService.Storage(
-                reads,
-                hot,
-                new Lakes(files, warehouse, catalog.tiering(), scratch.resolve("lake")),
-                own(new DiskFileCache(files, localWarehouse, cached, config.cacheBytes())),
-                scratch.resolve("sql"),
-                List.of(localWarehouse, cached));
+                reads, hot, lakes, cache, scratch.resolve("sql"), List.of(localWarehouse, cached));
         // VERIFY and writes are statements that themselves run queries.
         CompletableFuture<SqlService> queries = new CompletableFuture<>();
         Verifier verifier = new Verifier(catalog, hot, queries::join, scratch.resolve("verify"));
@@ -186,10 +187,15 @@ public final class Platform implements AutoCloseable {
                 checkLocation,
                 Scratch.in(scratch.resolve("writes"), config.queries().spillBytes()),
                 clock);
-        queries.complete(own(new SqlService(
-                storage,
-                new NativeCommands(catalog, natives, new Commands(catalog, reconciler, verifier, checkLocation)),
-                config.queries())));
+        Eraser eraser = new Eraser(
+                catalog,
+                new TableRows(
+                        lakes, hot, scratch.resolve("erase"), config.tiering().collapseMemoryBytes()),
+                target -> lakes.warehouse().folders(target).forEach(cache::forget));
+        CommandRunner commands = new EraseCommands(
+                catalog, eraser, queries::join, new Commands(catalog, reconciler, verifier, checkLocation));
+        queries.complete(
+                own(new SqlService(storage, new NativeCommands(catalog, natives, commands), config.queries())));
         http.serve(queries.join());
 
         LoadRoutes.add(http, natives, scratch.resolve("uploads"));

@@ -169,29 +169,13 @@ final class NativeStatement {
             if (options.containsKey(Definitions.EVENT_TIME)) {
                 throw fixed("A table's event_time is");
             }
-            Map<String, String> all = new HashMap<>(target.options());
-            all.putAll(options);
-            if (!tables.layout(all).equals(target.table().lake().layout())) {
-                rewrite(target);
-            }
+
+            tables.checkOptions(options);
             catalog.sources().setOptions(target.table(), options);
             if (version != null) {
-                change(alter.table(), rewritten -> rewritten.writer().redefine(rewritten.table(), next, cancellation));
+                target.writer().redefine(target.table(), next, cancellation);
             }
         });
-    }
-
-    /** Another lake table is filled from the start of a changelog, and the start of this one may be gone. */
-    private void rewrite(Target target) {
-        NativeTable table = target.definition();
-        if (table.eventTime() >= 0) {
-            throw fixed("The lake layout of a table with event_time is");
-        }
-        try (Result rows = queries.open("SELECT * FROM " + Queries.quoted(table.name()))) {
-            replace(
-                    target,
-                    changes -> new Gathering(table, queries, changes).insert(table.indexes(List.of()), rows, false));
-        }
     }
 
     private void replace(Target target, Consumer<Changes> gather) {

@@ -14,7 +14,6 @@ import io.streamhouse.catalog.service.SchemaRules;
 import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.table.Column;
-import io.streamhouse.catalog.table.LakeLayout;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
@@ -173,7 +172,7 @@ public final class NativeTables implements TableLoader {
                     Definitions.EVENT_TIME,
                     table.columns().get(table.eventTime()).name());
         }
-        layout(forCatalog);
+        checkOptions(forCatalog);
         try (Changes changes = changes(session, table, cancellation)) {
             gather.accept(changes);
             long affected = changes.check(null);
@@ -184,11 +183,9 @@ public final class NativeTables implements TableLoader {
         }
     }
 
-    /** Checks a table's options, and returns the layout that they give. */
-    LakeLayout layout(Map<String, String> options) {
-        LakeLayout layout = Options.ofStatement(options).layout();
-        Optional.ofNullable(layout.coldLocation()).ifPresent(checkLocation);
-        return layout;
+    void checkOptions(Map<String, String> options) {
+        Optional.ofNullable(Options.ofStatement(options).layout().coldLocation())
+                .ifPresent(checkLocation);
     }
 
     <T> T with(Session session, TableReference reference, Cancellation cancellation, Function<Target, T> work) {

@@ -70,6 +70,9 @@ public sealed interface Command extends Statement {
     /** {@code VERIFY TABLE table}. */
     record VerifyTable(TableReference table) implements Command {}
 
+    /** {@code ERASE FROM table WHERE condition}. */
+    record Erase(TableReference table, String condition) implements Command {}
+
     /** {@code ALTER TIERING PAUSE}. */
     record PauseTiering() implements Command {}
 

@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 /** Parses Streamhouse's own statements. Of a query it only finds the end: DuckDB parses the rest. */
 public final class Parser {
     private static final String STATEMENTS = "A statement starts with SELECT, WITH, FROM, VALUES, EXPLAIN, DESCRIBE,"
-            + " SHOW TABLES, SET, RESET, USE, INSERT, UPSERT, UPDATE, DELETE, TRUNCATE, CREATE, ALTER, DROP, SYNC, RESYNC, VERIFY or CANCEL QUERY.";
+            + " SHOW TABLES, SET, RESET, USE, INSERT, UPSERT, UPDATE, DELETE, TRUNCATE, ERASE, CREATE, ALTER, DROP, SYNC, RESYNC, VERIFY or CANCEL QUERY.";
     static final List<String> QUERY_STARTS =
             List.of("SELECT", "WITH", "FROM", "VALUES", "TABLE", "PIVOT", "UNPIVOT", "(");
     private static final List<String> OTHER_VERBS = words("MERGE SUBSCRIBE"
@@ -31,12 +31,13 @@ public final class Parser {
     private static final List<String> RESERVED_NAMES = words("temp system memory pg_catalog information_schema");
 
     private final Cursor cursor;
+    private final Fragments fragments;
     private final DefinitionParser definitions;
     private final RowsParser rows;
 
     private Parser(String script) {
         this.cursor = new Cursor(script, 1, 1);
-        Fragments fragments = new Fragments(cursor, script);
+        this.fragments = new Fragments(cursor, script);
         this.definitions = new DefinitionParser(this, cursor, fragments);
         this.rows = new RowsParser(this, cursor, fragments);
     }
@@ -88,6 +89,7 @@ public final class Parser {
                     case "SYNC" -> this::sync;
                     case "RESYNC" -> this::resync;
                     case "VERIFY" -> this::verify;
+                    case "ERASE" -> this::erase;
                     default -> throw cursor.expected("a statement");
                 };
         cursor.take();
@@ -231,6 +233,14 @@ public final class Parser {
     private Statement verify() {
         cursor.hint("Write VERIFY source or VERIFY TABLE schema.table.");
         return cursor.accept("TABLE") ? new Command.VerifyTable(table()) : new Command.VerifySource(source());
+    }
+
+    private Statement erase() {
+        cursor.hint("Write ERASE FROM schema.table WHERE condition.");
+        cursor.expect("FROM");
+        TableReference table = table();
+        cursor.expect("WHERE");
+        return new Command.Erase(table, fragments.until("a condition"));
     }
 
     private void expectSource(String verb, String choices) {
