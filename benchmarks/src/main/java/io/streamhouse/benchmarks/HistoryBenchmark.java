@@ -79,8 +79,8 @@ final class HistoryBenchmark {
     private void growTo(int rounds) {
         while (moments.size() < rounds) {
             bench.execute("""
-                    DO $$ BEGIN FOR first IN 1..%1$s BY %2$s LOOP
-                      UPDATE price SET round = round + 1, cents = (cents * 31 + id) %% 100000 WHERE id >= first AND id < first + %2$s;
+                    DO $$ BEGIN FOR low IN 1..%1$s BY %2$s LOOP
+                      UPDATE price SET round = round + 1, cents = (cents * 31 + id) %% 100000 WHERE id >= low AND id < low + %2$s;
                       COMMIT;
                     END LOOP; END $$""".formatted(keys, KEYS_PER_TRANSACTION));
             moments.add(now());

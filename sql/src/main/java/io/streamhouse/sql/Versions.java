@@ -13,6 +13,7 @@ import io.streamhouse.catalog.history.VersionSchema;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.sql.temporal.Ask;
+import io.streamhouse.sql.temporal.ShownTypes;
 import io.streamhouse.sql.temporal.VersionQueries;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -151,8 +152,8 @@ record Versions(HistoryPlan plan, Ask ask, List<Scan> volumes, List<Loaded> stre
             Column column = columns.get(index);
             int place = stored == null ? -1 : plan.placeOf(column, stored);
             String value = place < firstPlace ? LakeFiles.initial(column, worker) : StoredRows.column(place);
-            selection.append(
-                    "CAST(" + value + " AS " + column.type().sql() + ") AS " + VersionQueries.column(index) + ", ");
+            selection.append("CAST(" + value + " AS "
+                    + ShownTypes.of(plan, column).sql() + ") AS " + VersionQueries.column(index) + ", ");
         }
         return selection.toString();
     }

@@ -41,7 +41,7 @@ final class Remembered {
     private final House house;
     private final String name;
     private final int keyColumns;
-    private final String[] columns;
+    private String[] columns;
     private final Integer eventTime;
     private final long beginsMicros;
     private final List<Stretch> ended = new ArrayList<>();
@@ -119,6 +119,12 @@ final class Remembered {
         voids.clear();
         rows.clear();
         return cut(starts);
+    }
+
+    /** As a copy with other types does. */
+    Remembered retype(long time, String... retyped) {
+        columns = retyped;
+        return restart(time, time);
     }
 
     Remembered cut(long time) {

@@ -10,6 +10,7 @@ import io.streamhouse.catalog.history.HistoryPlan;
 import io.streamhouse.catalog.history.VersionSchema;
 import io.streamhouse.catalog.table.Generation;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeAll;
@@ -201,6 +202,18 @@ class TemporalQueryTest extends WithShop {
                 shop.sql.export(House.SHOP, asOf("FROM sales JOIN slow @ sold USING (id)"), null, new Cancellation())) {
             assertThat(export.rows()).isEqualTo(2);
         }
+    }
+
+    @Test
+    void showsARetypedColumnInATypeThatHoldsEveryVersion() {
+        new Remembered(shop, "shop.retyped", 60, 1, "id INTEGER", "code VARCHAR", "amount DECIMAL(4,2)", "n BIGINT")
+                .put(60, 1, "abc", new BigDecimal("1.25"), 1L << 40)
+                .retype(100, "id BIGINT", "code SMALLINT", "amount INTEGER", "n INTEGER")
+                .put(100, 1L, 3, 1_000_000, 7)
+                .cut(600);
+        assertThat(shop.rows(
+                        asOf("SELECT r.*, typeof(code) FROM sales s JOIN retyped @ sold r USING (id) ORDER BY s.n")))
+                .containsExactly("[1, abc, 1.25, 1099511627776, VARCHAR]", "[1, 3, 1000000.00, 7, VARCHAR]");
     }
 
     /** Pairing each row with each version of its key would take hours. */

@@ -124,7 +124,7 @@ final class PointInTimeJoin {
 
     /** What each column of the key must equal; nothing unless that is known of all. */
     private List<String> keyValues() {
-        if (!maySortByKey || renamesColumns() || !VersionQueries.hasOneKey(plan)) {
+        if (!maySortByKey || renamesColumns() || !ShownTypes.hasOneKey(plan)) {
             return List.of();
         }
         List<String> values = new ArrayList<>();

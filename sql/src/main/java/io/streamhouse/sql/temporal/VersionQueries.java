@@ -1,6 +1,5 @@
 package io.streamhouse.sql.temporal;
 
-import io.streamhouse.catalog.history.HistoryPlan;
 import io.streamhouse.catalog.history.VersionSchema;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.TableSchema;
@@ -95,25 +94,6 @@ public final class VersionQueries {
                     + SqlText.name(period.get(VersionSchema.VALID_TO).name()));
         }
         return selection.toString();
-    }
-
-    /** Whether the table has always had its present key, so that no two versions of a key overlap. */
-    static boolean hasOneKey(HistoryPlan plan) {
-        return plan.volumes().stream()
-                        .allMatch(volume -> hasKey(plan, volume.snapshot().schema(), 1))
-                && plan.stretches().stream()
-                        .allMatch(stretch ->
-                                hasKey(plan, stretch.changes().generation().schema(), 0));
-    }
-
-    private static boolean hasKey(HistoryPlan plan, TableSchema older, int furtherColumns) {
-        List<Column> key = plan.schema().keyColumns();
-        return older.key().size() == key.size() + furtherColumns
-                && key.stream().allMatch(column -> {
-                    int place = plan.placeOf(column, older);
-                    return older.key().contains(place)
-                            && older.columns().get(place).type().equals(column.type());
-                });
     }
 
     private static String instant(String micros) {
