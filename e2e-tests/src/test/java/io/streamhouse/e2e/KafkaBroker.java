@@ -24,7 +24,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** Apache Kafka in a process of its own, with a plain listener and one that wants TLS and a password. It ends with the JVM. */
+/** Apache Kafka in a process of its own, with listeners that want nothing, TLS and a password, and a client certificate. */
 final class KafkaBroker {
     static final String USER = "reader";
     static final String PASSWORD = "hunter2\"\\;@/#";
@@ -33,7 +33,7 @@ final class KafkaBroker {
     private static final String STORE_PASSWORD = "hunter2store";
 
     private final TemporaryDirectory directory = new TemporaryDirectory("streamhouse-kafka-");
-    private final int port = Ports.freeRange(3);
+    private final int port = Ports.freeRange(4);
     private final String clusterId = Uuid.randomUuid().toString();
     private final Admin admin;
     private Program process;
@@ -56,14 +56,18 @@ final class KafkaBroker {
         write("server.properties", """
                 process.roles=broker,controller
                 node.id=1
-                listeners=PLAINTEXT://127.0.0.1:%1$d,SASL_SSL://127.0.0.1:%2$d,CONTROLLER://127.0.0.1:%3$d
+                listeners=PLAINTEXT://127.0.0.1:%1$d,SASL_SSL://127.0.0.1:%2$d,CONTROLLER://127.0.0.1:%3$d,SSL://127.0.0.1:%6$d
                 controller.listener.names=CONTROLLER
-                listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT
+                listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT,SSL:SSL
                 controller.quorum.voters=1@127.0.0.1:%3$d
                 log.dirs=%4$s/log
                 ssl.keystore.location=%4$s/broker.p12
                 ssl.keystore.password=%5$s
-                sasl.enabled.mechanisms=SCRAM-SHA-512
+                listener.name.ssl.ssl.client.auth=required
+                listener.name.ssl.ssl.truststore.type=PEM
+                listener.name.ssl.ssl.truststore.location=%4$s/broker.pem
+                sasl.enabled.mechanisms=SCRAM-SHA-512,PLAIN
+                listener.name.sasl_ssl.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_plain="hunter2plain";
                 listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;
                 offsets.topic.replication.factor=1
                 transaction.state.log.replication.factor=1
@@ -74,7 +78,8 @@ final class KafkaBroker {
                 log.retention.ms=-1
                 broker.heartbeat.interval.ms=300
                 broker.session.timeout.ms=4000
-                """.formatted(port, securePort(), port + 2, directory.path(), STORE_PASSWORD));
+                """.formatted(
+                        port, securePort(), port + 2, directory.path(), STORE_PASSWORD, port + 3));
         admin = Admin.create(Map.of("bootstrap.servers", address()));
         start();
     }
@@ -107,6 +112,12 @@ final class KafkaBroker {
 
     int securePort() {
         return port + 1;
+    }
+
+    /** For the listener that wants a client certificate, which takes the broker's own. */
+    String certifiedUrl(String topic) {
+        return "kafka://127.0.0.1:" + (port + 3) + "/" + topic + "?ssl.truststore.certificates=${file:" + certificate()
+                + "}&ssl.keystore.location=" + file("broker.p12") + "&ssl.keystore.password=" + STORE_PASSWORD;
     }
 
     Path certificate() {

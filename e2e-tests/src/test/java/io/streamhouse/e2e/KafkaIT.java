@@ -243,6 +243,21 @@ class KafkaIT {
     }
 
     @Test
+    void aBacklogEndsWithEachKeysLastValueThoughKeysChangePartitionAndAFieldComesLate() {
+        int count = 60_000;
+        broker.createTopic("backlog", 3);
+        try (KafkaProducer<String, String> producer = broker.producer(Map.of("compression.type", "snappy"))) {
+            for (int n = 0; n < count; n++) {
+                String value = "{\"id\":" + n % 1_000 + ",\"n\":" + n + (n < count - 10 ? "}" : ",\"late\":true}");
+                producer.send(new ProducerRecord<>("backlog", n % 3, 1_600_000_000_000L + n, null, value));
+            }
+        }
+        create("backlog", "format = 'json', key = 'id'");
+        String query = "SELECT count(*), min(n), count(late) FROM events.backlog";
+        assertThat(synced(query)).isEqualTo("[[1000, 59000, 10]]").isEqualTo(inLake(query));
+    }
+
+    @Test
     void eachMessageArrivesOnceThoughBothSidesAreKilled() {
         broker.createTopic("beats", 3);
         create("beats", "format = 'json', columns = 'n BIGINT'");
@@ -329,6 +344,12 @@ class KafkaIT {
         house.sql("CREATE SOURCE events FROM KAFKA '" + login + place + scram + trust + "' WITH (" + json
                 + ", key = '_kafka_key')");
         assertThat(synced("SELECT _kafka_key, n FROM events.secure")).isEqualTo("[[k, 10.5]]");
+        for (String url : List.of(
+                "kafka://plain:hunter2plain@" + place + "?" + trust.substring(1), broker.certifiedUrl("secure"))) {
+            house.sql("ALTER SOURCE events SET (url = '" + url + "')");
+            send("secure", 0, "k", "{'n':" + url.length() + "}");
+            assertThat(synced("SELECT n::INTEGER FROM events.secure")).isEqualTo("[[" + url.length() + "]]");
+        }
         assertThat(house.logs()
                         + house.console()
                         + house.sql("SELECT * FROM sys.sources").rows())

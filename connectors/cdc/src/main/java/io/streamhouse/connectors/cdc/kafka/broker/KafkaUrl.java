@@ -60,7 +60,7 @@ public final class KafkaUrl {
 
     private static final String HOST = "(?:[\\w.-]++|\\[[\\p{XDigit}:.]++])(?::\\d{1,5})?";
     private static final Pattern URL = Pattern.compile(
-            "(?is)kafka://(?:([^:@/?]*+):(.*?)@)?(" + HOST + "(?:," + HOST + ")*+)/([\\w.-]{1,249})(?:\\?(.*))?");
+            "(?is)kafka://(?:([^:@/?]*+):(.*?)@)??(" + HOST + "(?:," + HOST + ")*+)/([\\w.-]{1,249})(?:\\?(.*))?");
     private static final int DEFAULT_PORT = 9092;
     private static final int LAST_PORT = 65_535;
     private static final String FORM =

@@ -32,6 +32,11 @@ class KafkaUrlTest {
         assertThat(url.scrub("hunter2@/# and x+y&")).isEqualTo("*** and ***");
     }
 
+    @Test
+    void anAtSignInASettingStartsNoHost() {
+        assertThat(KafkaUrl.parse("kafka://host:1/t?ssl.key.password=a@b/c")).hasToString("kafka://host:1/t");
+    }
+
     @Property(tries = 300, seed = "1")
     void anyPasswordReachesTheLoginModuleAsOneValue(
             @ForAll
