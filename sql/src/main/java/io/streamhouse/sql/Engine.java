@@ -89,6 +89,10 @@ final class Engine implements AutoCloseable {
         tails.sweep(false);
     }
 
+    void dropTails() {
+        tails.sweep(true);
+    }
+
     /** No query may be open. */
     @Override
     public void close() throws SQLException {

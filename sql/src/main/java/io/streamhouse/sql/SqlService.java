@@ -156,6 +156,11 @@ public final class SqlService implements AutoCloseable {
         }
     }
 
+    /** Lets go of the rows of the hot tier that are kept between queries, in memory or spilled. */
+    public void dropCachedRows() {
+        engine.join().dropTails();
+    }
+
     /** Cancels one of the principal's own requests, or fails with {@code NOT_FOUND}. */
     public void cancel(Principal principal, String id) {
         requests.cancel(principal, id);

@@ -273,9 +273,11 @@ final class TableOwner implements Chore {
                 || (latest.item().history() == null && latest.isNewGenerationFor(warm()));
     }
 
+    /** History counts as heavy, so that a writer is always free for the warm tier. */
     private boolean isHeavy(Assignment latest) {
         return latest.isAheadOf(warm())
-                && (latest.item().cut().offset() - latest.offsetAfter(warm()) > HEAVY_RECORDS
+                && (latest.item().history() != null
+                        || latest.item().cut().offset() - latest.offsetAfter(warm()) > HEAVY_RECORDS
                         || pace.recentMillis() > HEAVY_MILLIS
                         || backoff.failing());
     }

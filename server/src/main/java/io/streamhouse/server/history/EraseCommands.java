@@ -60,6 +60,7 @@ public final class EraseCommands implements CommandRunner {
         Table table = catalog.reads().table(session, erase.table());
         List<@Nullable Object[]> keys = keys(session, table, erase.condition(), cancellation);
         eraser.erase(principal, table, keys, cancellation::check);
+        queries.get().dropCachedRows();
 
         List<@Nullable Object[]> left = keys(session, table, erase.condition(), cancellation);
         if (left.stream().anyMatch(new ErasedKeys(keys)::has)) {

@@ -231,6 +231,27 @@ class CatalogTest {
     }
 
     @Test
+    void aStoreOfFormatTwoHasItsHistory() throws Exception {
+        Path file = folder.resolve("old.db");
+        try (InputStream dump = getClass().getResourceAsStream("catalog-format-2.sql")) {
+            run(file, new String(dump.readAllBytes(), UTF_8));
+        }
+        try (Fixture old = new Fixture(file)) {
+            assertThat(old.rows("history_gaps", "gap_to"))
+                    .containsExactly(List.of(old.latest().timeMicros()));
+            assertThat(old.catalog
+                            .tiering()
+                            .awaitWork(-1, 0)
+                            .tables()
+                            .get(1)
+                            .history()
+                            .pieces())
+                    .extracting(piece -> piece.stretch().changes().to().offset())
+                    .containsExactly(7L, 5L);
+        }
+    }
+
+    @Test
     void aStoreOfFormatOneOpensAndANewerOneIsRefused() throws Exception {
         Path file = folder.resolve("old.db");
         try (InputStream dump = getClass().getResourceAsStream("catalog-format-1.sql")) {
@@ -244,6 +265,8 @@ class CatalogTest {
             assertThat(plan.lake().rows()).isEqualTo(2);
             assertThat(plan.table().slas().warm()).isEqualTo(Duration.ofSeconds(2));
             assertFails(ErrorCode.TABLE_REFUSED, "no primary key", () -> old.plan(null, null, "log"));
+            old.catalog.tiering().awaitWork(-1, 0);
+            assertThat(old.rows("history", "retention")).containsOnly(List.of("90d"));
         }
         run(file, "INSERT INTO migrations VALUES (999)");
         assertFails(ErrorCode.FORMAT_TOO_NEW, "999", () -> new Fixture(file));

@@ -19,6 +19,7 @@ import io.streamhouse.catalog.tiering.TieringCatalog;
 import io.streamhouse.catalog.tiering.TieringWork;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -83,6 +84,23 @@ class TimelineTest {
     }
 
     @Test
+    void onlySoManyGenerationsWaitForHistory() {
+        long first = shop.latest().timeMicros();
+        for (int copies = 0; copies < 502; copies++) {
+            recopy();
+        }
+        tiering.awaitWork(-1, 0);
+
+        assertThat(shop.catalog.store().image().generationsInUse())
+                .hasSizeBetween(500, 501)
+                .doesNotContain(orders.generation().id());
+        assertFails(
+                ErrorCode.TIME_NOT_KEPT,
+                "until 2031-05-06 00:00:30.000000",
+                () -> plan(HistoryRequest.asOf(ORDERS, first)));
+    }
+
+    @Test
     void aRangeMustNotCrossAGap() {
         long known = change(orders, 10);
         recopy();
@@ -144,6 +162,19 @@ class TimelineTest {
         tiering.reportLake(move.lake().id(), new LakeState("/paimon", old, null));
         assertThat(shop.plan(null, null, "orders").get(0).table().lake()).isEqualTo(move.lake());
         assertThat(tiering.awaitWork(-1, 0).retired()).contains(orders.lake());
+    }
+
+    @Test
+    void historyIsWrittenSeldomUnlessMuchIsWaiting() {
+        assertThat(tiering.awaitWork(-1, 0).tables())
+                .as("work for a table that has not changed")
+                .hasSize(1);
+        change(orders, 10);
+        assertThat(tiering.awaitWork(-1, 0).tables().get(1).slas().warm())
+                .isBetween(Duration.ofSeconds(40), Duration.ofSeconds(70));
+        change(orders, 1_000_000);
+        assertThat(tiering.awaitWork(-1, 0).tables().get(1).slas().warm())
+                .isEqualTo(orders.slas().warm());
     }
 
     @Test

@@ -35,8 +35,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What one table's volumes lack at its source's latest cut: the tiering service's work, and what queries read from the hot tier. */
 public final class Backlog {
-    /** History is written this many times less often than the warm tier, since no query waits for it. */
-    private static final int WARM_SLAS_PER_COMMIT = 12;
+    /** History is written this many times less often than the warm tier, or up to twice that: no query waits for it. */
+    private static final int WARM_SLAS_PER_COMMIT = 8;
 
     /** With more changelog records than this outstanding it keeps the warm tier's pace, so that queries read few of them. */
     private static final long LONG_BACKLOG = 100_000;
@@ -143,8 +143,9 @@ public final class Backlog {
         boolean pressing = !volume.isOpen()
                 || goal(volume) - Timeline.reached(image, volume, Tier.WARM) > LONG_BACKLOG
                 || pieces.stream().anyMatch(piece -> piece.stretch().endMicros() != null);
-        Duration pace =
-                Collections.min(List.of(slas.cold(), slas.warm().multipliedBy(pressing ? 1 : WARM_SLAS_PER_COMMIT)));
+        // Each table has its own factor, or all that were copied together would fall due together.
+        int factor = pressing ? 1 : WARM_SLAS_PER_COMMIT + (int) (table.id() % (WARM_SLAS_PER_COMMIT - 1));
+        Duration pace = Collections.min(List.of(slas.cold(), slas.warm().multipliedBy(factor)));
         return new TieringWork.Item(
                 new TableName(table.name().schema(), table.name().table() + "$history"),
                 lake.target(),

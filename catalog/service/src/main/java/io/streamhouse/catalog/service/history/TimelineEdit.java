@@ -39,6 +39,9 @@ final class TimelineEdit {
 
     private static final long SHORTEST_VOLUME_MICROS = 1_000_000;
 
+    /** Each generation that waits for history holds a hot table, and the hot tier comes first. */
+    private static final int MOST_LIVES = 500;
+
     private final Edit edit;
     private final Image image;
     private final Table table;
@@ -156,7 +159,7 @@ final class TimelineEdit {
         Life previous = lives.get(lives.size() - 1);
         End end = requireNonNull(previous.end());
         if (end.timeMicros() < startMicros) {
-            gaps.add(new Gap(end.timeMicros(), startMicros));
+            addGap(end.timeMicros(), startMicros);
         }
         lives.add(new Life(generationId, previous.endMark(), firstOffset, startMicros, null));
         // A copy may bring another key or other types, which the versions so far do not fit.
@@ -171,7 +174,20 @@ final class TimelineEdit {
         lives.set(
                 lives.indexOf(life),
                 life.withEnd(new End(Fate.LOST, end.schema(), end.point(), end.timeMicros(), end.lake(), null)));
-        gaps.add(new Gap(life.startMicros(), end.timeMicros()));
+        addGap(life.startMicros(), end.timeMicros());
+    }
+
+    /** Gaps that touch become one, so that an error gives the whole of it. */
+    private void addGap(long fromMicros, long toMicros) {
+        Gap whole = new Gap(fromMicros, toMicros);
+        for (Gap gap : List.copyOf(gaps)) {
+            if (gap.fromMicros() <= toMicros && gap.toMicros() >= fromMicros) {
+                gaps.remove(gap);
+                whole = new Gap(
+                        Math.min(whole.fromMicros(), gap.fromMicros()), Math.max(whole.toMicros(), gap.toMicros()));
+            }
+        }
+        gaps.add(whole);
         gaps.sort(Comparator.comparingLong(Gap::fromMicros));
     }
 
@@ -179,12 +195,17 @@ final class TimelineEdit {
     boolean hasAged() {
         return volumes.stream().anyMatch(this::isSpent)
                 || isFull()
-                || lives.stream().anyMatch(this::isTiered);
+                || lives.size() > MOST_LIVES
+                || !finishedLives().isEmpty();
     }
 
     /** Applies the retention, and forgets the generations that the volumes have all of. */
     void age() {
-        List.copyOf(lives).stream().filter(this::isTiered).forEach(lives::remove);
+        lives.removeAll(finishedLives());
+        while (lives.size() > MOST_LIVES) {
+            lose(lives.get(0));
+            lives.remove(0);
+        }
         List.copyOf(volumes).stream().filter(this::isSpent).forEach(this::drop);
         gaps.removeIf(gap -> gap.toMicros() <= sinceMicros);
         if (isFull()) {
@@ -192,8 +213,15 @@ final class TimelineEdit {
         }
     }
 
-    private boolean isTiered(Life life) {
-        return lives.indexOf(life) < lives.size() - 1 && life.endMark() <= old.tieredMark(image);
+    private List<Life> finishedLives() {
+        if (lives.size() < 2) {
+            return List.of();
+        }
+        long tiered = old.tieredMark(image);
+        return lives.subList(0, lives.size() - 1).stream()
+                .filter(life ->
+                        life.endMark() <= tiered || requireNonNull(life.end()).fate() == Fate.LOST)
+                .toList();
     }
 
     private boolean isSpent(Volume volume) {
