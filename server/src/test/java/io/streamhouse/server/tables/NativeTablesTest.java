@@ -3,9 +3,14 @@ package io.streamhouse.server.tables;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.streamhouse.catalog.ingest.IngestCatalog;
+import io.streamhouse.catalog.ingest.SourceKind;
+import io.streamhouse.catalog.ingest.SourceSpec;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType.Primitive;
+import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.sql.Cancellation;
 import io.streamhouse.sql.write.RowSource;
 import io.streamhouse.sql.write.TableLoader;
@@ -14,11 +19,13 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -238,6 +245,57 @@ class NativeTablesTest {
         assertThat(bench.run("SELECT * EXCLUDE (schema_name, table_name) FROM sys.columns WHERE table_name = 'fixed'"))
                 .isEqualTo(
                         "id, INTEGER, true, true, null, false, false; n, INTEGER, false, true, 0, false, false; s, VARCHAR, false, false, null, false, false");
+    }
+
+    @Test
+    void refusesToChangeWhatASourceFeeds() {
+        SourceSpec spec = new SourceSpec("shop", SourceKind.POSTGRES, "", List.of(), "slot", Map.of());
+        long id = bench.catalog
+                .sources()
+                .create(Workbench.APP.principal(), spec, "", Map.of(), Set.of("shop"))
+                .id();
+        IngestCatalog ingest = bench.catalog.ingest();
+        TableSchema schema = new TableSchema(List.of(new Column(0, "id", Primitive.INTEGER)), List.of(0));
+        ingest.startCopy(ingest.acquire(id).writer(), new TableName("shop_sales", "leads"), schema, List.of());
+        assertThat(Stream.of(
+                        "INSERT INTO %s VALUES (1)",
+                        "UPDATE %s SET id = 1",
+                        "DELETE FROM %s",
+                        "TRUNCATE %s",
+                        "DROP TABLE IF EXISTS %s",
+                        "ALTER TABLE %s ADD n INT",
+                        "CREATE TABLE %s2 (n INT)",
+                        "CREATE TABLE shop.t (n INT)",
+                        "DROP SCHEMA shop CASCADE"))
+                .allSatisfy(statement -> assertThat(bench.failure(statement.replace("%s", "shop_sales.leads")))
+                        .startsWith("TABLE_READ_ONLY"));
+        assertThat(bench.failure("CREATE SCHEMA IF NOT EXISTS shop_sales")).startsWith("ALREADY_EXISTS");
+    }
+
+    @Test
+    void restoresRowsFromTheirOwnPast() {
+        bench.run("CREATE TABLE past (id INT PRIMARY KEY, n INT); INSERT INTO past VALUES (1, 1), (2, 2)");
+        String then = "'" + bench.run("SELECT max(_valid_from) FROM \"past$history\"") + "'";
+        bench.run("UPDATE past SET n = 0; DELETE FROM past WHERE id = 2");
+        assertThat(bench.run("UPDATE past SET n = old.n + past.n FROM past FOR SYSTEM_TIME AS OF " + then
+                        + " AS old WHERE old.id = past.id"))
+                .isEqualTo("1");
+        assertThat(bench.run("INSERT INTO past SELECT * FROM past WHERE id = 2 AS OF " + then))
+                .isEqualTo("1");
+        assertThat(bench.run("FROM past ORDER BY id")).isEqualTo("1, 1; 2, 2");
+    }
+
+    @Test
+    void keepsTheLatestEventAsTheCurrentRow() {
+        bench.run("""
+        CREATE TABLE price (PRIMARY KEY (id)) WITH (event_time = 'since') AS
+        FROM (VALUES (1, 30, DATE '2020-01-03'), (1, 10, DATE '2020-01-01')) v(id, cents, since);
+        UPSERT INTO price VALUES (1, 20, '2020-01-02'), (1, 11, '2020-01-01')""");
+        assertThat(bench.failure("UPSERT INTO price (id, since) VALUES (1, '2019-01-01')"))
+                .contains("older than the current one");
+        assertThat(bench.run("SELECT cents FROM price")).isEqualTo("30");
+        assertThat(bench.run("SELECT cents FROM \"price$history\" ORDER BY _valid_from"))
+                .isEqualTo("11; 20; 30");
     }
 
     @Test
