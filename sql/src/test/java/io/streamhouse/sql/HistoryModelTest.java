@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
@@ -30,6 +31,7 @@ class HistoryModelTest {
     /** Each way to write a left join whose condition fixes the key, and so each way in which one is rewritten. */
     private static final List<String> JOINS = List.of(
             "SELECT n, v FROM e LEFT JOIN t FOR SYSTEM_TIME AS OF e.moment AS p ON p.a = e.a AND e.b = p.b",
+            "SELECT n, v FROM e LEFT JOIN t FOR SYSTEM_TIME AS OF moment p ON p.a = e.a AND p.b = e.b AND v < 99",
             "SELECT n, v FROM e LEFT JOIN t FOR SYSTEM_TIME AS OF moment USING (a, b)",
             "SELECT n, v FROM e LEFT OUTER JOIN t p FOR SYSTEM_TIME AS OF e.moment ON p.a || p.b = e.a || e.b",
             "SELECT n, v FROM e NATURAL LEFT JOIN t FOR SYSTEM_TIME AS OF e.moment",
@@ -136,6 +138,16 @@ class HistoryModelTest {
                     .isEqualTo(events.stream()
                             .map(event -> Arrays.asList(event.n(), model.value(event.key(), event.time()))
                                     .toString())
+                            .toList());
+        }
+        for (String join : List.of("JOIN", "LEFT JOIN")) {
+            assertThat(house.rows(with + "SELECT n FROM e " + join
+                            + " t FOR SYSTEM_TIME AS OF moment p ON p.a = e.a AND p.b = e.b"
+                            + (join.equals("JOIN") ? "" : " WHERE v < 5") + " ORDER BY n"))
+                    .isEqualTo(events.stream()
+                            .filter(event -> Objects.requireNonNullElse(model.value(event.key(), event.time()), 99)
+                                    < (join.equals("JOIN") ? 99 : 5))
+                            .map(event -> "[" + event.n() + "]")
                             .toList());
         }
         List<String> expected = new ArrayList<>();

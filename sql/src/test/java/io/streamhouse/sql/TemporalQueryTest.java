@@ -88,6 +88,8 @@ class TemporalQueryTest extends WithShop {
     @CsvSource(delimiterString = " => ", quoteCharacter = '`', textBlock = """
             SELECT n, cents FROM sales s JOIN prices @ s.sold AS p ON p.id = s.id => [[1, 10], [2, 11], [3, 20]]
             SELECT n, shop.prices.cents FROM sales s JOIN shop.prices @ sold ON shop.prices.id = s.id => [[1, 10], [2, 11], [3, 20]]
+            SELECT n, cents FROM sales s JOIN prices @ sold p ON p.id = s.id AND (cents = 10 OR cents = 20) => [[1, 10], [3, 20]]
+            SELECT n, p.id, epoch(_valid_to) FROM sales s LEFT JOIN "prices$history" @ sold p ON p.id = s.id WHERE s.id = 2 => [[3, 2, 180.0], [4, null, null]]
             SELECT n, cents FROM sales s, prices @ sold p WHERE p.id = s.id => [[1, 10], [2, 11], [3, 20]]
             SELECT n, sum(cents) FROM sales CROSS JOIN prices @ sold GROUP BY n => [[1, 30], [2, 31], [3, 31], [4, 11]]
             SELECT n, cents FROM sales s JOIN prices @ sold - INTERVAL 1 SECOND p ON p.id = s.id => [[1, 10], [2, 10], [3, 20], [4, 20]]

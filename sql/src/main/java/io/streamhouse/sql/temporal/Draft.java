@@ -63,12 +63,15 @@ final class Draft {
         edits.add(new Edit(tokens.get(token).end(), tokens.get(token).end(), words));
     }
 
-    /** Insertions at one place keep their order. */
+    /** Insertions at one place keep their order. An edit within what another replaces has no effect. */
     String edited() {
         edits.sort(Comparator.comparingInt(Edit::start).thenComparingInt(Edit::end));
         StringBuilder edited = new StringBuilder();
         int copied = 0;
         for (Edit edit : edits) {
+            if (edit.start() < copied) {
+                continue;
+            }
             edited.append(text, copied, edit.start())
                     .append(' ')
                     .append(edit.text())

@@ -32,13 +32,18 @@ final class JoinCondition {
         return end;
     }
 
+    /** The number of parts that AND joins. */
+    int size() {
+        return conjuncts.size();
+    }
+
     /** An expression that the condition requires the column to equal. It may name any table of the join. */
     Optional<String> valueOf(String alias, String column) {
         for (Span conjunct : conjuncts) {
             int sign = tokens.find(conjunct.from(), index -> index >= conjunct.to() || tokens.is(index, "="));
             Span left = new Span(conjunct.from(), sign);
             Span right = new Span(sign + 1, conjunct.to());
-            if (names(left, alias, column) && isOperand(right)) {
+            if (isOperand(right) && names(left, alias, column)) {
                 return Optional.of(tokens.text(right.from(), right.to()));
             }
             if (names(right, alias, column) && isOperand(left)) {
@@ -54,12 +59,14 @@ final class JoinCondition {
         return tokens.is(index, ",") || (tokens.isOneOf(index, TimeExpression.FOLLOWERS) && !partOfExpression);
     }
 
+    /** What is not a conjunction counts as one empty part, which sets nothing equal. */
     private void split(Span span) {
         List<Span> parts = new ArrayList<>();
         int start = span.from();
         int betweens = 0;
         for (int at = start; at < span.to(); at = next(at)) {
             if (tokens.is(at, "OR") || tokens.is(at, "SELECT") || (at == start && tokens.isOneOf(at, QUERY_WORDS))) {
+                conjuncts.add(new Span(span.from(), span.from()));
                 return;
             } else if (tokens.is(at, "BETWEEN")) {
                 betweens++;
@@ -82,7 +89,10 @@ final class JoinCondition {
 
     private boolean names(Span span, String alias, String column) {
         int length = span.to() - span.from();
-        return (length == 1 || (length == 3 && isNamed(span.from(), alias) && tokens.is(span.from() + 1, ".")))
+        // After USING, a name alone means the column that the earlier tables share.
+        boolean alone = length == 1
+                && IntStream.range(0, span.from()).noneMatch(at -> tokens.is(at, "USING") || tokens.is(at, "NATURAL"));
+        return (alone || (length == 3 && isNamed(span.from(), alias) && tokens.is(span.from() + 1, ".")))
                 && isNamed(span.to() - 1, column);
     }
 

@@ -39,20 +39,23 @@ public final class KeptCheck {
         String range = START + plan.table().name() + " reaches from " + VersionQueries.spell(kept.fromMicros()) + " to "
                 + VersionQueries.spell(kept.toMicros()) + " UTC, and";
         StringBuilder cases = new StringBuilder("CASE");
-        cases.append(when(micros + " < " + kept.fromMicros(), range + " not back to ", micros));
-        cases.append(when(micros + " > " + kept.toMicros(), range + NOT_YET, micros));
+        cases.append(when(
+                micros + " NOT BETWEEN " + kept.fromMicros() + " AND " + kept.toMicros(),
+                "CASE WHEN " + micros + " < " + kept.fromMicros() + " THEN " + SqlText.string(range + " not back to ")
+                        + " ELSE " + SqlText.string(range + NOT_YET) + " END",
+                micros));
         for (Gap gap : kept.gaps()) {
             cases.append(when(
                     micros + " BETWEEN " + gap.fromMicros() + " AND " + (gap.toMicros() - 1),
-                    range + " has a gap from " + VersionQueries.spell(gap.fromMicros()) + " until "
-                            + VersionQueries.spell(gap.toMicros()) + ", around ",
+                    SqlText.string(range + " has a gap from " + VersionQueries.spell(gap.fromMicros()) + " until "
+                            + VersionQueries.spell(gap.toMicros()) + ", around "),
                     micros));
         }
         return cases + " ELSE " + result + " END";
     }
 
     private static String when(String condition, String message, String micros) {
-        return " WHEN " + condition + " THEN error(" + SqlText.string(message) + " || CASE WHEN abs(" + micros + ") < "
+        return " WHEN " + condition + " THEN error(" + message + " || CASE WHEN abs(" + micros + ") < "
                 + VersionQueries.LAST_MICROS + " THEN CAST(make_timestamp(" + micros
                 + ") AS VARCHAR) ELSE 'infinity' END)";
     }

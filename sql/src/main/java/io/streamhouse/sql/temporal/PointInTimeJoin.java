@@ -14,13 +14,15 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * Writes the mention of a table whose time differs from row to row as a join with its versions.
  *
  * <p>The direct form adds the version's period to the user's condition. If that fixes the key, an ASOF JOIN first finds when the
- * wanted version began, so that a row does not meet all of its key's versions. That join gets nothing but its equalities and one
- * inequality, since DuckDB 1.5 fails on any other condition. The lateral form is slower, but fits everywhere.
+ * wanted version began, so that a row does not meet all of its key's versions; and if it does nothing else, the ASOF JOIN alone
+ * will do. That join gets nothing but its equalities and one inequality, since DuckDB 1.5 fails on any other condition. The
+ * lateral form is slower, but fits everywhere.
  */
 final class PointInTimeJoin {
     private static final Set<String> JOIN_WORDS = Tokens.words("INNER LEFT OUTER SEMI ANTI NATURAL CROSS");
@@ -34,6 +36,7 @@ final class PointInTimeJoin {
     private final HistoryPlan plan;
     private final JsonNode join;
     private final String time;
+    private final String micros;
     private final String alias;
     private final String columns;
     private final List<String> using;
@@ -52,6 +55,7 @@ final class PointInTimeJoin {
         this.columns = VersionQueries.selection(plan.schema(), table.withPeriod());
         this.join = Objects.requireNonNullElse(use.mention().join(), MissingNode.getInstance());
         this.time = use.period().expression(0);
+        this.micros = VersionQueries.micros(time);
         this.alias = SqlText.name(use.mention().alias());
         this.using = join.path("using_columns")
                 .valueStream()
@@ -75,23 +79,55 @@ final class PointInTimeJoin {
 
     void writeDirect(Stars stars) {
         List<String> values = keyValues();
-        String micros = VersionQueries.micros(time);
+        List<String> keys = IntStream.range(0, values.size())
+                .mapToObj(index -> use.quoted("key" + index))
+                .toList();
+        draft.insertBefore(firstJoinWord(), check(values));
+        if (!values.isEmpty()
+                && using.isEmpty()
+                && keepsColumns()
+                && condition().size() == values.size()) {
+            writeAsOf(stars, keys, values);
+            return;
+        }
         String from = use.quoted("from");
         String to = use.quoted("to");
-        List<String> others = new ArrayList<>();
-        int first = firstJoinWord();
-        draft.insertBefore(
-                first, check(micros, values) + (values.isEmpty() ? "" : findBeginning(micros, values, others)));
+        String began = using.isEmpty() ? use.quoted("began") : from;
+        List<String> others = new ArrayList<>(keys);
+        if (!values.isEmpty()) {
+            draft.insertBefore(firstJoinWord(), findBeginning(keys, values, began));
+            others.add(began);
+        }
         replaceTable("(SELECT " + columns + ", " + VersionQueries.FROM + " AS " + from + ", " + VersionQueries.TO
                 + " AS " + to + " FROM " + use.quotedView() + ")");
         if (using.isEmpty()) {
-            String begins = values.isEmpty() ? " <= " + micros : " = " + use.quoted("began");
-            draft.insertAfter(qualifier, from + begins + " AND " + micros + " < " + to + " AND (");
-            draft.insertAfter(new JoinCondition(tokens, qualifier).end() - 1, ")");
+            draft.insertAfter(
+                    qualifier,
+                    from + (values.isEmpty() ? " <= " + micros : " = " + began) + " AND " + micros + " < " + to
+                            + " AND (");
+            draft.insertAfter(condition().end() - 1, ")");
         } else {
             draft.insertAfter(qualifier + 1, from + ",");
         }
-        stars.hide(use, Set.of("SEMI", "ANTI").contains(joinType()) ? List.of() : List.of(from, to), others);
+        stars.hide(use, keepsColumns() ? List.of(from, to) : List.of(), others);
+    }
+
+    /** The join is always a left one. For an inner one, the rows that found no version are dropped afterwards. */
+    private void writeAsOf(Stars stars, List<String> keys, List<String> values) {
+        String began = use.quoted("began");
+        String found = use.quoted("found");
+        List<String> hidden = new ArrayList<>(keys);
+        hidden.add(began);
+        draft.replace(firstJoinWord(), use.firstToken(), "ASOF LEFT JOIN");
+        replaceTable("(SELECT " + columns + ", " + String.join(", ", hidden) + ", " + VersionQueries.FROM + " AS "
+                + found + " FROM " + VersionQueries.withEnds(use.quotedView(), plan, keys, began) + ")");
+        draft.replace(
+                qualifier + 1,
+                condition().end(),
+                asOfCondition(keys, values, began)
+                        + (joinType().equals("INNER") ? " SEMI JOIN (SELECT 1) ON " + found + " IS NOT NULL" : ""));
+        hidden.add(found);
+        stars.hide(use, hidden, List.of());
     }
 
     /** DuckDB skips the check inside if it finds no version at all, and cannot bind one outside if the time is an outer query's. */
@@ -119,7 +155,7 @@ final class PointInTimeJoin {
         }
         replaceTable("(SELECT * FROM " + rows);
         draft.replace(qualifier, qualifier + 1, "WHERE");
-        draft.insertAfter(new JoinCondition(tokens, qualifier).end() - 1, ") AS " + alias + " ON true");
+        draft.insertAfter(condition().end() - 1, ") AS " + alias + " ON true");
     }
 
     /** What each column of the key must equal; nothing unless that is known of all. */
@@ -130,7 +166,7 @@ final class PointInTimeJoin {
         List<String> values = new ArrayList<>();
         for (Column column : plan.schema().keyColumns()) {
             Optional<String> value = join.has("condition")
-                    ? new JoinCondition(tokens, qualifier).valueOf(use.mention().alias(), column.name())
+                    ? condition().valueOf(use.mention().alias(), column.name())
                     : Optional.of(SqlText.name(column.name()))
                             .filter(name -> using.contains(SqlText.fold(column.name())));
             if (value.isEmpty() || column.type() == Primitive.REAL || column.type() == Primitive.DOUBLE) {
@@ -145,7 +181,7 @@ final class PointInTimeJoin {
      * Checks each row's time. It fails to bind if the time or a key's value needs the table itself, or has a type whose comparison
      * could make several keys equal.
      */
-    private String check(String micros, List<String> values) {
+    private String check(List<String> values) {
         StringBuilder fits =
                 new StringBuilder("(typeof" + time + " = 'DATE' OR starts_with(typeof" + time + ", 'TIMESTAMP'))");
         for (int index = 0; index < values.size(); index++) {
@@ -162,28 +198,40 @@ final class PointInTimeJoin {
     }
 
     /** USING cannot test a version's end. So there an end counts as a beginning too, which no version has if the row was deleted. */
-    private String findBeginning(String micros, List<String> values, List<String> added) {
-        StringBuilder keys = new StringBuilder();
-        StringBuilder equalities = new StringBuilder();
-        for (int index = 0; index < values.size(); index++) {
-            String key = use.quoted("key" + index);
+    private String findBeginning(List<String> keys, List<String> values, String began) {
+        StringBuilder selection = new StringBuilder();
+        for (int index = 0; index < keys.size(); index++) {
+            selection.append(VersionQueries.column(plan.schema().key().get(index)) + " AS " + keys.get(index) + ", ");
+        }
+        selection.append(
+                using.isEmpty()
+                        ? VersionQueries.FROM
+                        : "unnest([" + VersionQueries.FROM + ", " + VersionQueries.TO + "])");
+        return "ASOF LEFT JOIN (SELECT " + selection + " AS " + began + " FROM " + use.quotedView() + ") AS "
+                + use.quoted("beginnings") + " ON " + asOfCondition(keys, values, began);
+    }
+
+    /** A constant has to look like a value of the left side, or it would not be one of the join's equalities. */
+    private String asOfCondition(List<String> keys, List<String> values, String began) {
+        StringBuilder condition = new StringBuilder();
+        for (int index = 0; index < keys.size(); index++) {
             String value = values.get(index);
-            added.add(key);
-            keys.append(VersionQueries.column(plan.schema().key().get(index)) + " AS " + key + ", ");
-            // A constant has to look like a value of the left side, or it would not be one of the join's equalities.
-            equalities.append(key + " = "
+            condition.append(keys.get(index) + " = "
                     + (QUALIFIED_NAME.matcher(value).matches()
                             ? value
                             : "CASE WHEN " + time + " IS NOT NULL THEN " + value + " END")
                     + " AND ");
         }
-        String began = use.quoted(using.isEmpty() ? "began" : "from");
-        added.add(began);
-        String times = using.isEmpty()
-                ? VersionQueries.FROM
-                : "unnest([" + VersionQueries.FROM + ", " + VersionQueries.TO + "])";
-        return " ASOF LEFT JOIN (SELECT " + keys + times + " AS " + began + " FROM " + use.quotedView() + ") AS "
-                + use.quoted("beginnings") + " ON " + equalities + micros + " >= " + began;
+        // DuckDB 1.5 can match a NULL time with the last version, so it gets a time before all.
+        return condition + "coalesce(" + micros + ", " + Long.MIN_VALUE + ") >= " + began;
+    }
+
+    private JoinCondition condition() {
+        return new JoinCondition(tokens, qualifier);
+    }
+
+    private boolean keepsColumns() {
+        return joinType().equals("INNER") || joinType().equals("LEFT");
     }
 
     private void replaceTable(String subquery) {

@@ -1,5 +1,6 @@
 package io.streamhouse.sql.temporal;
 
+import io.streamhouse.catalog.history.HistoryPlan;
 import io.streamhouse.catalog.history.VersionSchema;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.TableSchema;
@@ -11,6 +12,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Queries over a table's versions. Each takes a query for them, with the {@linkplain #column columns} and a period in microseconds,
@@ -28,6 +31,8 @@ public final class VersionQueries {
 
     /** Stands for infinity, so that even then there is a current version. */
     public static final long LAST_MICROS = OPEN - 1;
+
+    private static final String NEXT = "\"$next\"";
 
     private static final DateTimeFormatter FORM =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS").withZone(ZoneOffset.UTC);
@@ -47,11 +52,9 @@ public final class VersionQueries {
 
     /** Settles versions whose beginning is an event time: of equal ones the last counts, and each ends at the next. */
     public static String inEventOrder(String arrived, TableSchema schema) {
-        return "SELECT * EXCLUDE (" + ARRIVAL + ", next) REPLACE (least(" + TO + ", next) AS " + TO
-                + ") FROM (SELECT *, lead("
-                + FROM + ") OVER (PARTITION BY " + key(schema) + " ORDER BY " + FROM + ", " + ARRIVAL
-                + ") AS next FROM ("
-                + arrived + "))";
+        return "SELECT * REPLACE (least(" + TO + ", " + NEXT + ") AS " + TO + ") FROM (SELECT *, lead(" + FROM
+                + ") OVER (PARTITION BY " + key(schema) + " ORDER BY " + FROM + ", " + ARRIVAL + ") AS " + NEXT
+                + " FROM (" + arrived + "))";
     }
 
     /** The versions that were valid at some time from the first to the last, with or without their periods. */
@@ -76,6 +79,32 @@ public final class VersionQueries {
 
     public static String spell(long micros) {
         return FORM.format(Instant.EPOCH.plus(micros, ChronoUnit.MICROS));
+    }
+
+    /**
+     * A view's versions, and a row of NULLs for each that ends with no other taking over. So the last row to begin by a time is the
+     * key's state then.
+     *
+     * @param keys names for the key's columns, which are never NULL under these
+     * @param begins a name for the time at which a row begins
+     */
+    static String withEnds(String view, HistoryPlan plan, List<String> keys, String begins) {
+        TableSchema schema = plan.schema();
+        StringBuilder selection =
+                new StringBuilder("SELECT CASE WHEN ends THEN " + TO + " ELSE " + FROM + " END AS " + begins);
+        for (int index = 0; index < keys.size(); index++) {
+            selection.append(", " + column(schema.key().get(index)) + " AS " + keys.get(index));
+        }
+        Stream.concat(
+                        Stream.of(FROM, TO),
+                        IntStream.range(0, schema.columns().size()).mapToObj(VersionQueries::column))
+                .forEach(name -> selection.append(", CASE WHEN NOT ends THEN " + name + " END AS " + name));
+        String followed = plan.eventTime() != null
+                ? view
+                : view + " LEFT JOIN (SELECT " + key(schema) + ", " + FROM + " AS " + TO + ", " + FROM + " AS " + NEXT
+                        + " FROM " + view + ") USING (" + key(schema) + ", " + TO + ")";
+        return "(" + selection + " FROM " + followed + ", (VALUES (false), (true)) AS side(ends) WHERE NOT ends OR "
+                + TO + " < coalesce(" + NEXT + ", " + OPEN + "))";
     }
 
     /** The columns that users see, under their own names. */
