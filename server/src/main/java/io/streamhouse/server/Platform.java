@@ -7,6 +7,7 @@ import io.streamhouse.catalog.ingest.IngestCatalog;
 import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.freshness.Freshness;
+import io.streamhouse.catalog.service.read.Moments;
 import io.streamhouse.catalog.tiering.TieringCatalog;
 import io.streamhouse.jobs.IngestJob;
 import io.streamhouse.server.config.Config;
@@ -202,6 +203,7 @@ public final class Platform implements AutoCloseable {
 
         repeat("freshness", Freshness.PERIOD, catalog.freshness()::sample);
         repeat("native-tables", NativeTables.PERIOD, () -> natives.round(workers));
+        repeat("moments", Moments.IDLE_LIMIT, catalog.moments()::sweep);
         repeat("copy-folders", CopyFolders.PERIOD, copies::round);
         repeat("source-care", SourceCare.PERIOD, new SourceCare(catalog, reconciler, workers, clock)::round);
         repeat(

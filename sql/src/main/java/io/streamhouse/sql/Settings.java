@@ -3,13 +3,14 @@ package io.streamhouse.sql;
 import io.streamhouse.catalog.Durations;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
-import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.table.Tier;
 import io.streamhouse.sql.syntax.Script;
 import io.streamhouse.sql.syntax.Setting;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A session's settings as text, the form in which users give them and clients keep them. */
@@ -20,23 +21,21 @@ public final class Settings {
 
     /** The session with one setting changed, or with null, reset. */
     public static Session with(Session session, Setting setting, @Nullable String value) {
-        if (value != null && (value.isEmpty() || value.length() > LONGEST_VALUE || Script.mayHoldSecret(value))) {
+        if (value != null
+                && (value.isEmpty()
+                        || (value.length() > LONGEST_VALUE && setting != Setting.SEEN)
+                        || Script.mayHoldSecret(value))) {
             throw new StreamhouseException(
                     ErrorCode.INVALID_OPTION,
                     "That is not a value for " + setting.sql(),
                     "Write SET schema = 'shop', SET tier = 'warm' or SET freshness = '30s'.");
         }
-        Principal principal = session.principal();
         return switch (setting) {
-            case SCHEMA -> new Session(principal, value, session.tier(), session.freshness());
-            case TIER ->
-                new Session(principal, session.schema(), value == null ? null : tier(value), session.freshness());
-            case FRESHNESS ->
-                new Session(
-                        principal,
-                        session.schema(),
-                        session.tier(),
-                        value == null ? null : Durations.parse("freshness", value));
+            case SCHEMA -> session.withSchema(value);
+            case TIER -> session.withTier(value == null ? null : tier(value));
+            case FRESHNESS -> session.withFreshness(value == null ? null : Durations.parse("freshness", value));
+            case MOMENT -> session.withMoment(value);
+            case SEEN -> session.withSeen(value == null ? Map.of() : seen(value));
         };
     }
 
@@ -52,7 +51,33 @@ public final class Settings {
         if (session.freshness() != null) {
             settings.put(Setting.FRESHNESS.sql(), Durations.format(session.freshness()));
         }
+        if (session.moment() != null) {
+            settings.put(Setting.MOMENT.sql(), session.moment());
+        }
+        if (!session.seen().isEmpty()) {
+            settings.put(
+                    Setting.SEEN.sql(),
+                    session.seen().entrySet().stream()
+                            .map(each -> each.getKey() + "=" + each.getValue())
+                            .collect(Collectors.joining(",")));
+        }
         return settings;
+    }
+
+    private static Map<Long, Long> seen(String value) {
+        Map<Long, Long> seen = new HashMap<>();
+        for (String pair : value.split(",", -1)) {
+            if (!pair.matches("\\d{1,18}=\\d{1,18}")) {
+                throw new StreamhouseException(
+                        ErrorCode.INVALID_OPTION,
+                        "That is not a value for seen",
+                        "Send it back as the server gave it, or leave it out.");
+            }
+            seen.put(
+                    Long.valueOf(pair.substring(0, pair.indexOf('='))),
+                    Long.valueOf(pair.substring(pair.indexOf('=') + 1)));
+        }
+        return seen;
     }
 
     private static Tier tier(String value) {

@@ -118,6 +118,8 @@ public final class SqlService implements AutoCloseable {
                     changed = setting == null ? Session.of(current.principal()) : Settings.with(current, setting, null);
                 } else {
                     result = run(current, statement, request);
+                    Session after = current.after(result.plans());
+                    changed = after.equals(current) ? changed : after;
                 }
             }
             answer = new Answer(request.id(), result, changed, () -> requests.close(request));

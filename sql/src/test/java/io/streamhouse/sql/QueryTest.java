@@ -80,7 +80,7 @@ class QueryTest extends WithShop {
                 shop.open("USE other; SET tier TO hot; SET freshness = '30s'; SELECT max(id) FROM orders")) {
             assertThat(House.rows(answer.result())).containsExactly("[20]");
             assertThat(Settings.of(answer.changedSession()))
-                    .isEqualTo(Map.of("schema", "other", "tier", "hot", "freshness", "30s"));
+                    .isEqualTo(Map.of("schema", "other", "tier", "hot", "seen", "1=2000000", "freshness", "30s"));
         }
         try (Answer answer = shop.open("SET tier = 'warm'; RESET ALL")) {
             assertThat(Settings.of(answer.changedSession())).isEmpty();

@@ -8,7 +8,10 @@ import java.util.Locale;
 public enum Setting {
     SCHEMA,
     TIER,
-    FRESHNESS;
+    FRESHNESS,
+    /** Like {@link #SEEN}, this is for clients to set, not for people. */
+    MOMENT,
+    SEEN;
 
     public static Setting named(String name) {
         for (Setting setting : values()) {

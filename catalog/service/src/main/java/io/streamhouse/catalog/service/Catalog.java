@@ -5,6 +5,7 @@ import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.catalog.service.freshness.Freshness;
 import io.streamhouse.catalog.service.history.HistoryTables;
 import io.streamhouse.catalog.service.history.Timelines;
+import io.streamhouse.catalog.service.read.Moments;
 import io.streamhouse.catalog.service.read.Pins;
 import io.streamhouse.catalog.service.read.ReadPlanner;
 import io.streamhouse.catalog.service.store.CatalogStore;
@@ -21,12 +22,14 @@ public final class Catalog implements AutoCloseable {
     private final Flushes flushes = new Flushes();
     private final Pins pins = new Pins();
     private final Costs costs = new Costs();
+    private final Moments moments;
     private final Freshness freshness;
     private final SystemTables systemTables;
 
     public Catalog(Path file, Clock clock) {
         store = CatalogStore.open(file, Timelines::follow);
         vitals = new Vitals(clock);
+        moments = new Moments(store, pins, clock);
         freshness = new Freshness(store, vitals);
         systemTables = new SystemTables(store, vitals, freshness, costs);
         HistoryTables.register(systemTables, vitals, costs);
@@ -49,7 +52,11 @@ public final class Catalog implements AutoCloseable {
     }
 
     public ReadCatalog reads() {
-        return new ReadPlanner(store, vitals, pins, systemTables);
+        return new ReadPlanner(store, vitals, pins, moments, systemTables);
+    }
+
+    public Moments moments() {
+        return moments;
     }
 
     public IngestCatalog ingest() {

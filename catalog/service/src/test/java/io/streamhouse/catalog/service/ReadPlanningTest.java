@@ -28,6 +28,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -198,5 +199,54 @@ class ReadPlanningTest {
                 () -> shop.catalog
                         .reads()
                         .table(Session.of(new Principal("admin", "other")), new TableReference("shop", "orders")));
+    }
+
+    @Test
+    void aSessionWithABoundNeverGoesBackInTime() {
+        Table orders = shop.live("orders");
+        shop.tier(orders, Tier.WARM);
+        shop.pass(10);
+        shop.cut(Map.of(orders, 5L));
+        Session tight = Session.of(Fixture.ADMIN).withSchema("shop").withFreshness(Duration.ofSeconds(1));
+        Session loose = tight.withFreshness(Duration.ofHours(1));
+        assertThat(plan(loose).get(0).tier()).isEqualTo(Tier.WARM);
+        assertThat(plan(tight.after(plan(tight)).withFreshness(Duration.ofHours(1)))
+                        .get(0)
+                        .tail()
+                        .to()
+                        .offset())
+                .isEqualTo(5);
+    }
+
+    @Test
+    void aMomentKeepsItsCutAndItsSnapshotsUntilItLapses() {
+        Table orders = shop.live("orders");
+        long snapshot = shop.tier(orders, Tier.WARM).id();
+        Session held = Session.of(Fixture.ADMIN)
+                .withSchema("shop")
+                .withMoment(shop.catalog.moments().hold(Fixture.ADMIN));
+        shop.cut(Map.of(orders, 5L));
+        shop.tier(orders, Tier.WARM);
+        assertThat(plan(held).get(0).tail().to().offset()).isZero();
+        Supplier<List<Long>> pinned = () -> shop.catalog
+                .tiering()
+                .reportLake(
+                        orders.lake().id(),
+                        shop.catalog.store().image().lakeOf(orders).state());
+        assertThat(pinned.get()).containsExactly(snapshot);
+        assertFails(
+                ErrorCode.NOT_FOUND,
+                "lapsed",
+                () -> plan(Session.of(new Principal("other", "default")).withMoment(held.moment())));
+        shop.pass(121);
+        shop.catalog.moments().sweep();
+        assertThat(pinned.get()).isEmpty();
+        assertFails(ErrorCode.NOT_FOUND, "lapsed", () -> plan(held));
+    }
+
+    private List<ReadPlan> plan(Session session) {
+        try (QueryPlan plan = shop.catalog.reads().plan(session, List.of(new TableReference(null, "orders")))) {
+            return plan.tables();
+        }
     }
 }

@@ -42,7 +42,7 @@ public final class Pins {
                 pins.add(new Pin(plan.table().lake().id(), snapshot.id()));
             }
         }
-        pins.forEach(pin -> readers.merge(pin, 1, Integer::sum));
+        Runnable release = hold(pins);
         return new QueryPlan() {
             @Override
             public List<ReadPlan> tables() {
@@ -56,9 +56,15 @@ public final class Pins {
 
             @Override
             public void close() {
-                release(pins);
+                release.run();
             }
         };
+    }
+
+    /** Keeps the snapshots until what this returns is run. */
+    synchronized Runnable hold(List<Pin> pins) {
+        pins.forEach(pin -> readers.merge(pin, 1, Integer::sum));
+        return () -> release(pins);
     }
 
     private synchronized void release(List<Pin> pins) {

@@ -40,9 +40,11 @@ public final class ReadPlanner implements ReadCatalog {
     private final CatalogStore store;
     private final Vitals vitals;
     private final Pins pins;
+    private final Moments moments;
     private final SystemTables systemTables;
 
-    public ReadPlanner(CatalogStore store, Vitals vitals, Pins pins, SystemTables systemTables) {
+    public ReadPlanner(CatalogStore store, Vitals vitals, Pins pins, Moments moments, SystemTables systemTables) {
+        this.moments = moments;
         this.store = store;
         this.vitals = vitals;
         this.pins = pins;
@@ -54,20 +56,23 @@ public final class ReadPlanner implements ReadCatalog {
         List<TableReference> all = Stream.concat(
                         references.stream(), histories.stream().map(HistoryRequest::table))
                 .toList();
+        String moment = session.moment();
+        Image held = moment == null ? null : moments.image(session.principal(), moment);
         store.await(
-                image -> all.stream()
-                                .allMatch(each -> Names.resolve(image, session, each)
-                                                .table()
-                                                .state()
-                                        != Table.State.COPYING)
-                        && histories.stream().noneMatch(each -> isDue(image, session, each)),
+                image -> held != null
+                        || (all.stream()
+                                        .allMatch(each -> Names.resolve(image, session, each)
+                                                        .table()
+                                                        .state()
+                                                != Table.State.COPYING)
+                                && histories.stream().noneMatch(each -> isDue(image, session, each))),
                 COPY_WAIT_MILLIS);
         // History is read at the latest cut, and so must the other tables of its source be.
         Session settings = histories.isEmpty() || session.freshness() == null || session.tier() != null
                 ? session
-                : new Session(session.principal(), session.schema(), Tier.HOT, session.freshness());
+                : session.withTier(Tier.HOT);
         return pins.pin(() -> {
-            Image image = store.image();
+            Image image = held == null ? store.image() : held;
             return new Pins.Plans(
                     plan(image, settings, references),
                     histories.stream()
@@ -143,7 +148,9 @@ public final class ReadPlanner implements ReadCatalog {
         long oldest = oldestAllowedMicros(first, bound);
         Optional<List<ReadPlan>> plans = session.tier() == Tier.HOT
                 ? Optional.of(choice.freshest()).filter(freshest -> choice.latestMicros() >= oldest)
-                : choice.cheapest(oldest);
+                : choice.cheapest(Math.max(
+                        oldest,
+                        Math.min(choice.latestMicros(), session.seen().getOrDefault(first.sourceId(), oldest))));
         return plans.orElseThrow(() -> tooOld(
                 first,
                 Tier.HOT,
@@ -191,7 +198,9 @@ public final class ReadPlanner implements ReadCatalog {
 
     @Override
     public Table table(Session session, TableReference reference) {
-        return Names.resolve(store.image(), session, reference).table();
+        String moment = session.moment();
+        Image image = moment == null ? store.image() : moments.image(session.principal(), moment);
+        return Names.resolve(image, session, reference).table();
     }
 
     @Override
