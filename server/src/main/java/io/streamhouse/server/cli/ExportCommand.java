@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.server.config.ScriptText;
 import io.streamhouse.sql.syntax.Script;
 import java.io.BufferedWriter;
 import java.io.IOException;

@@ -2,6 +2,7 @@ package io.streamhouse.server.cli;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.server.config.ScriptText;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;

@@ -3,7 +3,6 @@ package io.streamhouse.server.config;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Spelling;
 import io.streamhouse.catalog.StreamhouseException;
-import io.streamhouse.server.cli.ScriptText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

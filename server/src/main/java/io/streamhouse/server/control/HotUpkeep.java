@@ -6,9 +6,9 @@ import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.table.Tier;
 import io.streamhouse.storage.hot.HotStore;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -29,12 +29,12 @@ public final class HotUpkeep {
     private final Supplier<Image> catalog;
     private final HotStore hot;
     private final Duration retention;
-    private final Clock clock;
+    private final InstantSource clock;
     private final Map<Long, Instant> unusedSince = new HashMap<>();
     private final Map<Long, Mark> marks = new HashMap<>();
 
     /** A change stays in the log for at least {@code retention} after it has reached the lake. */
-    public HotUpkeep(Supplier<Image> catalog, HotStore hot, Duration retention, Clock clock) {
+    public HotUpkeep(Supplier<Image> catalog, HotStore hot, Duration retention, InstantSource clock) {
         this.catalog = catalog;
         this.hot = hot;
         this.retention = retention;

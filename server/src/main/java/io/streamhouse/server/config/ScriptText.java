@@ -1,4 +1,4 @@
-package io.streamhouse.server.cli;
+package io.streamhouse.server.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -21,7 +21,7 @@ public final class ScriptText {
 
     private ScriptText() {}
 
-    static String read(Path file) {
+    public static String read(Path file) {
         try (InputStream input = Files.newInputStream(file)) {
             return read(input, file.toString());
         } catch (IOException e) {
