@@ -100,7 +100,9 @@ class MySqlTypesIT {
                 "CREATE TABLE t (id int PRIMARY KEY, e enum('a', '🚗', 'why?'), s set('a', '🚲', 'c')); INSERT INTO t VALUES (1, 2, 1)")) {
             replica.start();
             replica.write("INSERT INTO t VALUES (2, 2, 5), (3, 3, 7)");
-            replica.assertSame("SELECT * FROM t ORDER BY id");
+            replica.assertRows(
+                    "SELECT e, s FROM t ORDER BY id",
+                    List.of(List.of("🚗", "a"), List.of("🚗", "a,c"), List.of("why?", "a,🚲,c")));
         }
     }
 

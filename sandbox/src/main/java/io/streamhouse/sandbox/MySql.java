@@ -38,6 +38,9 @@ public final class MySql implements AutoCloseable {
     private final Sandbox sandbox;
     private final String password = UUID.randomUUID().toString().replace("-", "");
     private final List<String> settings = new ArrayList<>(List.of(
+            // Some builds have other defaults than these.
+            "character_set_server=utf8mb4",
+            "collation_server=utf8mb4_0900_ai_ci",
             "mysqlx=OFF",
             "secure_file_priv=NULL",
             "sync_binlog=0",
