@@ -91,7 +91,7 @@ public final class Eraser {
                 replace(table, plan.schema(), volume, erased, checkCancelled);
             }
             catalog.erasures().release();
-            awaitDeletion(replaced, checkCancelled);
+            awaitDeletion(table, replaced, checkCancelled);
             lakes.keySet().removeAll(image().lakes().keySet());
             lakes.values().forEach(lake -> forget.accept(lake.target()));
         } finally {
@@ -140,7 +140,7 @@ public final class Eraser {
     }
 
     /** Also of what earlier statements left: a copy that was given up, or a generation that a TRUNCATE ended. */
-    private void awaitDeletion(Generation replaced, Runnable checkCancelled) {
+    private void awaitDeletion(Table table, Generation replaced, Runnable checkCancelled) {
         Set<Long> retired = image().lakes().values().stream()
                 .filter(LakeRecord::retired)
                 .map(lake -> lake.target().id())
@@ -149,6 +149,8 @@ public final class Eraser {
         storage.hot().drop(replaced.id());
         Set<Long> unused = new HashSet<>(storage.hot().generations());
         unused.removeAll(image().generationsInUse());
+        // Whose they were is not known, but ids only grow.
+        unused.removeIf(generation -> generation < table.id());
         await(() -> Collections.disjoint(unused, storage.hot().generations()), checkCancelled);
     }
 

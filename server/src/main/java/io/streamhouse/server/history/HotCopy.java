@@ -48,10 +48,22 @@ final class HotCopy {
     }
 
     void run() {
-        Table table = plan.table();
-        boolean fed = !catalog.store().image().sourceOf(table).isNative();
         Generation next = catalog.erasures().newGeneration(plan.schema());
         storage.hot().create(next);
+        long end;
+        try {
+            end = fill(next);
+        } catch (StreamhouseException refusal) {
+            storage.hot().drop(next.id());
+            throw refusal;
+        }
+        catalog.erasures().replaceGeneration(plan.table(), copied, next, end);
+    }
+
+    /** Returns the offset at which it has the rows of the source's latest cut, with the writer held. */
+    private long fill(Generation next) {
+        Table table = plan.table();
+        boolean fed = !catalog.store().image().sourceOf(table).isNative();
         HotWriter writer = storage.hot().table(next).writer();
         long position = requireNonNull(plan.tail()).position();
         try (Stream<RowChange> rows = storage.of(plan, checkCancelled)) {
@@ -69,7 +81,7 @@ final class HotCopy {
         writer.flush();
         catalog.erasures().holdWriter(table.sourceId());
         catchUp(writer);
-        catalog.erasures().replaceGeneration(table, copied, next, writer.flush());
+        return writer.flush();
     }
 
     private void catchUp(HotWriter writer) {
