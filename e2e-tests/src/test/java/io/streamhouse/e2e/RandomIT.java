@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.streamhouse.e2e.random.Application;
 import io.streamhouse.e2e.random.Dice;
 import io.streamhouse.e2e.random.Judge;
+import io.streamhouse.e2e.random.MySqlApplication;
 import io.streamhouse.e2e.random.PostgresApplication;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,6 +28,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class RandomIT {
     private static final int ROUNDS = Integer.getInteger("streamhouse.random.rounds", 3);
+    private static final String DATABASES = System.getProperty("streamhouse.random.databases", "postgres,mysql");
     private static final int STEPS = Integer.getInteger("streamhouse.random.steps", 60);
 
     /** What goes wrong in a round. The first three come first, so that a short run has them. */
@@ -57,7 +59,15 @@ class RandomIT {
             throws SQLException, IOException, InterruptedException, ExecutionException {
         Dice dice = new Dice(seed);
         try {
-            applications.add(new PostgresApplication(dice.split(), Shared.postgres(), "pg" + seed));
+            Dice forPostgres = dice.split();
+            Dice forMySql = dice.split();
+            if (DATABASES.contains("postgres")) {
+                applications.add(new PostgresApplication(forPostgres, Shared.postgres(), "pg" + seed));
+            }
+            if (DATABASES.contains("mysql")) {
+                applications.add(new MySqlApplication(forMySql, Shared.mysql(), "my" + seed));
+            }
+            assertThat(applications).as("the databases in " + DATABASES).isNotEmpty();
             for (Application application : applications) {
                 application.begin();
                 judges.add(

@@ -155,7 +155,8 @@ public final class Judge implements AutoCloseable {
     }
 
     private static String spell(String text, Form form, boolean list) {
-        if (text == null) {
+        // MySQL's zero date arrives as NULL.
+        if (text == null || (form == Form.MOMENT && text.matches("0000-00-00[ 0:.]*"))) {
             return "NULL";
         }
         if (!list) {
