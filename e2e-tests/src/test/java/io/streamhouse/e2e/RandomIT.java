@@ -84,6 +84,7 @@ class RandomIT {
                     .as("faults with seed %d", seed)
                     .isEmpty();
             assertThat(applications).allMatch(Application::wasMostlyAccepted);
+            assertThat(judges).allMatch(Judge::hasRecalled);
         } finally {
             cleanUp(seed);
         }
@@ -133,6 +134,7 @@ class RandomIT {
         }
         if (thoroughly) {
             judges.forEach(judge -> judge.verify(true));
+            judges.forEach(Judge::recall);
         }
     }
 

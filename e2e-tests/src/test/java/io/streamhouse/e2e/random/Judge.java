@@ -8,9 +8,12 @@ import io.streamhouse.e2e.Reply;
 import io.streamhouse.e2e.Streamhouse;
 import io.streamhouse.e2e.random.SourceTable.Field;
 import java.sql.SQLException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** One source over an application's database, and all the ways in which it was seen to be wrong. */
@@ -18,11 +21,15 @@ public final class Judge implements AutoCloseable {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Set<String> PASSING = Set.of("TABLE_NOT_READY", "TABLE_NOT_FOUND", "TABLE_REFUSED");
 
+    private static final int MOST_RECALLED = 30;
+
     private final Streamhouse house;
     private final Application application;
     private final String name;
     private final List<String> faults = new ArrayList<>();
+    private final List<Memory> memories = new ArrayList<>();
     private long transactions;
+    private int recalled;
 
     /** Creates the source. */
     public Judge(Streamhouse house, Application application, String lake, String options) {
@@ -94,14 +101,18 @@ public final class Judge implements AutoCloseable {
             }
             for (SourceTable table : tables) {
                 String place = table.name() + " on the " + tier + " tier";
-                attempt(
-                        place,
-                        Set.of(),
-                        () -> compare(
-                                place,
-                                table,
-                                house.sql(
-                                        "SELECT * FROM " + quote(table.name()), Map.of("schema", name, "tier", tier))));
+                attempt(place, Set.of(), () -> {
+                    Reply reply =
+                            house.sql("SELECT * FROM " + quote(table.name()), Map.of("schema", name, "tier", tier));
+                    compare(place, table, reply);
+                    if (tier.equals("hot")) {
+                        memories.add(new Memory(
+                                table.name(),
+                                Instant.now().truncatedTo(ChronoUnit.MICROS),
+                                reply,
+                                application.journal().length()));
+                    }
+                });
             }
         });
     }
@@ -123,16 +134,51 @@ public final class Judge implements AutoCloseable {
             selection.add(
                     arrayAsText(type, types.get(index)) ? column : type.read().formatted(column));
         }
-        List<String> missing = spell(
+        List<String> expected = spell(
                 application.query(
                         "SELECT " + String.join(", ", selection) + " FROM " + application.quote(table.name())),
                 fields,
                 types);
-        List<String> extra = spell(reply.rows(), fields, types);
+        difference(expected, spell(reply.rows(), fields, types))
+                .ifPresent(text -> fault(place + " " + reply.columns() + types + " " + text));
+    }
+
+    static Optional<String> difference(List<String> expected, List<String> actual) {
+        List<String> missing = new ArrayList<>(expected);
+        List<String> extra = new ArrayList<>(actual);
         extra.removeIf(missing::remove);
-        if (!missing.isEmpty() || !extra.isEmpty()) {
-            fault(place + " " + reply.columns() + types + " lacks " + some(missing) + " and has " + some(extra));
+        return missing.isEmpty() && extra.isEmpty()
+                ? Optional.empty()
+                : Optional.of("lacks " + some(missing) + " and has " + some(extra));
+    }
+
+    /** The latest states that were compared read back as of their times, but for gaps, and no version is skipped. */
+    public void recall() {
+        for (Memory memory : memories.stream()
+                .skip(Math.max(0, memories.size() - MOST_RECALLED))
+                .filter(each -> each.stillApplies(application))
+                .toList()) {
+            String place = memory.table() + " as of " + memory.time();
+            attempt(place, Set.of("TIME_NOT_KEPT"), () -> {
+                Reply past = sql("SELECT * FROM " + quote(memory.table()) + " FOR SYSTEM_TIME AS OF TIMESTAMPTZ '"
+                        + memory.time() + "'");
+                memory.contradiction(past, application).ifPresent(text -> fault(place + " " + text));
+                recalled++;
+            });
         }
+        attempt("the history of transactions", Set.of(), () -> {
+            Reply breaks = sql("""
+        SELECT n, _valid_from, lag(n) OVER ordered AS n_before, lag(_valid_to) OVER ordered AS end_before FROM "closed$history"
+        WINDOW ordered AS (ORDER BY _valid_from) QUALIFY _valid_from < end_before OR (_valid_from = end_before AND n - n_before NOT IN (0, 1))""");
+            if (!breaks.rows().isEmpty()) {
+                fault("the history of transactions breaks at " + breaks.rows());
+            }
+        });
+    }
+
+    /** Whether any past state was there to be compared. */
+    public boolean hasRecalled() {
+        return recalled > 0;
     }
 
     private static boolean arrayAsText(SourceType type, String here) {
