@@ -29,6 +29,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class RandomIT {
     private static final int ROUNDS = Integer.getInteger("streamhouse.random.rounds", 3);
     private static final String DATABASES = System.getProperty("streamhouse.random.databases", "postgres,mysql");
+    private static final int ENOUGH_FAULTS = 8;
     private static final int STEPS = Integer.getInteger("streamhouse.random.steps", 60);
 
     /** What goes wrong in a round. The first three come first, so that a short run has them. */
@@ -75,7 +76,7 @@ class RandomIT {
                 judges.add(new Judge(house, application, "paimon", "warm = '1s'"));
             }
             List<Trouble> troubles = List.of(Trouble.values());
-            for (int round = 0; round < ROUNDS && faults().isEmpty(); round++) {
+            for (int round = 0; round < ROUNDS && faults().size() < ENOUGH_FAULTS; round++) {
                 play(round < 3 ? troubles.get(round) : dice.of(troubles), dice.split());
                 judge(round == ROUNDS - 1 || dice.oneIn(4));
             }

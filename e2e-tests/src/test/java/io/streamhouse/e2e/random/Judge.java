@@ -248,6 +248,7 @@ public final class Judge implements AutoCloseable {
 
     private void fault(String text) {
         application.note("FAULT in " + name);
+        System.err.println("Fault in " + name + ": " + text);
         faults.add(name + ": " + text);
     }
 
