@@ -55,6 +55,7 @@ public final class Verifier {
     }
 
     private record Verdict(
+            TableName name,
             State state,
             Comparison.@Nullable Outcome outcome,
             @Nullable String error) {}
@@ -102,8 +103,7 @@ public final class Verifier {
                     .map(TableRecord::table)
                     .filter(wanted)
                     .sorted(SystemTables.BY_NAME)
-                    .forEachOrdered(
-                            table -> run.verdict(table.id()).ifPresent(verdict -> add(rows, table.name(), verdict)));
+                    .forEachOrdered(table -> run.verdict(table.id()).ifPresent(verdict -> add(rows, verdict)));
             SystemTable built = rows.build();
             return Result.of(built.columns(), built.rows());
         } finally {
@@ -111,7 +111,8 @@ public final class Verifier {
         }
     }
 
-    private static void add(Rows rows, TableName name, Verdict verdict) {
+    private static void add(Rows rows, Verdict verdict) {
+        TableName name = verdict.name();
         Comparison.Outcome found = verdict.outcome();
         rows.add(
                 name.table(),
@@ -153,15 +154,15 @@ public final class Verifier {
                 Table table = record.table();
                 if (table.state() != Table.State.LIVE) {
                     State state = table.state() == Table.State.COPYING ? State.COPYING : State.REFUSED;
-                    return Optional.of(new Verdict(state, null, table.error()));
+                    return Optional.of(new Verdict(table.name(), state, null, table.error()));
                 }
                 if (attempt == ATTEMPTS) {
-                    return Optional.of(new Verdict(State.UNVERIFIED, null, obstacle));
+                    return Optional.of(new Verdict(table.name(), State.UNVERIFIED, null, obstacle));
                 }
                 try {
                     Comparison.Outcome found = compare(table);
-                    return Optional.of(
-                            new Verdict(found.differingRows() == 0 ? State.EQUAL : State.DIFFERS, found, null));
+                    return Optional.of(new Verdict(
+                            table.name(), found.differingRows() == 0 ? State.EQUAL : State.DIFFERS, found, null));
                 } catch (TableReader.Changed | LogLostException e) {
                     obstacle = e.getMessage();
                     catchUp();
@@ -190,7 +191,7 @@ public final class Verifier {
                             columns,
                             row -> comparison.sourceRow(present(columns, row)),
                             cancellation::check);
-                    addChanges(plan, columns, comparison);
+                    addChanges(table, plan, columns, comparison);
                     return comparison.finish(bracket, cancellation::check);
                 }
             }
@@ -207,16 +208,17 @@ public final class Verifier {
         }
 
         /** Those from the plan's cut to one that lies after the source's snapshot. */
-        private void addChanges(ReadPlan plan, List<Column> columns, Comparison comparison) {
+        private void addChanges(Table table, ReadPlan plan, List<Column> columns, Comparison comparison) {
             ReadPlan.Tail tail = requireNonNull(plan.tail());
             Image image = catchUp();
-            TableRecord now = image.tables().get(plan.table().id());
-            TablePoint point =
-                    image.cut(source.id()).cut().tables().get(plan.table().id());
+            TableRecord now = image.tables().get(table.id());
+            TablePoint point = image.cut(source.id()).cut().tables().get(table.id());
+            // Both sides were read by name, which a swap gives to another table.
             if (now == null
                     || point == null
+                    || !now.table().name().equals(table.name())
                     || !tail.generation().equals(now.table().generation())) {
-                throw new TableReader.Changed("it was altered, emptied or copied again while it was compared");
+                throw new TableReader.Changed("it was altered, renamed, emptied or copied again while it was compared");
             }
             Changelog.read(hot.table(tail.generation()), tail.to().offset(), point, change -> {
                 Version before = change.before();
