@@ -231,6 +231,7 @@ class KafkaIT {
         assertThat(house.sql(query).rows()).hasToString("[[1], [3]]");
         house.sql("RESYNC TABLE events.stock");
         assertThat(synced(query)).isEqualTo("[[8]]");
+        assertThat(house.refusal("VERIFY events").getMessage()).contains("no tables to compare with");
         assertThat(house.refusal("ALTER SOURCE events SET (key = 'other')").getMessage())
                 .contains("fixed");
         assertThat(house.refusal("ALTER SOURCE events SET (lake = 'paimon')").getMessage())

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  */
 public abstract class Application implements AutoCloseable {
     private static final int CALM_TABLES = 3;
-    private static final int MOST_TABLES = 8;
+    private static final int MOST_TABLES = 9;
     private static final List<String> TALLIES = List.of("opened", "closed");
 
     final Dice dice;
@@ -81,6 +81,10 @@ public abstract class Application implements AutoCloseable {
         while (tables.size() < 2 * CALM_TABLES) {
             String name = tables.size() < CALM_TABLES ? SourceTable.CALM + tables.size() : freshName();
             create(name, tables.size() % CALM_TABLES != 0).forEach(text -> run(session, text));
+            tables = tables();
+        }
+        while (tables.stream().noneMatch(SourceTable::gentle)) {
+            create(SourceTable.GENTLE, true).forEach(text -> run(session, text));
             tables = tables();
         }
         for (SourceTable table : tables) {
@@ -178,12 +182,18 @@ public abstract class Application implements AutoCloseable {
     }
 
     private String value(Field field) {
-        return !field.inKey() && dice.oneIn(6) ? "NULL" : field.type().literal().apply(dice);
+        return !field.inKey() && !field.type().generated() && dice.oneIn(6)
+                ? "NULL"
+                : field.type().literal().apply(dice);
     }
 
     private List<String> schemaChange() {
-        List<SourceTable> restless =
-                tables.stream().filter(table -> !table.calm()).toList();
+        if (dice.oneIn(3)) {
+            return alter(tables.stream().filter(SourceTable::gentle).findAny().orElseThrow());
+        }
+        List<SourceTable> restless = tables.stream()
+                .filter(table -> !table.calm() && !table.gentle())
+                .toList();
         if (restless.size() < 2 || (tables.size() < MOST_TABLES && dice.oneIn(12))) {
             return create(freshName(), !dice.oneIn(4));
         }

@@ -13,6 +13,9 @@ import java.util.stream.Collectors;
  * says which type was drawn for it.
  */
 public final class MySqlApplication extends Application {
+    /** Cases of {@link #alter}. */
+    private static final List<Integer> GENTLE_CHANGES = List.of(0, 1, 3, 4, 5, 6, 7, 10, 18, 19);
+
     private final MySql mysql;
 
     public MySqlApplication(Dice dice, MySql mysql, String database) {
@@ -104,8 +107,8 @@ public final class MySqlApplication extends Application {
         String place = dice.of(
                 "", "", " FIRST", " AFTER " + quote(dice.of(table.fields()).name()));
         String addition = "ADD " + definition(dice.name(), drawType(), false) + place;
-        boolean droppable = table.fields().size() > 1;
-        return switch (dice.below(20)) {
+        boolean droppable = table.fields().size() > 1 && !(table.gentle() && field.inKey());
+        return switch (table.gentle() ? dice.of(GENTLE_CHANGES) : dice.below(20)) {
             case 0, 1 -> List.of(alter + (droppable ? "DROP " + column : addition));
             case 2 -> {
                 String again = "ADD " + definition(field.name(), dice.oneIn(2) ? drawType() : field.type(), false);
@@ -166,7 +169,7 @@ public final class MySqlApplication extends Application {
         String copy = quote("_" + table.name() + "_new");
         String old = quote("_" + table.name() + "_old");
         String columns = names(table.fields().stream()
-                .filter(field -> !field.type().sql().contains(" AS "))
+                .filter(field -> !field.type().generated())
                 .toList());
         return List.of(
                 "CREATE TABLE " + copy + " LIKE " + name,

@@ -11,6 +11,9 @@ import java.util.stream.Collectors;
 
 /** What an application may do in Postgres. It leaves every table with a replica identity, so none may be refused. */
 public final class PostgresApplication extends Application {
+    /** Cases of {@link #alter}. */
+    private static final List<Integer> GENTLE_CHANGES = List.of(0, 1, 2, 3, 5, 6, 11, 13, 18, 19);
+
     private final Postgres postgres;
 
     public PostgresApplication(Dice dice, Postgres postgres, String database) {
@@ -110,7 +113,7 @@ public final class PostgresApplication extends Application {
 
     @Override
     List<String> alter(SourceTable table) {
-        if (table.partitioned() && dice.oneIn(2)) {
+        if (table.partitioned() && !table.gentle() && dice.oneIn(2)) {
             return changePartitions(table);
         }
         String alter = "ALTER TABLE " + quote(table.name()) + " ";
@@ -120,7 +123,7 @@ public final class PostgresApplication extends Application {
         String add = alter + "ADD " + definition(dice.name(), type);
         boolean droppable = !field.inKey() && table.fields().size() > 1;
         String retype = alter + "ALTER " + column + " DROP DEFAULT, ALTER " + column + " TYPE ";
-        return switch (dice.below(20)) {
+        return switch (table.gentle() ? dice.of(GENTLE_CHANGES) : dice.below(20)) {
             case 0, 1 -> List.of(droppable ? alter + "DROP " + column : add);
             case 2 ->
                 droppable

@@ -28,6 +28,10 @@ record SourceType(
         return new SourceType(sql, here, form, literal, expression, keyable, wider);
     }
 
+    boolean generated() {
+        return sql.contains(" AS ");
+    }
+
     SourceType neverKey() {
         return new SourceType(sql, here, form, literal, read, false, wider);
     }
