@@ -27,14 +27,15 @@ import org.junit.jupiter.params.provider.MethodSource;
  * statements, though not how they fall in time; they are kept in {@code target/logs}.
  */
 class RandomIT {
-    private static final int ROUNDS = Integer.getInteger("streamhouse.random.rounds", 3);
+    private static final int ROUNDS = Integer.getInteger("streamhouse.random.rounds", 2);
     private static final String DATABASES = System.getProperty("streamhouse.random.databases", "postgres,mysql");
     private static final int ENOUGH_FAULTS = 8;
     private static final int STEPS = Integer.getInteger("streamhouse.random.steps", 60);
 
-    /** What goes wrong in a round. The first three come first, so that a short run has them. */
+    /** What goes wrong in a round. The first two come first, so that a short run has them. */
     private enum Trouble {
         VERIFY_MEANWHILE,
+        BOTH_CRASH,
         DATABASE_CRASH,
         KILL,
         NONE,
@@ -77,7 +78,7 @@ class RandomIT {
             }
             List<Trouble> troubles = List.of(Trouble.values());
             for (int round = 0; round < ROUNDS && faults().size() < ENOUGH_FAULTS; round++) {
-                play(round < 3 ? troubles.get(round) : dice.of(troubles), dice.split());
+                play(round < 2 ? troubles.get(round) : dice.of(troubles), dice.split());
                 judge(round == ROUNDS - 1 || dice.oneIn(4));
             }
             judges.forEach(Judge::readLog);
@@ -94,7 +95,7 @@ class RandomIT {
     private void play(Trouble trouble, Dice dice) throws InterruptedException, ExecutionException {
         List<Future<?>> work = new ArrayList<>();
         for (Application application : applications) {
-            int crashAt = trouble == Trouble.DATABASE_CRASH ? dice.below(STEPS) : -1;
+            int crashAt = trouble == Trouble.DATABASE_CRASH || trouble == Trouble.BOTH_CRASH ? dice.below(STEPS) : -1;
             application.note("a round with " + trouble);
             work.add(threads.submit(() -> {
                 application.work(STEPS, crashAt);
@@ -104,7 +105,7 @@ class RandomIT {
         Await.pause(Duration.ofMillis(dice.below(STEPS * 30)));
         switch (trouble) {
             case VERIFY_MEANWHILE -> judges.forEach(judge -> judge.verify(false));
-            case KILL -> house.restart();
+            case KILL, BOTH_CRASH -> house.restart();
             case SOURCE_PAUSE -> judges.forEach(judge -> judge.sql("ALTER SOURCE $source PAUSE"));
             case TIERING_PAUSE -> house.sql("ALTER TIERING PAUSE");
             case RESYNC -> judges.forEach(judge -> judge.resyncAnyTable(dice));
