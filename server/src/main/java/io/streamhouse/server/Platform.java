@@ -23,6 +23,7 @@ import io.streamhouse.server.history.Eraser;
 import io.streamhouse.server.http.HttpServer;
 import io.streamhouse.server.http.LoadRoutes;
 import io.streamhouse.server.iceberg.IcebergRoutes;
+import io.streamhouse.server.postgres.PostgresServer;
 import io.streamhouse.server.routes.CatalogRoutes;
 import io.streamhouse.server.routes.Metrics;
 import io.streamhouse.server.runtime.EmbeddedFlink;
@@ -68,6 +69,7 @@ import org.slf4j.LoggerFactory;
 /** Everything in one process, on loopback: ZooKeeper, Fluss, Flink, the catalog, the reconciler and the HTTP port. */
 public final class Platform implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Platform.class);
+    private static final int POSTGRES_OFFSET = 1;
     private static final int FLINK_WEB_OFFSET = 4;
     private static final int FLUSS_OFFSET = 10;
     private static final int PORTS = 20;
@@ -197,7 +199,7 @@ public final class Platform implements AutoCloseable {
                 catalog, eraser, queries::join, new Commands(catalog, reconciler, verifier, checkLocation));
         queries.complete(
                 own(new SqlService(storage, new NativeCommands(catalog, natives, commands), config.queries())));
-        http.serve(queries.join());
+        serve(http, queries.join(), catalog, config);
 
         LoadRoutes.add(http, natives, scratch.resolve("uploads"));
 
@@ -213,6 +215,11 @@ public final class Platform implements AutoCloseable {
         home.announce(url);
         ready = true;
         LOG.info("Streamhouse is ready at {}", url);
+    }
+
+    private void serve(HttpServer http, SqlService sql, Catalog catalog, Config config) throws IOException {
+        http.serve(sql);
+        own(PostgresServer.start(url.getPort() + POSTGRES_OFFSET, config.postgres(), catalog, sql, tokens::principal));
     }
 
     private FileStore openWarehouse(Catalog catalog, Config config, String warehouse) {

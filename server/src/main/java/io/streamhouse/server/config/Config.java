@@ -5,6 +5,7 @@ import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Locations;
 import io.streamhouse.catalog.Sizes;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.server.postgres.PostgresSettings;
 import io.streamhouse.sql.SqlLimits;
 import io.streamhouse.storage.file.S3Settings;
 import io.streamhouse.tiering.TieringSettings;
@@ -26,7 +27,8 @@ public record Config(
         long cacheBytes,
         Duration hotRetention,
         SqlLimits queries,
-        TieringSettings tiering) {
+        TieringSettings tiering,
+        PostgresSettings postgres) {
     static final List<String> KEYS = List.of(
             "warehouse",
             "s3.endpoint",
@@ -40,6 +42,9 @@ public record Config(
             "query.memory_limit",
             "query.spill_limit",
             "query.concurrency",
+            "postgres.connections",
+            "postgres.certificate",
+            "postgres.private_key",
             "tiering.writers",
             "maintenance.budget_percent",
             "maintenance.snapshot_grace",
@@ -72,7 +77,11 @@ public record Config(
                 // A running query may still need the log from the snapshot that it started on.
                 retention.compareTo(queries.queryTime()) < 0 ? queries.queryTime() : retention,
                 queries,
-                tiering);
+                tiering,
+                new PostgresSettings(
+                        values.number("postgres.connections", PostgresSettings.DEFAULT.connections(), 1, 1_000),
+                        values.path("postgres.certificate"),
+                        values.path("postgres.private_key")));
     }
 
     private static @Nullable String warehouse(@Nullable String text) {
@@ -100,6 +109,12 @@ public record Config(
         Duration duration(String key, Duration otherwise) {
             String value = text.get(key);
             return value == null ? otherwise : Durations.parse(key, value);
+        }
+
+        @Nullable
+        Path path(String key) {
+            String value = text.get(key);
+            return value == null ? null : Path.of(value);
         }
 
         long size(String key, long otherwise) {

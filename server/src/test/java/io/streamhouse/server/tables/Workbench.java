@@ -24,19 +24,19 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /** Native tables on the real catalog and query engine, over a hot tier in memory whose writes a test can watch. */
-final class Workbench implements AutoCloseable {
+public final class Workbench implements AutoCloseable {
     static final Session APP = new Session(new Principal("admin", "default"), "app", null, null);
 
-    final Catalog catalog;
+    public final Catalog catalog;
     final HotStore hot = watched(HotStore.class, new MemoryHotStore());
-    final SqlService sql;
+    public final SqlService sql;
     volatile NativeTables tables;
     /** Runs before each write to the hot tier. */
     volatile Runnable beforeWrite = () -> {};
 
     private final Path directory;
 
-    Workbench(Path directory) {
+    public Workbench(Path directory) {
         this.directory = directory;
         catalog = new Catalog(directory.resolve("catalog.db"), Clock.systemUTC());
         restart();
@@ -63,7 +63,7 @@ final class Workbench implements AutoCloseable {
     }
 
     /** The rows, with a comma between values and a semicolon between rows. */
-    String run(String script) {
+    public String run(String script) {
         return run(script, new Cancellation());
     }
 

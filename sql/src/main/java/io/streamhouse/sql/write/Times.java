@@ -19,6 +19,9 @@ final class Times {
     private static final Pattern MOMENT =
             Pattern.compile("(?<year>[+-]?\\d{4,7})-(?<month>\\d\\d?)-(?<day>\\d\\d?)(?:[T ]" + CLOCK
                     + " ?(?:Z|UTC|(?<zone>[+-]\\d\\d(?::?\\d\\d){0,2}))?)?");
+    /** JDBC drivers send a date with their own zone, which does not change the day. */
+    private static final Pattern ZONED_DATE = Pattern.compile("(\\S+) [+-]\\d\\d(?::\\d\\d){0,2}");
+
     private static final long MICROS_PER_SECOND = 1_000_000;
     private static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
 
@@ -36,7 +39,8 @@ final class Times {
                     ? (Object) (infinity * Integer.MAX_VALUE)
                     : (Object) (infinity * Long.MAX_VALUE);
         }
-        Matcher moment = MOMENT.matcher(text);
+        Matcher zoned = ZONED_DATE.matcher(text);
+        Matcher moment = MOMENT.matcher(type == Primitive.DATE && zoned.matches() ? zoned.group(1) : text);
         if (!moment.matches()) {
             return null;
         }

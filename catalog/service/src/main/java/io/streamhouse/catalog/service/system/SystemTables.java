@@ -70,13 +70,16 @@ public final class SystemTables {
                 this::maintenanceRows);
     }
 
-    /** Adds a table whose rows the catalog does not have itself. */
+    /** Adds a table whose rows the catalog does not have itself. One with a dot in its name is not listed. */
     public void register(String name, Function<Principal, SystemTable> reader) {
         readers.put(name, reader);
     }
 
     public List<String> names() {
-        return readers.keySet().stream().sorted().toList();
+        return readers.keySet().stream()
+                .filter(name -> !name.contains("."))
+                .sorted()
+                .toList();
     }
 
     public SystemTable read(Principal principal, String name) {
