@@ -22,7 +22,7 @@ public interface TieringCatalog extends LakePointers {
     /** Says why a lake table cannot be advanced, for the system tables. */
     void reportFailure(long lakeId, String error);
 
-    /** Says that the hot log no longer reaches back to the lake's cut, so that the table is copied again. */
+    /** Says that the hot log no longer reaches back to the lake's cut, so that the table is copied again, unless it is a topic's. */
     void reportLogLost(long generationId);
 
     /** Adds to the account of what a lake table has cost. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.streamhouse.catalog.cut.Cut;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.cut.LakeState;
+import io.streamhouse.catalog.ingest.SourceKind;
 import io.streamhouse.catalog.service.freshness.Lag;
 import io.streamhouse.catalog.service.history.Backlog;
 import io.streamhouse.catalog.service.history.Timelines;
@@ -144,6 +145,8 @@ final class TieringRules implements TieringCatalog {
         store.update(edit -> Timelines.lose(edit, generationId));
         store.update(edit -> edit.before().tables().values().stream()
                 .filter(each -> each.generationId() == generationId && !each.recopy())
+                // A topic may have deleted the messages of its table's rows, so only a user may have it read again.
+                .filter(each -> edit.before().sourceOf(each.table()).spec().kind() != SourceKind.KAFKA)
                 .forEach(each -> edit.put(each.withRecopy())));
     }
 

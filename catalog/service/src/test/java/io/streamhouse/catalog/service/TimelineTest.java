@@ -9,11 +9,17 @@ import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.cut.LakeState;
 import io.streamhouse.catalog.history.HistoryPlan;
 import io.streamhouse.catalog.history.HistoryRequest;
+import io.streamhouse.catalog.ingest.IngestCatalog;
+import io.streamhouse.catalog.ingest.Orders;
+import io.streamhouse.catalog.ingest.SourceKind;
+import io.streamhouse.catalog.ingest.SourceSpec;
+import io.streamhouse.catalog.ingest.Writer;
 import io.streamhouse.catalog.read.QueryPlan;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.LakeTarget;
 import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.Tier;
 import io.streamhouse.catalog.tiering.TieringCatalog;
 import io.streamhouse.catalog.tiering.TieringWork;
@@ -22,6 +28,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -226,5 +233,23 @@ class TimelineTest {
         try (QueryPlan plan = shop.catalog.reads().plan(Session.of(ADMIN), List.of(), List.of(request))) {
             return plan.histories().get(0);
         }
+    }
+
+    @Test
+    void aLostLogHasADatabaseCopiedAgainButNoTopicReadAgain() {
+        IngestCatalog ingest = shop.catalog.ingest();
+        SourceSpec spec = new SourceSpec("web", SourceKind.KAFKA, "kafka://h/clicks", List.of(), "", Map.of());
+        Writer topic = ingest.acquire(shop.catalog
+                        .sources()
+                        .create(ADMIN, spec, spec.url(), Map.of(), Set.of("web"))
+                        .id())
+                .writer();
+        Table clicks = ingest.startCopy(topic, new TableName("web", "clicks"), Fixture.SCHEMA, List.of());
+
+        tiering.reportLogLost(orders.generation().id());
+        tiering.reportLogLost(clicks.generation().id());
+
+        assertThat(ingest.awaitOrders(shop.writer, Orders.NONE, 0).recopy()).containsOnlyKeys(orders.id());
+        assertThat(ingest.awaitOrders(topic, Orders.NONE, 0).recopy()).isEmpty();
     }
 }
