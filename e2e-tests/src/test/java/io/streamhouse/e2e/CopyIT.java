@@ -48,4 +48,31 @@ class CopyIT {
                     .replace("100000", Long.toString(200000 + rows)));
         }
     }
+
+    @Test
+    void aCopyLetsStatementsThroughThatNeedTheWholeTable() {
+        try (Replica replica = new Replica("""
+                CREATE TABLE item (id int PRIMARY KEY, v int, manual text);
+                INSERT INTO item SELECT g, 0, NULL FROM generate_series(1, 40000) g;
+                CREATE TABLE note (v int); ALTER TABLE note REPLICA IDENTITY FULL;
+                INSERT INTO note SELECT g % 100 FROM generate_series(1, 40000) g""")) {
+            replica.sql("CREATE SOURCE $source FROM POSTGRES '" + replica.postgres.url(replica.name)
+                    + "' WITH (copy_rate = '200')");
+            for (String table : List.of("item", "note")) {
+                Await.until(
+                        table + " is being copied",
+                        () -> !replica.system("tables", table, "state", "copied_rows > 0")
+                                .isEmpty());
+            }
+            replica.write(
+                    "SET lock_timeout = '30s'; LOCK TABLE item; " + WRITES.replace("$n", "1"),
+                    "SET lock_timeout = '30s'; ALTER TABLE note ADD w int DEFAULT 1");
+            replica.sql("ALTER SOURCE $source SET (copy_rate = 'default')");
+
+            replica.assertSame("SELECT id, v FROM item ORDER BY id");
+            replica.assertSame("SELECT v, sum(w) FROM note GROUP BY v ORDER BY v");
+            assertThat(replica.house.logs()).contains("The copy of public.item gave way");
+            assertThat(replica.recopies("item")).isZero();
+        }
+    }
 }

@@ -14,6 +14,8 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Copies one table into a new generation, on a thread and a connection of its own, while the log runs on. Every change
@@ -39,6 +41,8 @@ public abstract class TableCopy<S, C> {
         }
     }
 
+    private static final Logger LOG = LoggerFactory.getLogger(TableCopy.class);
+
     private final IngestContext context;
     private final TableName name;
     private final Generation generation;
@@ -46,6 +50,7 @@ public abstract class TableCopy<S, C> {
     private final AtomicLong copiedRows = new AtomicLong();
     private volatile @Nullable Checkpoint checkpoint;
     private @Nullable Checkpoint resumed;
+    private boolean rereads;
     private @Nullable Throttle throttle;
     private long grantedRows;
     private volatile long estimatedRows;
@@ -66,6 +71,7 @@ public abstract class TableCopy<S, C> {
     /** Makes this the next attempt at a copy, whose changes have been held all along. */
     final void resumeFrom(Checkpoint earlier) {
         resumed = earlier;
+        rereads = true;
         checkpoint = earlier;
         copiedRows.set(earlier.rows());
         needsLog = true;
@@ -134,13 +140,22 @@ public abstract class TableCopy<S, C> {
             }
         }
         grantedRows--;
-        if (resumed == null) {
-            writer.insert(row, stamp);
-        } else {
+        if (rereads) {
             // An earlier attempt may have read the row before it moved.
             writer.put(row, stamp);
+        } else {
+            writer.insert(row, stamp);
         }
         copiedRows.incrementAndGet();
+    }
+
+    /** The copy has let go of its snapshot for the sake of the source, and carries on in another. Throws if it has no key. */
+    protected final void gaveWay() {
+        if (generation.schema().keyless()) {
+            throw new Overtaken("its copy gave way to a statement that waited for the table");
+        }
+        LOG.info("The copy of {} gave way to a statement that waited for the table", name);
+        rereads = true;
     }
 
     /** Lets a later writer carry on from here. Not for a table without a key, whose rows cannot be written twice. */

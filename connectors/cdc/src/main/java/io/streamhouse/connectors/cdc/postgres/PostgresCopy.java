@@ -13,14 +13,14 @@ import io.streamhouse.storage.cut.TableWriter;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashSet;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyOut;
 
-/** Publishes a table, waits for its writers, and reads it with {@code COPY} in one snapshot. */
+/** Publishes a table, waits for its writers, and reads it with {@code COPY}: in one snapshot, unless it is interrupted. */
 final class PostgresCopy extends TableCopy<TableShape, LoggedChange> {
     private static final long WRITERS_POLL_MILLIS = 50;
     private static final String TREE =
@@ -30,11 +30,18 @@ final class PostgresCopy extends TableCopy<TableShape, LoggedChange> {
     private final RowMapping mapping;
     private final PostgresUrl url;
 
+    /** The table whose blocks the cursor counts. */
+    private TableShape read;
+
+    private @Nullable BlockCursor cursor;
+    private @Nullable TableWriter writer;
+
     PostgresCopy(IngestContext context, PostgresUrl url, RowMapping mapping, Generation generation) {
         super(context, mapping.shape().name(), generation);
         this.context = context;
         this.url = url;
         this.mapping = mapping;
+        read = mapping.shape();
     }
 
     /** Asks the source's statistics how many rows there are, or guesses from the size. */
@@ -49,13 +56,25 @@ final class PostgresCopy extends TableCopy<TableShape, LoggedChange> {
 
     @Override
     protected Result<TableShape, LoggedChange> copy() throws SQLException, InterruptedException {
-        try (Link source = Link.open(url, Duration.ZERO)) {
-            onCancel(source::cancel);
-            return copy(source);
+        cursor = resumedAt(BlockCursor.class).orElse(null);
+        while (true) {
+            try (Link source = Link.open(url, Duration.ZERO)) {
+                onCancel(source::cancel);
+                lock(source);
+                LockWatch watch = LockWatch.start(url, source);
+                try (watch) {
+                    return copy(source);
+                } catch (SQLException e) {
+                    if (!watch.gaveWay()) {
+                        throw e;
+                    }
+                    gaveWay();
+                }
+            }
         }
     }
 
-    private Result<TableShape, LoggedChange> copy(Link source) throws SQLException, InterruptedException {
+    private void lock(Link source) throws SQLException, InterruptedException {
         publish(source);
         holdLog();
         // A transaction that wrote to the table before this point is missing from the log or from the spool, so the
@@ -65,37 +84,40 @@ final class PostgresCopy extends TableCopy<TableShape, LoggedChange> {
         // The lock comes before the snapshot, since TRUNCATE and rewrites make a table look empty to older snapshots.
         source.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; LOCK TABLE "
                 + mapping.shape().ownRows() + " IN ACCESS SHARE MODE");
+    }
+
+    private Result<TableShape, LoggedChange> copy(Link source) throws SQLException, InterruptedException {
         CopySnapshot snapshot = CopySnapshot.take(source);
         TableShape shape = confirmShape(source);
-        if (shape.membership() == 0) {
-            throw new Overtaken();
-        }
-        Optional<BlockCursor> resumed = resumedAt(BlockCursor.class);
+        BlockCursor resumed = cursor;
         // The blocks that were read must still be the same ones, and no rows may have come or gone unlogged.
-        if (resumed.isPresent()
-                && (shape.fileNode() != mapping.shape().fileNode()
-                        || !shape.partitions().equals(mapping.shape().partitions())
-                        || mapping.shape().outdatedBy(shape).isPresent())) {
+        if (shape.membership() == 0
+                || (resumed != null
+                        && (shape.fileNode() != read.fileNode()
+                                || !shape.partitions().equals(read.partitions())
+                                || read.outdatedBy(shape).isPresent()))) {
             throw new Overtaken();
         }
-        TableWriter writer = createWriter();
+        read = shape;
+        TableWriter rows = writer == null ? createWriter() : writer;
+        writer = rows;
         Stamp stamp = new Stamp(snapshot.position(), snapshot.timeMicros());
-        if (resumed.isPresent()) {
-            copyRows(source, resumed.get().writtenSince(), writer, stamp);
+        if (resumed != null) {
+            copyRows(source, resumed.writtenSince(), rows, stamp);
         }
         long blocks = blocks(source);
-        for (BlockCursor at = resumed.orElse(new BlockCursor(snapshot, 0)); at.block() < blocks; at = at.next()) {
-            copyRows(source, at.range(blocks), writer, stamp);
+        for (BlockCursor at = resumed == null ? new BlockCursor(snapshot, 0) : resumed;
+                at.block() < blocks;
+                at = at.next()) {
+            cursor = at;
+            copyRows(source, at.range(blocks), rows, stamp);
             if (at.next().block() < blocks) {
-                checkpoint(writer, mapping.with(shape), at.next());
+                checkpoint(rows, mapping.with(shape), at.next());
             }
         }
         source.execute("COMMIT");
-        writer.flush();
-        return new Result<>(
-                writer,
-                shape,
-                resumed.isEmpty() ? snapshot : new ResumedSnapshot(resumed.get().first(), snapshot));
+        rows.flush();
+        return new Result<>(rows, shape, resumed == null ? snapshot : new ResumedSnapshot(resumed.first(), snapshot));
     }
 
     private long blocks(Link source) throws SQLException {
