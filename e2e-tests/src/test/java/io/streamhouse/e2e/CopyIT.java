@@ -75,4 +75,46 @@ class CopyIT {
             assertThat(replica.recopies("item")).isZero();
         }
     }
+
+    @Test
+    void aCopyThatACascadeOvertakesStopsAtOnceAndSaysWhy() {
+        try (MySqlReplica replica = new MySqlReplica("""
+                CREATE TABLE cart (id int PRIMARY KEY); INSERT INTO cart VALUES (0), (1);
+                CREATE TABLE line (id int PRIMARY KEY, cart int, FOREIGN KEY (cart) REFERENCES cart (id) ON DELETE CASCADE);
+                INSERT INTO line WITH RECURSIVE s(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM s WHERE i < 900) SELECT i, i % 2 FROM s""")) {
+            replica.sql("CREATE SOURCE $source FROM MYSQL '" + replica.mysql.url(replica.name)
+                    + "' WITH (copy_rate = '2')");
+            Await.until(
+                    "the copy runs",
+                    () -> !replica.system("tables", "line", "state", "copied_rows > 0")
+                            .isEmpty());
+            replica.write("DELETE FROM cart WHERE id = 1");
+            Await.until(
+                    "a notice says why it starts over",
+                    () -> !replica.sql(
+                                    "SELECT 1 FROM sys.notices WHERE message LIKE '%$source.line has started over%cascaded%'")
+                            .rows()
+                            .isEmpty());
+            replica.sql("ALTER SOURCE $source SET (copy_rate = 'default')");
+            replica.assertSame("SELECT * FROM line ORDER BY id");
+        }
+    }
+
+    @Test
+    void aMySqlCopyLetsABackupFlushItsTable() {
+        try (MySqlReplica replica = new MySqlReplica("""
+                CREATE TABLE scan (id int PRIMARY KEY, page blob);
+                INSERT INTO scan WITH RECURSIVE s(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM s WHERE i < 500) SELECT i, repeat('x', 50000) FROM s""")) {
+            replica.sql("CREATE SOURCE $source FROM MYSQL '" + replica.mysql.url(replica.name)
+                    + "' WITH (copy_rate = '2')");
+            Await.until(
+                    "the copy runs",
+                    () -> !replica.system("tables", "scan", "state", "copied_rows > 0")
+                            .isEmpty());
+            replica.write("SET lock_wait_timeout = 30; FLUSH TABLES scan");
+            replica.sql("ALTER SOURCE $source SET (copy_rate = 'default')");
+            replica.assertSame("SELECT count(*), sum(id) FROM scan");
+            assertThat(replica.recopyReasons("scan")).anyMatch(reason -> reason.contains("gave way"));
+        }
+    }
 }

@@ -90,7 +90,8 @@ public abstract class TableCopy<S, C> {
         return new Progress.Copy(copiedRows.get(), estimatedRows);
     }
 
-    Optional<String> notice() {
+    /** Why the copy may be taking long. */
+    protected Optional<String> notice() {
         return waitingForWriters
                 ? Optional.of("The copy of " + name + " waits for transactions that have written to it to end.")
                 : Optional.empty();

@@ -9,7 +9,6 @@ import io.streamhouse.connectors.cdc.mysql.log.TableMap;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.Consumer;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Holds each change as a kind, a position and its bytes. A table map is written once for the rows that share it. */
@@ -22,11 +21,11 @@ final class HeldEvents implements HeldChanges<TableChange> {
 
     private final Consumer<byte[]> append;
     private final Consumer<Consumer<byte[]>> replay;
-    private final LongConsumer added;
+    private final Consumer<TableChange> added;
     private @Nullable TableMap table;
 
-    /** {@code added} is told the position of each change. */
-    HeldEvents(Consumer<byte[]> append, Consumer<Consumer<byte[]>> replay, LongConsumer added) {
+    /** {@code added} is told of each change. */
+    HeldEvents(Consumer<byte[]> append, Consumer<Consumer<byte[]>> replay, Consumer<TableChange> added) {
         this.added = added;
         this.append = append;
         this.replay = replay;
@@ -34,7 +33,7 @@ final class HeldEvents implements HeldChanges<TableChange> {
 
     @Override
     public void add(TableChange change) {
-        added.accept(change.position());
+        added.accept(change);
         if (change instanceof TableChange.Rows rows) {
             if (table == null || !Arrays.equals(table.bytes(), rows.table().bytes())) {
                 table = rows.table();

@@ -20,10 +20,7 @@ import io.streamhouse.storage.cut.DivergedException;
 import io.streamhouse.storage.cut.Stamp;
 import io.streamhouse.storage.cut.TableWriter;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -33,16 +30,12 @@ import org.jspecify.annotations.Nullable;
 final class MySqlCapture extends Capture<MySqlShape, MySqlMapping, TableChange> {
     /** A database, column, table or index that is gone, a lock's timeout, a deadlock, a killed statement, a table altered meanwhile. */
     private static final Set<Integer> PASSING_ERRORS = Set.of(1049, 1054, 1146, 1176, 1205, 1213, 1317, 1412);
-    /** A table whose copies are overtaken by everyday writes rests for this many times as long as the last one took. */
-    private static final int REST_PER_COPY = 4;
-
-    private static final Duration LONGEST_REST = Duration.ofMinutes(1);
 
     private final IngestContext context;
     private final MySqlServer server;
     private final MySqlLink link;
     private @Nullable MySqlCopy copy;
-    private Duration rest = Duration.ZERO;
+
     private @Nullable RowConverter converter;
     private byte @Nullable [] matched;
     private @Nullable ColumnChanges altering;
@@ -73,8 +66,7 @@ final class MySqlCapture extends Capture<MySqlShape, MySqlMapping, TableChange> 
 
     @Override
     protected MySqlCopy newCopy(MySqlMapping planned, Generation generation) {
-        copy = new MySqlCopy(context, server, planned, generation, rest);
-        rest = Duration.ZERO;
+        copy = new MySqlCopy(context, server, planned, generation, copy);
         altering = null;
         return copy;
     }
@@ -112,8 +104,8 @@ final class MySqlCapture extends Capture<MySqlShape, MySqlMapping, TableChange> 
                             again,
                             stamp));
         } else if (change instanceof TableChange.Unlogged unlogged) {
-            if (unlogged.routine() && snapshot != null) {
-                rest = Collections.min(List.of(requireNonNull(copy).took().multipliedBy(REST_PER_COPY), LONGEST_REST));
+            if (snapshot != null) {
+                requireNonNull(copy).overtakenBy(unlogged);
             }
             throw new DivergedException(unlogged.reason());
         } else if (change instanceof TableChange.Alter alter) {

@@ -14,12 +14,15 @@ import io.streamhouse.storage.cut.Stamp;
 import io.streamhouse.storage.cut.TableWriter;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a table in one snapshot. */
 final class MySqlCopy extends TableCopy<MySqlShape, TableChange> {
@@ -28,10 +31,18 @@ final class MySqlCopy extends TableCopy<MySqlShape, TableChange> {
     private static final int TRIES_BEFORE_LOCK = 40;
     private static final int DATABASE_DENIED = 1044;
 
+    /** A table whose copies are overtaken by everyday writes rests for this many times as long as the last one took. */
+    private static final int REST_PER_COPY = 4;
+
+    private static final Duration LONGEST_REST = Duration.ofMinutes(1);
+
     private final MySqlServer server;
     private final MySqlMapping planned;
     private final Duration delay;
+    private final Optional<String> whyAgain;
     private volatile Duration took = Duration.ZERO;
+    private volatile TableChange.@Nullable Unlogged lastUnlogged;
+    private volatile TableChange.@Nullable Unlogged overtakenBy;
     private long rows;
     /** The position of the last change that was held, and of the first one past {@link #watchedFrom}. */
     private long lastHeld;
@@ -39,20 +50,42 @@ final class MySqlCopy extends TableCopy<MySqlShape, TableChange> {
     private long firstHeld;
     private long watchedFrom;
 
-    /** It begins after the delay. */
-    MySqlCopy(IngestContext context, MySqlServer server, MySqlMapping planned, Generation generation, Duration delay) {
+    MySqlCopy(
+            IngestContext context,
+            MySqlServer server,
+            MySqlMapping planned,
+            Generation generation,
+            @Nullable MySqlCopy earlier) {
         super(context, planned.shape().name(), generation);
         this.server = server;
         this.planned = planned;
-        this.delay = delay;
+        whyAgain = Optional.ofNullable(earlier == null ? null : earlier.overtakenBy)
+                .filter(TableChange.Unlogged::routine)
+                .map(TableChange.Unlogged::reason);
+        delay = earlier == null || whyAgain.isEmpty()
+                ? Duration.ZERO
+                : Collections.min(List.of(earlier.took.multipliedBy(REST_PER_COPY), LONGEST_REST));
     }
 
-    Duration took() {
-        return took;
+    /** Its rows are of no use, since its snapshot may lack what this change did. */
+    void overtakenBy(TableChange.Unlogged change) {
+        overtakenBy = change;
     }
 
-    /** The log has a change to the table at the position. */
-    synchronized void held(long position) {
+    @Override
+    protected Optional<String> notice() {
+        return super.notice()
+                .or(() ->
+                        whyAgain.map(reason -> "The copy of " + planned.shape().name() + " has started over, since "
+                                + reason + ". It can only end in a lull between such changes."));
+    }
+
+    /** The log has this change to the table. */
+    synchronized void held(TableChange change) {
+        long position = change.position();
+        if (change instanceof TableChange.Unlogged unlogged) {
+            lastUnlogged = unlogged;
+        }
         lastHeld = position;
         if (position > watchedFrom) {
             firstHeld = Math.min(firstHeld, position);
@@ -116,6 +149,7 @@ final class MySqlCopy extends TableCopy<MySqlShape, TableChange> {
                     if (views.blocksDdl()) {
                         throw new Overtaken("its copy gave way to a statement that waited for the table");
                     }
+                    requireNotOvertaken(seen);
                     insert(writer, converter.copied(row), stamp);
                     if (inOrder && ++rows % ROWS_PER_CHECKPOINT == 0) {
                         checkpoint(writer, mapping, KeyCursor.at(seen, shape, row));
@@ -124,6 +158,15 @@ final class MySqlCopy extends TableCopy<MySqlShape, TableChange> {
         link.execute("COMMIT");
         writer.flush();
         return new Result<>(writer, shape, new ReadView(seen, view.position(), view.timeMicros()));
+    }
+
+    /** Reading on would only load the source. */
+    private void requireNotOvertaken(long seen) {
+        TableChange.Unlogged last = lastUnlogged;
+        if (last != null && last.position() > seen) {
+            overtakenBy(last);
+            throw new Overtaken(last.reason());
+        }
     }
 
     private void pause(MySqlLink link) throws InterruptedException {

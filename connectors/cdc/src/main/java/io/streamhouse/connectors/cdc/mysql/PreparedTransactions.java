@@ -28,7 +28,7 @@ final class PreparedTransactions implements AutoCloseable {
     HeldEvents start(String id, LogPlace place) {
         end(id).ifPresent(Prepared::close);
         Spool spool = new Spool(scratch);
-        HeldEvents changes = new HeldEvents(spool::append, spool::replay, position -> {});
+        HeldEvents changes = new HeldEvents(spool::append, spool::replay, change -> {});
         byId.put(id, new Prepared(place, spool, changes));
         return changes;
     }

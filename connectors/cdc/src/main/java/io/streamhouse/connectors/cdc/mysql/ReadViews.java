@@ -30,6 +30,7 @@ final class ReadViews implements AutoCloseable {
     private final Waiting waiting;
     private @Nullable MySqlLink watcher;
     private boolean watching = true;
+    private boolean seesThreads = true;
     private long watchedNanos = System.nanoTime();
 
     ReadViews(MySqlServer server, MySqlLink link, TableName table, Waiting waiting) {
@@ -106,7 +107,7 @@ final class ReadViews implements AutoCloseable {
         return pin(seen);
     }
 
-    /** Whether DDL waits for the snapshot to end, while every statement on the table queues behind it. Call it often. */
+    /** Whether DDL or a flush waits for the snapshot to end, while every statement on the table queues behind it. Call it often. */
     boolean blocksDdl() throws SQLException {
         if (!watching || System.nanoTime() - watchedNanos < WATCH_NANOS) {
             return false;
@@ -117,13 +118,31 @@ final class ReadViews implements AutoCloseable {
         }
         watchedNanos = System.nanoTime();
         return watching
-                && !watcher.query(
-                                "SELECT 1" + LOCKS
-                                        + " AND LOCK_STATUS = 'PENDING' AND LOCK_TYPE IN ('EXCLUSIVE', 'SHARED_NO_READ_WRITE')",
-                                row -> true,
-                                table.schema(),
-                                table.table())
-                        .isEmpty();
+                && (!watcher.query(
+                                        "SELECT 1" + LOCKS
+                                                + " AND LOCK_STATUS = 'PENDING' AND LOCK_TYPE IN ('EXCLUSIVE', 'SHARED_NO_READ_WRITE')",
+                                        row -> true,
+                                        table.schema(),
+                                        table.table())
+                                .isEmpty()
+                        || flushWaits(watcher));
+    }
+
+    /** It waits for running statements, not for a lock, and the server does not say for whose. */
+    private boolean flushWaits(MySqlLink other) throws SQLException {
+        try {
+            return seesThreads
+                    && !other.query(
+                                    "SELECT 1 FROM performance_schema.threads WHERE PROCESSLIST_STATE = 'Waiting for table flush'",
+                                    row -> true)
+                            .isEmpty();
+        } catch (SQLException e) {
+            if (MySqlErrors.isOutage(e)) {
+                throw e;
+            }
+            seesThreads = false;
+            return false;
+        }
     }
 
     @Override
