@@ -65,7 +65,7 @@ class CopyIT {
                                 .isEmpty());
             }
             replica.write(
-                    "SET lock_timeout = '30s'; LOCK TABLE item; " + WRITES.replace("$n", "1"),
+                    "SET lock_timeout = '30s'; BEGIN; LOCK TABLE item; " + WRITES.replace("$n", "1") + "; COMMIT",
                     "SET lock_timeout = '30s'; ALTER TABLE note ADD w int DEFAULT 1");
             replica.sql("ALTER SOURCE $source SET (copy_rate = 'default')");
 
