@@ -26,7 +26,8 @@ final class Bindings {
     private final List<Binding> bindings = new ArrayList<>();
     private final List<ReadPlan> plans = new ArrayList<>();
     private List<String> texts = List.of();
-    private @Nullable Tier tier;
+    private @Nullable QueryClock clock;
+ private @Nullable Tier tier;
     private long asOfMicros = Long.MAX_VALUE;
 
     Bindings(Set<String> commonTables) {
@@ -52,9 +53,7 @@ final class Bindings {
     }
 
     /** Replaces the query's own text by the first of these that DuckDB can bind. */
-    void runsAs(List<String> rewritten) {
-        texts = rewritten;
-    }
+    void runsAs(List<String> rewritten, @Nullable QueryClock stopped) { texts = rewritten; clock = stopped; }
 
     List<String> texts(String written) {
         return texts.isEmpty() ? List.of(written) : texts;
@@ -115,6 +114,9 @@ final class Bindings {
                 statements.add("CREATE VIEW " + view + " AS SELECT 1 AS none WHERE error("
                         + SqlText.string("The name " + name + " cannot be used at this place") + ")");
             }
+        }
+        if (clock != null) {
+            statements.addAll(clock.definitions(worker.schema(current)));
         }
         statements.add("USE " + worker.schema(current));
         Database.execute(worker.connection(), String.join("; ", statements));

@@ -51,7 +51,9 @@ final class HistoryBinder {
     private final Database database;
     private final Session session;
     private final QueryTree tree;
+    private final String text;
     private final @Nullable TemporalQuery temporal;
+    private @Nullable QueryClock clock;
     private final List<TableReference> current = new ArrayList<>();
 
     /** By the name of the view that answers each. */
@@ -64,6 +66,7 @@ final class HistoryBinder {
         this.database = database;
         this.session = session;
         this.tree = tree;
+ this.text = clauses.written();
         this.temporal = clauses.isEmpty() ? null : new TemporalQuery(clauses, tree.root(), tree::isTable);
         for (TableReference written : new LinkedHashSet<>(temporal == null ? tree.tables() : temporal.current())) {
             Ask.Suffix suffix = suffixOf(written);
@@ -109,6 +112,11 @@ final class HistoryBinder {
                 .max()
                 .orElse(0);
         long now = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+        if (QueryClock.isReadBy(text)) {
+            // A time that comes from now() would otherwise be ahead of every cut again.
+            clock = new QueryClock(now);
+            newest = Math.max(newest, now);
+        }
         List<HistoryPlan> plans = new ArrayList<>();
         for (Ask ask : asks.values()) {
             HistoryPlan plan = planned.histories().get(plans.size());
@@ -145,7 +153,7 @@ final class HistoryBinder {
                 // Pieces of the user's text have moved, so what runs passes the allow-lists once more.
                 QueryTree.parse(database, new Statement.Query(text, 1, 1)).requireOnly(bound);
             }
-            bindings.runsAs(texts);
+            bindings.runsAs(texts, clock);
         }
     }
 

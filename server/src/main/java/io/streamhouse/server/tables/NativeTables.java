@@ -221,8 +221,15 @@ public final class NativeTables implements TableLoader {
             throw new StreamhouseException(
                     ErrorCode.UNAVAILABLE,
                     "The statement's rows could not be kept on disk: " + StreamhouseException.describe(e),
-                    "Nothing was written. Check that the data directory's disk has room.",
-                    e);
+                    "Nothing was written. Check that the data directory's disk has room.", e);
+        } catch (StreamhouseException e) {
+            throw e.code() == ErrorCode.WRITER_FENCED
+                    ? new StreamhouseException(
+                            ErrorCode.UNAVAILABLE,
+                            "The statement was interrupted by an ERASE in its schema",
+                            "Nothing was written. Run it again.",
+                            e)
+                    : e;
         }
     }
 

@@ -163,8 +163,12 @@ final class SchemaWriter {
                 obey(life());
             }
         } catch (RuntimeException e) {
-            LOG.warn("The writer of native schema {} failed", schemaId, e);
             life = null;
+            if (e instanceof StreamhouseException failure && failure.code() == ErrorCode.WRITER_FENCED) {
+                // ERASE has swapped a hot table, and the next round goes on with the new one.
+                return;
+            }
+            LOG.warn("The writer of native schema {} failed", schemaId, e);
             notBefore = clock.instant().plus(RETRY_PAUSE);
             catalog.vitals().fail(schemaId, StreamhouseException.describe(e));
         } finally {

@@ -39,21 +39,27 @@ final class Fragments {
         int start = cursor.peek().start();
         int end = start;
         int depth = 0;
-        boolean afterDistinct = false;
+        Token previous = cursor.peek();
         while (!cursor.atStatementEnd()) {
-            // The FROM of IS DISTINCT FROM ends nothing.
-            boolean operator = afterDistinct && cursor.sees("FROM");
-            if (depth == 0 && (isOneOf(CLOSING) || (!operator && ended.getAsBoolean()))) {
+            boolean ends = !(end > start && goesOnFrom(previous)) && ended.getAsBoolean();
+            if (depth == 0 && (isOneOf(CLOSING) || ends)) {
                 break;
             }
             depth += isOneOf(OPENING) ? 1 : isOneOf(CLOSING) ? -1 : 0;
-            afterDistinct = cursor.sees("DISTINCT");
-            end = cursor.take().end();
+            previous = cursor.take();
+            end = previous.end();
         }
         if (end == start || depth > 0) {
             throw cursor.expected(depth > 0 ? "a closing bracket" : what);
         }
         return script.substring(start, end);
+    }
+
+    /** A word after a dot is a name, and neither IS DISTINCT FROM nor FOR SYSTEM_TIME AS OF ends anything. */
+    private boolean goesOnFrom(Token previous) {
+        return (previous.is(".") && cursor.peek().kind() == Token.Kind.WORD && cursor.peek().start() == previous.end())
+                || (previous.is("DISTINCT") && cursor.sees("FROM"))
+                || (previous.is("SYSTEM_TIME") && cursor.sees("AS"));
     }
 
     private boolean isOneOf(String symbols) {

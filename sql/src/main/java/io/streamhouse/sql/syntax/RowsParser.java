@@ -12,6 +12,10 @@ import org.jspecify.annotations.Nullable;
 final class RowsParser {
     private static final String RETURNING = "RETURNING";
 
+    /** The rows are found by a query, which these would turn into another one. */
+    private static final List<String> AFTER_TABLES = List.of(
+            "WHERE", RETURNING, "GROUP", "HAVING", "WINDOW", "QUALIFY", "ORDER", "LIMIT", "OFFSET", "FETCH", "UNION", "EXCEPT", "INTERSECT");
+
     private final Parser parser;
     private final Cursor cursor;
     private final Fragments fragments;
@@ -101,8 +105,20 @@ final class RowsParser {
     }
 
     private Write.Selection selection(@Nullable String alias, String beforeOtherTables) {
-        String others = cursor.accept(beforeOtherTables) ? fragments.until("a table", "WHERE", RETURNING) : null;
+        String others = cursor.accept(beforeOtherTables) ? otherTables() : null;
         String condition = cursor.accept("WHERE") ? fragments.until("a condition", RETURNING) : null;
         return new Write.Selection(alias, others, condition);
+    }
+
+private String otherTables() {
+        String tables = fragments.text(
+                "a table", () -> cursor.sees("AS", "OF") || AFTER_TABLES.stream().anyMatch(cursor::sees));
+        if (cursor.sees("AS", "OF")) {
+            throw new StreamhouseException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "AS OF would also apply to the table that is being changed",
+                    "Give the time to the table that needs it: table FOR SYSTEM_TIME AS OF time.");
+        }
+        return tables;
     }
 }

@@ -52,6 +52,11 @@ public final class Clauses {
         return lifted.isEmpty();
     }
 
+    /** The query with its clauses. */
+    public String written() {
+        return query.text();
+    }
+
     /** The query with spaces for its clauses and comments, so that all else keeps its place. */
     public Statement.Query plain() {
         if (isEmpty()) {

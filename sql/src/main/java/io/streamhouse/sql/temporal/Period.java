@@ -1,5 +1,8 @@
 package io.streamhouse.sql.temporal;
 
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.Locale;
 import io.streamhouse.sql.syntax.Statement;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -15,8 +18,9 @@ public record Period(Kind kind, List<Statement.Query> times) {
     /** Of a table that is named with a suffix and no clause. */
     public static final Period ALL = new Period(Kind.ALL, List.of());
 
-    /** As a TIMESTAMP, such a literal would lose an offset that it has. Without one, the two types mean the same. */
-    private static final Pattern LITERAL = Pattern.compile("(?i)^TIMESTAMP(?=\\s*+'[^']*+'\\s*+([-+]|$))");
+    /** A literal with a zone. DuckDB drops the zone of a TIMESTAMP, and takes none after minutes alone. */
+    private static final Pattern ZONED = Pattern.compile("(?i)^(?<open>[(\\s]*+)(?:TIMESTAMP(?:TZ|\\s++WITH\\s++TIME\\s++ZONE)?+\\s*+)?+"
+            + "'(?<minutes>[-\\d]++[T ]\\d\\d?:\\d\\d)(?<seconds>:[\\d.]++)?+\\s*+(?:(?<offset>Z|[-+][\\d:]++)|(?<name>[A-Z][-+/\\w]*+))\\s*+'(?!'|\\s*+::)");
 
     /** How the clause is written. */
     public enum Kind {
@@ -30,8 +34,15 @@ public record Period(Kind kind, List<Statement.Query> times) {
 
     /** One of the times, ready to be put into a query. */
     public String expression(int index) {
-        return "("
-                + LITERAL.matcher(times.get(index).text().substring(SELECT.length()))
-                        .replaceFirst("TIMESTAMPTZ") + ")";
+        String text = times.get(index).text().substring(SELECT.length());
+        Matcher zoned = ZONED.matcher(text);
+        if (zoned.lookingAt()) {
+            String offset = zoned.group("offset");
+            text = zoned.group("open") + "TIMESTAMPTZ '" + zoned.group("minutes").toUpperCase(Locale.ROOT)
+                    + Objects.requireNonNullElse(zoned.group("seconds"), ":00")
+                    + (offset == null ? " " + zoned.group("name") : offset.toUpperCase(Locale.ROOT))
+                    + "'" + text.substring(zoned.end());
+        }
+        return "(" + text + ")";
     }
 }

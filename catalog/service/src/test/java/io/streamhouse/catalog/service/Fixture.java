@@ -51,9 +51,15 @@ final class Fixture extends Clock implements AutoCloseable {
     final long sourceId;
     Writer writer;
     private volatile Instant now = Instant.parse("2031-05-06T00:00:00Z");
-    private long snapshots;
+    private final SourceKind kind;
+ private long snapshots;
 
     Fixture(Path file) {
+        this(file, SourceKind.POSTGRES);
+    }
+
+    Fixture(Path file, SourceKind kind) {
+        this.kind = kind;
         catalog = new Catalog(file, this);
         sourceId = catalog.sources()
                 .find(ADMIN, "shop")
@@ -67,7 +73,7 @@ final class Fixture extends Clock implements AutoCloseable {
                 .create(
                         ADMIN,
                         new SourceSpec(
-                                name, SourceKind.POSTGRES, "postgresql://u:secret@h/d", List.of(), "slot", Map.of()),
+                                name, kind, "postgresql://u:secret@h/d", List.of(), "slot", Map.of()),
                         "postgresql://u@h:5432/d",
                         Map.of(),
                         Set.of(name));

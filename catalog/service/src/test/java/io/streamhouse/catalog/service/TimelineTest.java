@@ -1,5 +1,10 @@
 package io.streamhouse.catalog.service;
 
+import io.streamhouse.catalog.ingest.SourceKind;
+import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.catalog.table.TableName;
 import static io.streamhouse.catalog.service.Fixture.ADMIN;
 import static io.streamhouse.catalog.service.Fixture.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -182,6 +187,33 @@ class TimelineTest {
         change(orders, 1_000_000);
         assertThat(tiering.awaitWork(-1, 0).tables().get(1).slas().warm())
                 .isEqualTo(orders.slas().warm());
+    }
+
+    @Test
+    void versionsWithEventTimesArePlannedInTheOrderOfTheirArrival(@TempDir Path folder) throws SQLException {
+        shop.close();
+        shop = new Fixture(folder.resolve("native.db"), SourceKind.NATIVE);
+        tiering = shop.catalog.tiering();
+        TableSchema schema = new TableSchema(
+                List.of(new Column(0, "id", DataType.Primitive.BIGINT), new Column(0, "day", DataType.Primitive.DATE)), List.of(0));
+        Table table = shop.catalog.ingest().startCopy(shop.writer, new TableName("shop", "orders"), schema, List.of());
+        shop.catalog.sources().setOptions(table, Map.of("event_time", "day", "history", "64s"));
+        change(table, 0);
+        change(table, 10);
+        tiering.awaitWork(-1, 0);
+        change(table, 20);
+        TieringWork.Item later = tiering.awaitWork(-1, 0).tables().stream()
+                .filter(item -> item.history() != null && item.cut().offset() == 20)
+                .findAny()
+                .orElseThrow();
+        LakeSnapshot ahead = new LakeSnapshot(1, later.cut(), later.generation().schema(), 1, 1, 1, 0);
+        tiering.reportLake(later.lake().id(), new LakeState("/history", ahead, ahead));
+
+        HistoryPlan plan = plan(HistoryRequest.all(ORDERS));
+        assertThat(plan.volumes()).isEmpty();
+        assertThat(plan.stretches()).extracting(stretch -> stretch.changes().from()).containsExactly(0L, 10L);
+        tierHistory();
+        assertThat(plan(HistoryRequest.all(ORDERS)).volumes()).hasSize(2);
     }
 
     @Test

@@ -67,7 +67,11 @@ public final class Backlog {
 
     /** What the volume lacks, oldest first. */
     public List<HistoryWork.Piece> pieces(Volume volume) {
-        long from = Timeline.reached(image, volume, Tier.WARM);
+        return pieces(volume, Timeline.reached(image, volume, Tier.WARM));
+    }
+
+    /** The volume's versions from a mark on, which is no earlier than {@link Timeline#tieredMark}. */
+    public List<HistoryWork.Piece> pieces(Volume volume, long from) {
         long to = goal(volume);
         List<HistoryWork.Piece> pieces = new ArrayList<>();
         for (Life life : timeline.lives()) {

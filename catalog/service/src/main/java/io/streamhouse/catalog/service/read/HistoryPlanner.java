@@ -49,6 +49,11 @@ final class HistoryPlanner {
         List<HistoryPlan.Volume> volumes = new ArrayList<>();
         List<Stretch> stretches = new ArrayList<>();
         for (Timeline.Volume volume : timeline.volumes()) {
+            if (eventTimeId != null && !stretches.isEmpty()) {
+                // Volumes are written independently, and one that is ahead would put a correction before what it corrects.
+                backlog.pieces(volume, volume.fromMark()).forEach(piece -> stretches.add(piece.stretch()));
+                continue;
+            }
             LakeRecord lake = image.lake(volume.lakeId());
             LakeSnapshot snapshot = lake.snapshot(Tier.WARM);
             if (snapshot != null
