@@ -27,7 +27,7 @@ final class Bindings {
     private final List<ReadPlan> plans = new ArrayList<>();
     private List<String> texts = List.of();
     private @Nullable QueryClock clock;
- private @Nullable Tier tier;
+    private @Nullable Tier tier;
     private long asOfMicros = Long.MAX_VALUE;
 
     Bindings(Set<String> commonTables) {
@@ -53,7 +53,10 @@ final class Bindings {
     }
 
     /** Replaces the query's own text by the first of these that DuckDB can bind. */
-    void runsAs(List<String> rewritten, @Nullable QueryClock stopped) { texts = rewritten; clock = stopped; }
+    void runsAs(List<String> rewritten, @Nullable QueryClock stopped) {
+        texts = rewritten;
+        clock = stopped;
+    }
 
     List<String> texts(String written) {
         return texts.isEmpty() ? List.of(written) : texts;

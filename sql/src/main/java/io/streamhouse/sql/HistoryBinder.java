@@ -66,7 +66,7 @@ final class HistoryBinder {
         this.database = database;
         this.session = session;
         this.tree = tree;
- this.text = clauses.written();
+        this.text = clauses.written();
         this.temporal = clauses.isEmpty() ? null : new TemporalQuery(clauses, tree.root(), tree::isTable);
         for (TableReference written : new LinkedHashSet<>(temporal == null ? tree.tables() : temporal.current())) {
             Ask.Suffix suffix = suffixOf(written);

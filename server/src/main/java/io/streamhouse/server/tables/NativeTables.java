@@ -221,7 +221,8 @@ public final class NativeTables implements TableLoader {
             throw new StreamhouseException(
                     ErrorCode.UNAVAILABLE,
                     "The statement's rows could not be kept on disk: " + StreamhouseException.describe(e),
-                    "Nothing was written. Check that the data directory's disk has room.", e);
+                    "Nothing was written. Check that the data directory's disk has room.",
+                    e);
         } catch (StreamhouseException e) {
             throw e.code() == ErrorCode.WRITER_FENCED
                     ? new StreamhouseException(

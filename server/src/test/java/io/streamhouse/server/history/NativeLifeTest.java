@@ -1,49 +1,49 @@
 package io.streamhouse.server.history;
 
-import java.time.ZoneOffset;
-import java.time.Instant;
-import io.streamhouse.server.control.HotUpkeep;
-import java.util.TreeMap;
-import io.streamhouse.sql.Cancellation;
-import io.streamhouse.sql.SqlService;
-import java.io.IOException;
-import io.streamhouse.sql.Result;
-import java.sql.SQLException;
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.streamhouse.sql.SqlLimits;
-import java.util.NavigableMap;
-import io.streamhouse.storage.lake.Lakes;
-import java.util.concurrent.Future;
-import io.streamhouse.storage.hot.MemoryHotStore;
-import java.util.concurrent.Executors;
-import io.streamhouse.storage.history.TableRows;
-import java.util.ArrayList;
-import java.util.function.Function;
-import java.util.Arrays;
-import io.streamhouse.catalog.read.TableReference;
-import io.streamhouse.server.tables.NativeTables;
-import io.streamhouse.tiering.TieringService;
-import io.streamhouse.sql.CommandRunner;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
-import io.streamhouse.storage.file.DiskFileCache;
-import io.streamhouse.server.tables.NativeCommands;
-import io.streamhouse.sql.write.Scratch;
-import io.streamhouse.catalog.StreamhouseException;
-import io.streamhouse.storage.file.LocalFileStore;
-import java.util.concurrent.ScheduledExecutorService;
-import io.streamhouse.catalog.read.Session;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.read.Session;
+import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.server.control.HotUpkeep;
+import io.streamhouse.server.tables.NativeCommands;
+import io.streamhouse.server.tables.NativeTables;
 import io.streamhouse.sql.Answer;
+import io.streamhouse.sql.Cancellation;
+import io.streamhouse.sql.CommandRunner;
+import io.streamhouse.sql.Result;
+import io.streamhouse.sql.SqlLimits;
+import io.streamhouse.sql.SqlService;
+import io.streamhouse.sql.write.Scratch;
+import io.streamhouse.storage.file.DiskFileCache;
+import io.streamhouse.storage.file.LocalFileStore;
+import io.streamhouse.storage.history.TableRows;
+import io.streamhouse.storage.hot.MemoryHotStore;
+import io.streamhouse.storage.lake.Lakes;
+import io.streamhouse.tiering.TieringService;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Clock;
-import java.time.InstantSource;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -68,22 +68,35 @@ class NativeLifeTest {
     void open(@TempDir Path root) throws IOException {
         catalog = new Catalog(root.resolve("catalog.db"), Clock.systemUTC());
         Path warehouse = root.resolve("warehouse");
-        Function<String, Lakes> lakes = scratch -> new Lakes(new LocalFileStore(), warehouse.toString(), catalog.tiering(), root.resolve(scratch));
+        Function<String, Lakes> lakes = scratch ->
+                new Lakes(new LocalFileStore(), warehouse.toString(), catalog.tiering(), root.resolve(scratch));
         tiering = new TieringService(catalog.tiering(), hot, lakes.apply("tiering"), Rig.EAGER, 0, 1);
         TableRows rows = new TableRows(lakes.apply("reader"), hot, root.resolve("rows"), 1 << 20);
         cache = new DiskFileCache(new LocalFileStore(), warehouse, root.resolve("cache"), 1 << 20);
         NativeTables tables = new NativeTables(
-                catalog, hot, () -> sql, location -> {}, Scratch.in(root.resolve("writes"), 16 << 20), Clock.systemUTC());
+                catalog,
+                hot,
+                () -> sql,
+                location -> {},
+                Scratch.in(root.resolve("writes"), 16 << 20),
+                Clock.systemUTC());
         CommandRunner erase = new EraseCommands(
-                catalog, new Eraser(catalog, rows, target -> {}), () -> sql, (session, command, cancellation) -> Result.empty());
+                catalog,
+                new Eraser(catalog, rows, target -> {}),
+                () -> sql,
+                (session, command, cancellation) -> Result.empty());
         sql = new SqlService(
-                new SqlService.Storage(catalog.reads(), hot, rows.lake(), cache, root.resolve("sql"), List.of(warehouse)),
+                new SqlService.Storage(
+                        catalog.reads(), hot, rows.lake(), cache, root.resolve("sql"), List.of(warehouse)),
                 new NativeCommands(catalog, tables, erase),
                 SqlLimits.DEFAULT);
         InstantSource hurried = () -> Instant.ofEpochMilli(30 * System.currentTimeMillis());
-        HotUpkeep upkeep = new HotUpkeep(catalog.store()::image, hot, Duration.ZERO,
-   // Its half minute of grace passes in a second.
-   hurried.withZone(ZoneOffset.UTC));
+        HotUpkeep upkeep = new HotUpkeep(
+                catalog.store()::image,
+                hot,
+                Duration.ZERO,
+                // Its half minute of grace passes in a second.
+                hurried.withZone(ZoneOffset.UTC));
         background.execute(tiering::run);
         rounds.add(background.scheduleWithFixedDelay(() -> tables.round(Runnable::run), 0, 20, TimeUnit.MILLISECONDS));
         rounds.add(background.scheduleWithFixedDelay(upkeep::round, 0, 50, TimeUnit.MILLISECONDS));
@@ -142,33 +155,43 @@ class NativeLifeTest {
         Map<String, List<String>> states = new TreeMap<>();
         for (int step = 0; step < STEPS; step++) {
             int id = random.nextInt(6);
-            String statement = switch (random.nextInt(14)) {
-                case 0 -> "TRUNCATE t";
-                case 1 -> "ERASE FROM t WHERE id = " + id;
-                case 2 -> "ALTER TABLE t SET (lake = '" + (random.nextBoolean() ? "paimon" : "iceberg") + "')";
-                case 3 -> "ALTER TABLE t ADD c" + step + " INT DEFAULT 1; ALTER TABLE t ALTER n TYPE BIGINT";
-                case 4 -> "ALTER TABLE t RENAME n TO m; ALTER TABLE t RENAME m TO n";
-                case 5 -> "DELETE FROM t WHERE id = " + id;
-                case 6, 7, 8 -> "UPDATE t SET n = " + step + " WHERE id <= " + id;
-                default -> "INSERT INTO t (id, n) SELECT range, " + step + " FROM range(" + id + ", 6) WHERE range NOT IN (SELECT id FROM t)";
-            };
+            String statement =
+                    switch (random.nextInt(14)) {
+                        case 0 -> "TRUNCATE t";
+                        case 1 -> "ERASE FROM t WHERE id = " + id;
+                        case 2 -> "ALTER TABLE t SET (lake = '" + (random.nextBoolean() ? "paimon" : "iceberg") + "')";
+                        case 3 -> "ALTER TABLE t ADD c" + step + " INT DEFAULT 1; ALTER TABLE t ALTER n TYPE BIGINT";
+                        case 4 -> "ALTER TABLE t RENAME n TO m; ALTER TABLE t RENAME m TO n";
+                        case 5 -> "DELETE FROM t WHERE id = " + id;
+                        case 6, 7, 8 -> "UPDATE t SET n = " + step + " WHERE id <= " + id;
+                        default ->
+                            "INSERT INTO t (id, n) SELECT range, " + step + " FROM range(" + id
+                                    + ", 6) WHERE range NOT IN (SELECT id FROM t)";
+                    };
             run(statement);
             if (statement.startsWith("ERASE")) {
                 states.values().forEach(rows -> rows.removeIf(row -> row.startsWith("[" + id + ",")));
             }
-            states.put(run("SELECT CAST(now() AS VARCHAR)").get(0).replaceAll("[\\[\\]]", "'"), run("SELECT id, n FROM t ORDER BY ALL"));
+            states.put(
+                    run("SELECT CAST(now() AS VARCHAR)").get(0).replaceAll("[\\[\\]]", "'"),
+                    run("SELECT id, n FROM t ORDER BY ALL"));
             flushSometimes(random);
             String time = List.copyOf(states.keySet()).get(random.nextInt(states.size()));
-            assertThat(run("SELECT id, n FROM t ORDER BY ALL AS OF " + time)).as("after %s: %s", step, statement).isEqualTo(states.get(time));
+            assertThat(run("SELECT id, n FROM t ORDER BY ALL AS OF " + time))
+                    .as("after %s: %s", step, statement)
+                    .isEqualTo(states.get(time));
         }
-        states.forEach((time, rows) -> assertThat(run("SELECT id, n FROM t ORDER BY ALL AS OF " + time)).isEqualTo(rows));
+        states.forEach((time, rows) -> assertThat(run("SELECT id, n FROM t ORDER BY ALL AS OF " + time))
+                .isEqualTo(rows));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"iceberg", "paimon"})
     void eventTimesOutlastEveryStatement(String lake) {
         Random random = new Random(SEED + lake.length());
-        run("CREATE TABLE t (id INT PRIMARY KEY, n INT, since DATE) WITH (event_time = 'since', warm = '100ms', lake = '" + lake + "')");
+        run(
+                "CREATE TABLE t (id INT PRIMARY KEY, n INT, since DATE) WITH (event_time = 'since', warm = '100ms', lake = '"
+                        + lake + "')");
         List<NavigableMap<Integer, Integer>> model = List.of(new TreeMap<>(), new TreeMap<>());
         for (int step = 0; step < STEPS; step++) {
             int id = random.nextInt(model.size());
@@ -181,7 +204,8 @@ class NativeLifeTest {
                 case 2 -> run("ALTER TABLE t ADD c" + step + " INT; ALTER TABLE t ALTER n TYPE BIGINT");
                 default -> {
                     int day = random.nextInt(6);
-                    run("UPSERT INTO t (id, n, since) VALUES (" + id + ", " + step + ", DATE '2031-05-01' + " + day + ")");
+                    run("UPSERT INTO t (id, n, since) VALUES (" + id + ", " + step + ", DATE '2031-05-01' + " + day
+                            + ")");
                     model.get(id).put(day, step);
                 }
             }
@@ -190,8 +214,9 @@ class NativeLifeTest {
                     .flatMap(ofKey -> IntStream.range(0, 6).mapToObj(ofKey::floorEntry))
                     .map(found -> "[" + (found == null ? null : found.getValue()) + "]")
                     .toList();
-            assertThat(run("SELECT n FROM (SELECT k, d, DATE '2031-05-01' + d::INT AS day FROM range(2) a(k), range(6) b(d)) e"
-                            + " LEFT JOIN t FOR SYSTEM_TIME AS OF e.day ON t.id = e.k ORDER BY k, d"))
+            assertThat(run(
+                            "SELECT n FROM (SELECT k, d, DATE '2031-05-01' + d::INT AS day FROM range(2) a(k), range(6) b(d)) e"
+                                    + " LEFT JOIN t FOR SYSTEM_TIME AS OF e.day ON t.id = e.k ORDER BY k, d"))
                     .as("after step %s", step)
                     .isEqualTo(wanted);
         }
@@ -206,7 +231,9 @@ class NativeLifeTest {
     private List<String> run(String script) {
         List<String> rows = new ArrayList<>();
         try (Answer answer = sql.execute(APP, script, null, new Cancellation())) {
-            for (Object[] row = answer.result().next(); row != null; row = answer.result().next()) {
+            for (Object[] row = answer.result().next();
+                    row != null;
+                    row = answer.result().next()) {
                 rows.add(Arrays.toString(row));
             }
         }

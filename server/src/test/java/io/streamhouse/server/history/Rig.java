@@ -54,8 +54,7 @@ final class Rig extends Clock implements AutoCloseable {
     static final Principal ADMIN = new Principal("admin", "default");
     static final TableReference TABLE = new TableReference("shop", "t");
 
-    static final TieringSettings EAGER =
-            new TieringSettings(3, 2_048, 1, Duration.ZERO, 1, Duration.ofMillis(100));
+    static final TieringSettings EAGER = new TieringSettings(3, 2_048, 1, Duration.ZERO, 1, Duration.ofMillis(100));
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(90);
 
     final Faults faults = new Faults();

@@ -1,14 +1,14 @@
 package io.streamhouse.server.tables;
 
-import java.util.List;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -51,18 +51,22 @@ class NativeHistoryTest {
         }
     }
 
-@Test
+    @Test
     void aWriteFindsItsOwnRowsInThePresent() throws SQLException {
         try (Workbench bench = new Workbench(directory)) {
             bench.run("CREATE TABLE t (id INT PRIMARY KEY, \"limit\" INT); INSERT INTO t VALUES (1, 10), (2, 20)");
             String before = " AS OF '" + bench.run("SELECT now()") + "'";
             bench.run("UPDATE t SET \"limit\" = 11 WHERE id = 1");
-            String restore = "UPDATE t SET \"limit\" = old.limit FROM t old%s WHERE old.id = t.id AND old.limit <> t.limit";
+            String restore =
+                    "UPDATE t SET \"limit\" = old.limit FROM t old%s WHERE old.id = t.id AND old.limit <> t.limit";
 
             assertThat(bench.failure(restore.formatted(before))).startsWith("NOT_SUPPORTED: AS OF would also apply");
-            assertThat(bench.failure("DELETE FROM t USING t other UNION SELECT 2")).startsWith("SYNTAX_ERROR");
-            assertThat(bench.run(restore.formatted(" FOR SYSTEM_TIME" + before))).isEqualTo("1");
-            assertThat(bench.run("DELETE FROM t USING t a JOIN t b ON a.limit < b.limit WHERE t.id = b.id")).isEqualTo("1");
+            assertThat(bench.failure("DELETE FROM t USING t other UNION SELECT 2"))
+                    .startsWith("SYNTAX_ERROR");
+            assertThat(bench.run(restore.formatted(" FOR SYSTEM_TIME" + before)))
+                    .isEqualTo("1");
+            assertThat(bench.run("DELETE FROM t USING t a JOIN t b ON a.limit < b.limit WHERE t.id = b.id"))
+                    .isEqualTo("1");
             assertThat(bench.run("FROM t")).isEqualTo("1, 10");
         }
     }
@@ -82,7 +86,9 @@ class NativeHistoryTest {
                                 + ") USING (id) ORDER BY v"))
                         .isEqualTo("10; 11");
             }
-            assertThat(bench.run("SELECT v FROM (SELECT 1 AS id, now() AS asked) JOIN t FOR SYSTEM_TIME AS OF asked USING (id)"))
+            assertThat(
+                            bench.run(
+                                    "SELECT v FROM (SELECT 1 AS id, now() AS asked) JOIN t FOR SYSTEM_TIME AS OF asked USING (id)"))
                     .isEqualTo("11");
             tending.cancel(false);
         } finally {
@@ -93,8 +99,9 @@ class NativeHistoryTest {
     @Test
     void aTimeMayHaveAZoneHoweverItIsSpelt() throws SQLException {
         try (Workbench bench = new Workbench(directory)) {
-            bench.run("CREATE TABLE t (id INT PRIMARY KEY, v INT, since TIMESTAMP) WITH (event_time = 'since');"
-                    + " UPSERT INTO t VALUES (1, 9, '2031-01-06 09:00'), (1, 10, '2031-01-06 10:00'), (1, 11, '2031-01-06 11:00')");
+            bench.run(
+                    "CREATE TABLE t (id INT PRIMARY KEY, v INT, since TIMESTAMP) WITH (event_time = 'since');"
+                            + " UPSERT INTO t VALUES (1, 9, '2031-01-06 09:00'), (1, 10, '2031-01-06 10:00'), (1, 11, '2031-01-06 11:00')");
 
             for (String time : List.of(
                     "'2031-01-06T10:15Z'",
@@ -107,6 +114,23 @@ class NativeHistoryTest {
                     "TIMESTAMP '2031-01-06 11:15' AT TIME ZONE 'Europe/Berlin'")) {
                 assertThat(bench.run("SELECT v FROM t AS OF " + time)).as(time).isEqualTo("10");
             }
+        }
+    }
+
+    @Test
+    void anEventTimeLeftToItsDefaultBeginsAVersion() throws SQLException {
+        try (Workbench bench = new Workbench(directory)) {
+            bench.run(
+                    "CREATE TABLE t (id INT PRIMARY KEY, v TEXT, since TIMESTAMP DEFAULT now()) WITH (event_time = 'since');"
+                            + " INSERT INTO t (id, v) SELECT range, 'a' FROM range(20)");
+            String before = " AS OF '" + bench.run("SELECT now()") + "'";
+            bench.run("UPSERT INTO t (id, v) VALUES (1, 'b'); UPDATE t SET v = 'c' WHERE id = 1;"
+                    + " UPDATE t SET v = 'd', since = since WHERE id = 1; DELETE FROM t WHERE id = 1");
+
+            assertThat(bench.run("SELECT v, count(*), count(DISTINCT since) FROM t GROUP BY v" + before))
+                    .isEqualTo("a, 20, 1");
+            assertThat(bench.run("SELECT v FROM \"t$history\" WHERE id = 1 ORDER BY since"))
+                    .isEqualTo("a; b; d");
         }
     }
 }

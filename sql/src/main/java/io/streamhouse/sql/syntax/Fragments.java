@@ -57,7 +57,9 @@ final class Fragments {
 
     /** A word after a dot is a name, and neither IS DISTINCT FROM nor FOR SYSTEM_TIME AS OF ends anything. */
     private boolean goesOnFrom(Token previous) {
-        return (previous.is(".") && cursor.peek().kind() == Token.Kind.WORD && cursor.peek().start() == previous.end())
+        return (previous.is(".")
+                        && cursor.peek().kind() == Token.Kind.WORD
+                        && cursor.peek().start() == previous.end())
                 || (previous.is("DISTINCT") && cursor.sees("FROM"))
                 || (previous.is("SYSTEM_TIME") && cursor.sees("AS"));
     }

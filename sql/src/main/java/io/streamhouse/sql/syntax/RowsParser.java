@@ -14,7 +14,19 @@ final class RowsParser {
 
     /** The rows are found by a query, which these would turn into another one. */
     private static final List<String> AFTER_TABLES = List.of(
-            "WHERE", RETURNING, "GROUP", "HAVING", "WINDOW", "QUALIFY", "ORDER", "LIMIT", "OFFSET", "FETCH", "UNION", "EXCEPT", "INTERSECT");
+            "WHERE",
+            RETURNING,
+            "GROUP",
+            "HAVING",
+            "WINDOW",
+            "QUALIFY",
+            "ORDER",
+            "LIMIT",
+            "OFFSET",
+            "FETCH",
+            "UNION",
+            "EXCEPT",
+            "INTERSECT");
 
     private final Parser parser;
     private final Cursor cursor;
@@ -110,9 +122,10 @@ final class RowsParser {
         return new Write.Selection(alias, others, condition);
     }
 
-private String otherTables() {
+    private String otherTables() {
         String tables = fragments.text(
-                "a table", () -> cursor.sees("AS", "OF") || AFTER_TABLES.stream().anyMatch(cursor::sees));
+                "a table",
+                () -> cursor.sees("AS", "OF") || AFTER_TABLES.stream().anyMatch(cursor::sees));
         if (cursor.sees("AS", "OF")) {
             throw new StreamhouseException(
                     ErrorCode.NOT_SUPPORTED,

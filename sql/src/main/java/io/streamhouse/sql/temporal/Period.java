@@ -1,10 +1,10 @@
 package io.streamhouse.sql.temporal;
 
-import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.Locale;
 import io.streamhouse.sql.syntax.Statement;
 import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -19,8 +19,9 @@ public record Period(Kind kind, List<Statement.Query> times) {
     public static final Period ALL = new Period(Kind.ALL, List.of());
 
     /** A literal with a zone. DuckDB drops the zone of a TIMESTAMP, and takes none after minutes alone. */
-    private static final Pattern ZONED = Pattern.compile("(?i)^(?<open>[(\\s]*+)(?:TIMESTAMP(?:TZ|\\s++WITH\\s++TIME\\s++ZONE)?+\\s*+)?+"
-            + "'(?<minutes>[-\\d]++[T ]\\d\\d?:\\d\\d)(?<seconds>:[\\d.]++)?+\\s*+(?:(?<offset>Z|[-+][\\d:]++)|(?<name>[A-Z][-+/\\w]*+))\\s*+'(?!'|\\s*+::)");
+    private static final Pattern ZONED = Pattern.compile(
+            "(?i)^(?<open>[(\\s]*+)(?:TIMESTAMP(?:TZ|\\s++WITH\\s++TIME\\s++ZONE)?+\\s*+)?+"
+                    + "'(?<minutes>[-\\d]++[T ]\\d\\d?:\\d\\d)(?<seconds>:[\\d.]++)?+\\s*+(?:(?<offset>Z|[-+][\\d:]++)|(?<name>[A-Z][-+/\\w]*+))\\s*+'(?!'|\\s*+::)");
 
     /** How the clause is written. */
     public enum Kind {
@@ -38,7 +39,8 @@ public record Period(Kind kind, List<Statement.Query> times) {
         Matcher zoned = ZONED.matcher(text);
         if (zoned.lookingAt()) {
             String offset = zoned.group("offset");
-            text = zoned.group("open") + "TIMESTAMPTZ '" + zoned.group("minutes").toUpperCase(Locale.ROOT)
+            text = zoned.group("open") + "TIMESTAMPTZ '"
+                    + zoned.group("minutes").toUpperCase(Locale.ROOT)
                     + Objects.requireNonNullElse(zoned.group("seconds"), ":00")
                     + (offset == null ? " " + zoned.group("name") : offset.toUpperCase(Locale.ROOT))
                     + "'" + text.substring(zoned.end());

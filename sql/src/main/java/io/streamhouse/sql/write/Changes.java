@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.sql.syntax.Expression;
 import io.streamhouse.storage.cut.Stamp;
 import io.streamhouse.storage.cut.TableWriter;
 import io.streamhouse.storage.hot.HotTable;
@@ -140,6 +141,7 @@ public final class Changes implements AutoCloseable {
      * @param stored null for a table without rows; nobody else may write to it until these changes are written
      */
     public long check(@Nullable HotTable stored) {
+        Object time = eventTimeByDefault();
         KeyRules.Statement statement = new KeyRules.Statement(
                 table, given, new Defaults(table, index -> !given.get(index), queries), placeName, this::write);
         Iterator<Edits.Edit> all = edits.edits();
@@ -177,6 +179,9 @@ public final class Changes implements AutoCloseable {
                             "Nothing was loaded. Choose a --key that tells the rows apart, or add --last-wins to keep the last row of each key.");
                 }
                 lastPlace = edit.place();
+                if (time != null) {
+                    edit.row()[table.eventTime()] = time;
+                }
                 affected += rules.apply(edit.action(), edit.row(), edit.place()) ? 1 : 0;
             }
             // How large the stored rows are is only known from those before them.
@@ -185,6 +190,23 @@ public final class Changes implements AutoCloseable {
         }
         finish(rules);
         return affected;
+    }
+
+    /**
+     * The one event time of all rows, if it is left to a default such as {@code now()}. Stored rows get it too, since with
+     * their own time the new values would show in the past.
+     */
+    private @Nullable Object eventTimeByDefault() {
+        int column = table.eventTime();
+        if (column < 0
+                || given.get(column)
+                || table.rules().get(column).defaultValue().kind() != Expression.Kind.COMPUTED) {
+            return null;
+        }
+        Object time =
+                new Defaults(table, index -> index == column, queries).sample(1).get(0)[column];
+        given.set(column, time != null);
+        return time;
     }
 
     private static void finish(@Nullable KeyRules rules) {

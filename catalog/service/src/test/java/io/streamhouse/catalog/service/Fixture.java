@@ -52,7 +52,7 @@ final class Fixture extends Clock implements AutoCloseable {
     Writer writer;
     private volatile Instant now = Instant.parse("2031-05-06T00:00:00Z");
     private final SourceKind kind;
- private long snapshots;
+    private long snapshots;
 
     Fixture(Path file) {
         this(file, SourceKind.POSTGRES);
@@ -72,8 +72,7 @@ final class Fixture extends Clock implements AutoCloseable {
         return catalog.sources()
                 .create(
                         ADMIN,
-                        new SourceSpec(
-                                name, kind, "postgresql://u:secret@h/d", List.of(), "slot", Map.of()),
+                        new SourceSpec(name, kind, "postgresql://u:secret@h/d", List.of(), "slot", Map.of()),
                         "postgresql://u@h:5432/d",
                         Map.of(),
                         Set.of(name));

@@ -1,10 +1,5 @@
 package io.streamhouse.catalog.service;
 
-import io.streamhouse.catalog.ingest.SourceKind;
-import io.streamhouse.catalog.table.Column;
-import io.streamhouse.catalog.table.DataType;
-import io.streamhouse.catalog.table.TableSchema;
-import io.streamhouse.catalog.table.TableName;
 import static io.streamhouse.catalog.service.Fixture.ADMIN;
 import static io.streamhouse.catalog.service.Fixture.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -22,9 +17,12 @@ import io.streamhouse.catalog.ingest.Writer;
 import io.streamhouse.catalog.read.QueryPlan;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.LakeTarget;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.catalog.table.Tier;
 import io.streamhouse.catalog.tiering.TieringCatalog;
 import io.streamhouse.catalog.tiering.TieringWork;
@@ -195,7 +193,8 @@ class TimelineTest {
         shop = new Fixture(folder.resolve("native.db"), SourceKind.NATIVE);
         tiering = shop.catalog.tiering();
         TableSchema schema = new TableSchema(
-                List.of(new Column(0, "id", DataType.Primitive.BIGINT), new Column(0, "day", DataType.Primitive.DATE)), List.of(0));
+                List.of(new Column(0, "id", DataType.Primitive.BIGINT), new Column(0, "day", DataType.Primitive.DATE)),
+                List.of(0));
         Table table = shop.catalog.ingest().startCopy(shop.writer, new TableName("shop", "orders"), schema, List.of());
         shop.catalog.sources().setOptions(table, Map.of("event_time", "day", "history", "64s"));
         change(table, 0);
@@ -211,7 +210,9 @@ class TimelineTest {
 
         HistoryPlan plan = plan(HistoryRequest.all(ORDERS));
         assertThat(plan.volumes()).isEmpty();
-        assertThat(plan.stretches()).extracting(stretch -> stretch.changes().from()).containsExactly(0L, 10L);
+        assertThat(plan.stretches())
+                .extracting(stretch -> stretch.changes().from())
+                .containsExactly(0L, 10L);
         tierHistory();
         assertThat(plan(HistoryRequest.all(ORDERS)).volumes()).hasSize(2);
     }

@@ -50,7 +50,8 @@ final class HistoryPlanner {
         List<Stretch> stretches = new ArrayList<>();
         for (Timeline.Volume volume : timeline.volumes()) {
             if (eventTimeId != null && !stretches.isEmpty()) {
-                // Volumes are written independently, and one that is ahead would put a correction before what it corrects.
+                // Volumes are written independently, and one that is ahead would put a correction before what it
+                // corrects.
                 backlog.pieces(volume, volume.fromMark()).forEach(piece -> stretches.add(piece.stretch()));
                 continue;
             }
