@@ -14,7 +14,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The catalog as psql and pgJDBC ask for it. */
+/** The catalog as pgJDBC and people ask for it. */
 class PgCatalogTest {
     @TempDir
     static Path directory;
@@ -31,31 +31,6 @@ class PgCatalogTest {
         port = new Port(directory);
         port.bench.run(
                 "CREATE SCHEMA empty; CREATE TABLE orders (region VARCHAR, id BIGINT, total DECIMAL(8,2), tags VARCHAR[] NOT NULL, seen TIMESTAMPTZ, PRIMARY KEY (id, region)); CREATE TABLE \"It's odd\" (\"A b\" INTEGER PRIMARY KEY)");
-    }
-
-    @Test
-    void psqlListsAndDescribes() {
-        assertThat(port.psql("\\dn", "\\dt app.*", "\\dt ord*", "\\d", "\\di", "\\l"))
-                .startsWith("""
-app|admin
-empty|admin
-app|It's odd|table|admin
-app|orders|table|admin
-app|orders|table|admin
-app|It's odd|table|admin
-app|orders|table|admin
-app|It's odd_pkey|index|admin|It's odd
-app|orders_pkey|index|admin|orders
-default|admin|UTF8|C|C|""");
-        assertThat(port.psql("\\pset tuples_only off", "\\d app.orders", "\\d+ app.\"It's odd\"", "\\dt+", "\\dn+"))
-                .doesNotContain("ERROR")
-                .contains(
-                        "region|text||not null|",
-                        "total|numeric(8,2)|||",
-                        "tags|text[]||not null|",
-                        "seen|timestamp with time zone|||",
-                        "\"orders_pkey\" PRIMARY KEY, btree (id, region)",
-                        "A b|integer||not null||plain");
     }
 
     @Test

@@ -3,7 +3,6 @@ package io.streamhouse.server.postgres;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.streamhouse.catalog.read.Principal;
-import io.streamhouse.sandbox.Program;
 import io.streamhouse.server.tables.Workbench;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -12,10 +11,6 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
@@ -46,17 +41,6 @@ final class Port implements AutoCloseable {
 
     static Connection connect(PostgresServer to, String database, String user, String password) throws SQLException {
         return DriverManager.getConnection("jdbc:postgresql://127.0.0.1:" + to.port() + "/" + database, user, password);
-    }
-
-    /** What psql prints for the commands, errors included. */
-    String psql(String... commands) {
-        List<String> line = new ArrayList<>(
-                List.of("psql", "-XAt", "-h", "127.0.0.1", "-p", "" + server.port(), "-U", "admin", "default"));
-        Arrays.stream(commands).forEach(command -> line.addAll(List.of("-c", command)));
-        try (Program psql = Program.start(line, Map.of("PGPASSWORD", TOKEN, "PGCLIENTENCODING", "UTF8"), "KILL")) {
-            psql.await(Duration.ofMinutes(1));
-            return psql.output().strip();
-        }
     }
 
     static String rows(Connection connection, String query) throws SQLException {

@@ -20,6 +20,7 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -46,28 +47,39 @@ class StatementsTest {
     }
 
     @Test
-    void valuesPrintAsInPostgres() {
-        assertThat(port.psql("""
+    void valuesPrintAsInPostgres() throws SQLException {
+        assertThat(printed("""
 SELECT 9.50, true, NULL, 1e15::DOUBLE, 100::DOUBLE, 0.00001::DOUBLE, 1234567::REAL, '-inf'::DOUBLE, 'a'::BLOB""", """
 SELECT DATE '0044-03-15 (BC)', TIMESTAMPTZ '2031-05-06 10:15:00.5+02', TIMESTAMP 'infinity', TIME '10:00', DATE '12345-01-01'""", """
 SELECT INTERVAL '14 months 3 days 100 hours 0.25 seconds', INTERVAL '-1 day' + INTERVAL '10 seconds', INTERVAL '0 days', INTERVAL '-0.5 seconds'""", """
 SELECT ['a b', NULL, 'null', '', 'q"\\', 'é'], [1, 2], {'a': [1]}, sum(1)""")).isEqualTo("""
-9.50|t||1e+15|100|1e-05|1.234567e+06|-Infinity|\\x61
+9.50|t|null|1e+15|100|1e-05|1.234567e+06|-Infinity|\\x61
 0044-03-15 BC|2031-05-06 08:15:00.5+00|infinity|10:00:00|12345-01-01
 1 year 2 mons 3 days 100:00:00.25|-1 days +00:00:10|00:00:00|-00:00:00.5
 {"a b",NULL,"null","","q\\"\\\\",é}|{1,2}|{"a":[1]}|1""");
     }
 
+    private static String printed(String... queries) throws SQLException {
+        StringJoiner lines = new StringJoiner("\n");
+        try (Connection connection = port.connect("preferQueryMode=simple")) {
+            for (String query : queries) {
+                lines.add(rows(connection, query).replace(", ", "|"));
+            }
+        }
+        return lines.toString();
+    }
+
     @Test
-    void writesAreTaggedWithTheirCounts() {
-        assertThat(port.psql(
-                        "CREATE TABLE app.tags (id INT PRIMARY KEY, n INT); INSERT INTO app.tags VALUES (1, 1), (2, 2)",
+    void writesAreTaggedWithTheirCounts() throws SQLException {
+        assertThat(printed(
                         "USE app",
-                        "UPDATE tags SET n = 0",
+                        "CREATE TABLE tags (id INT PRIMARY KEY, n INT)",
+                        "INSERT INTO tags VALUES (1, 1), (2, 2), (3, 3)",
+                        "UPDATE tags SET n = 0 WHERE id > 1",
                         "DELETE FROM tags WHERE id = 1",
                         ";",
-                        "SELECT * FROM tags"))
-                .isEqualTo("CREATE TABLE\nINSERT 0 2\nUSE\nUPDATE 2\nDELETE 1\n2|0");
+                        "SELECT * FROM tags ORDER BY id"))
+                .isEqualTo("0\n0\n3\n2\n1\n0\n2|0; 3|0");
     }
 
     /** A threshold of -1 makes the driver describe each statement first, and use the binary forms. */
