@@ -77,6 +77,12 @@
         <artifactId>lz4-java</artifactId>
         <version>1.10.3</version>
       </dependency>
+      <!-- The 1.12.0 that Iceberg names makes two JSON mappers for every field of every manifest that it writes. -->
+      <dependency>
+        <groupId>org.apache.avro</groupId>
+        <artifactId>avro</artifactId>
+        <version>1.12.1</version>
+      </dependency>
       <dependency>
         <groupId>org.postgresql</groupId>
         <artifactId>postgresql</artifactId>
