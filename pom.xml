@@ -36,6 +36,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <aws.version>2.59.7</aws.version>
     <flink.version>2.2.1</flink.version>
+    <arrow.version>18.3.0</arrow.version>
     <fluss.version>0.9.1-incubating</fluss.version>
     <hadoop.version>3.4.1</hadoop.version>
     <iceberg.version>1.10.1</iceberg.version>

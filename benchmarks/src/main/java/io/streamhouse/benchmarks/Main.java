@@ -39,6 +39,7 @@ public final class Main implements Callable<Integer> {
         BENCHMARKS.put(
                 "large-transaction", perLake(LargeTransactionBenchmark::run, LargeTransactionBenchmark.SMALL_HEAP));
         BENCHMARKS.put("writes", perLake(WritesBenchmark::run, LargeTransactionBenchmark.SMALL_HEAP));
+        BENCHMARKS.put("delivery", perLake(DeliveryBenchmark::run));
         BENCHMARKS.put("commit-cost", perLake(CommitCostBenchmark::run));
         BENCHMARKS.put("upkeep", perLake(UpkeepBenchmark::run));
         BENCHMARKS.put("history", perLake(HistoryBenchmark::run));
@@ -49,7 +50,7 @@ public final class Main implements Callable<Integer> {
             paramLabel = "NAME",
             showDefaultValue = CommandLine.Help.Visibility.NEVER,
             description =
-                    "start, load, freshness, many-tables, small-tables, large-transaction, writes, commit-cost, upkeep, history or sla-cost. Default: all.")
+                    "start, load, freshness, many-tables, small-tables, large-transaction, writes, delivery, commit-cost, upkeep, history or sla-cost. Default: all.")
     private List<String> names = new ArrayList<>();
 
     @Mixin

@@ -18,6 +18,7 @@ import io.streamhouse.server.control.JobRunner;
 import io.streamhouse.server.control.Reconciler;
 import io.streamhouse.server.control.SourceCare;
 import io.streamhouse.server.control.Verifier;
+import io.streamhouse.server.flight.FlightSqlServer;
 import io.streamhouse.server.history.EraseCommands;
 import io.streamhouse.server.history.Eraser;
 import io.streamhouse.server.http.HttpServer;
@@ -70,6 +71,7 @@ import org.slf4j.LoggerFactory;
 public final class Platform implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Platform.class);
     private static final int POSTGRES_OFFSET = 1;
+    private static final int FLIGHT_OFFSET = 2;
     private static final int FLINK_WEB_OFFSET = 4;
     private static final int FLUSS_OFFSET = 10;
     private static final int PORTS = 20;
@@ -220,6 +222,7 @@ public final class Platform implements AutoCloseable {
     private void serve(HttpServer http, SqlService sql, Catalog catalog, Config config) throws IOException {
         http.serve(sql);
         own(PostgresServer.start(url.getPort() + POSTGRES_OFFSET, config.postgres(), catalog, sql, tokens::principal));
+        own(FlightSqlServer.start(url.getPort() + FLIGHT_OFFSET, sql, tokens::principal));
     }
 
     private FileStore openWarehouse(Catalog catalog, Config config, String warehouse) {

@@ -4,6 +4,7 @@ import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.ReadPlan;
 import io.streamhouse.catalog.table.Tier;
+import java.io.IOException;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -13,13 +14,15 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.duckdb.DuckDBColumnType;
+import org.duckdb.DuckDBResultSet;
 import org.jspecify.annotations.Nullable;
 
 /** One query on its worker, from the first row to the last. */
-final class Execution implements Result {
+final class Execution implements Result, ArrowResult {
     private final Worker worker;
     private final Bindings bindings;
     private final Deque<String> texts;
@@ -134,6 +137,27 @@ final class Execution implements Result {
         resources.close();
     }
 
+    @Override
+    public Object reader(Object allocator, int batchRows) {
+        try {
+            return Objects.requireNonNull(rows).unwrap(DuckDBResultSet.class).arrowExportStream(allocator, batchRows);
+        } catch (SQLException e) {
+            throw failures.apply(e);
+        }
+    }
+
+    @Override
+    public StreamhouseException failure(IOException ofReader) {
+        try { // A failure on one of DuckDB's threads may show only as the interruption of the others.
+            return failures.apply(
+                    String.valueOf(ofReader.getMessage()).contains("Interrupted")
+                            ? earlyEnd()
+                            : new SQLException(ofReader.getMessage(), ofReader));
+        } catch (SQLException | RuntimeException e) {
+            return failures.apply(e);
+        }
+    }
+
     private void finish(ResultSet ended) throws SQLException {
         boolean whole = DriverFaults.streamEndedWell(ended);
         cancellation.check();
@@ -141,10 +165,14 @@ final class Execution implements Result {
             close();
             return;
         }
-        // The driver has dropped the error. Running the query to one row brings it back, with no rows to hold.
+        throw earlyEnd();
+    }
+
+    /** The driver has dropped the error. Running the query to one row throws it again, with no rows to hold. */
+    private StreamhouseException earlyEnd() throws SQLException {
         prepare("SELECT max(hash(COLUMNS(*))) FROM (" + texts.element() + "\n)", true)
                 .execute();
-        throw new StreamhouseException(
+        return new StreamhouseException(
                 ErrorCode.QUERY_FAILED,
                 "The query failed after some of its rows were sent",
                 "Run it again. If it casts a column in a condition, use TRY_CAST; if it is large, ask for less.");
