@@ -8,6 +8,7 @@ import io.streamhouse.storage.lake.Lake;
 import io.streamhouse.storage.lake.RowChange;
 import io.streamhouse.storage.lake.TableModel;
 import io.streamhouse.storage.lake.Warehouse;
+import io.streamhouse.storage.row.Key;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -108,7 +109,8 @@ class KeyIndexTest extends IcebergFixture {
                 model.cut(),
                 next.cut(),
                 model.schema(),
-                List.of(RowChange.put(model.schema(), row, 0)).iterator());
+                List.of(RowChange.put(model.schema(), row, TableModel.timeOf(Key.of(model.schema(), row))))
+                        .iterator());
         assertHolds(warm(), next);
     }
 }
