@@ -6,22 +6,18 @@ import static java.util.Objects.requireNonNull;
 import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.UUID;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import org.mariadb.jdbc.Driver;
 
 /**
  * A real, throw-away MySQL on loopback with its default binary log. Statements here run as root; {@link #url} names a
  * user who has only the privileges that a source needs. Both have the same random password.
  */
-public final class MySql implements AutoCloseable {
+public final class MySql extends DatabaseServer {
     public static final String USER = "streamhouse";
 
     private static final Software SOFTWARE = new Software(
@@ -33,10 +29,7 @@ public final class MySql implements AutoCloseable {
             "mysql:8.4",
             "mysql-server=8.4",
             Map.of());
-    private static final Duration LIMIT = Duration.ofMinutes(3);
 
-    private final Sandbox sandbox;
-    private final String password = UUID.randomUUID().toString().replace("-", "");
     private final List<String> settings = new ArrayList<>(List.of(
             // Some builds have other defaults than these.
             "character_set_server=utf8mb4",
@@ -46,10 +39,9 @@ public final class MySql implements AutoCloseable {
             "sync_binlog=0",
             "innodb_flush_log_at_trx_commit=2",
             "innodb_doublewrite=OFF"));
-    private @Nullable Program server;
 
     private MySql(Sandbox sandbox) {
-        this.sandbox = sandbox;
+        super(sandbox, "MySQL");
     }
 
     /** Starts a server. Each setting, such as {@code binlog_format=MIXED}, overrides ours. */
@@ -93,8 +85,7 @@ public final class MySql implements AutoCloseable {
     public synchronized void restart(String... addedSettings) {
         stop();
         settings.addAll(List.of(addedSettings));
-        server = sandbox.start("mysqld", arguments(), Map.of(), "KILL");
-        server.awaitReady(this::acceptsConnections, LIMIT);
+        awaitReady(sandbox.start("mysqld", arguments(), Map.of(), "KILL"), "mysql");
     }
 
     /** A clean shutdown, which keeps the data for {@link #restart}. */
@@ -105,30 +96,6 @@ public final class MySql implements AutoCloseable {
     /** Kills the server, so that the next {@link #restart} goes through crash recovery. */
     public synchronized void crash() {
         end("KILL");
-    }
-
-    private void end(String signal) {
-        if (server != null) {
-            server.signal(signal);
-            server.await(LIMIT);
-            server = null;
-        }
-    }
-
-    private boolean acceptsConnections() {
-        try (Connection connection = connect("mysql")) {
-            return connection.isValid(10);
-        } catch (SQLException e) {
-            return false;
-        }
-    }
-
-    public int port() {
-        return sandbox.port(0);
-    }
-
-    public String password() {
-        return password;
     }
 
     /** The certificate, as PEM, that signed the one that the server made for itself. */
@@ -143,6 +110,7 @@ public final class MySql implements AutoCloseable {
                 + URLEncoder.encode(database, UTF_8).replace("+", "%20");
     }
 
+    @Override
     public Connection connect(String database) throws SQLException {
         Properties properties = new Properties();
         properties.putAll(Map.of(
@@ -157,32 +125,5 @@ public final class MySql implements AutoCloseable {
 
     public void createDatabase(String name) {
         execute("mysql", "CREATE DATABASE `" + name.replace("`", "``") + "`");
-    }
-
-    /** Runs the texts in one session, each statement committing by itself unless a transaction is open. A text may hold several. */
-    public void execute(String database, String... texts) {
-        try (Connection connection = connect(database);
-                Statement statement = connection.createStatement()) {
-            statement.setEscapeProcessing(false);
-            for (String text : texts) {
-                statement.execute(text);
-            }
-        } catch (SQLException e) {
-            throw new SandboxException("MySQL refused a statement: " + e.getMessage(), e);
-        }
-    }
-
-    /** A query's rows, each value as text, or null. */
-    public List<List<@Nullable String>> query(String database, String query) {
-        try (Connection connection = connect(database)) {
-            return TextRows.of(connection, query);
-        } catch (SQLException e) {
-            throw new SandboxException("MySQL refused a query: " + e.getMessage(), e);
-        }
-    }
-
-    @Override
-    public void close() {
-        sandbox.close();
     }
 }

@@ -5,19 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import org.postgresql.ds.PGSimpleDataSource;
 
 /** A real, throw-away PostgreSQL on loopback, set up for logical replication, with a superuser and a random password. */
-public final class Postgres implements AutoCloseable {
+public final class Postgres extends DatabaseServer {
     public static final String USER = "postgres";
 
     private static final Software SOFTWARE = new Software(
@@ -42,11 +39,9 @@ public final class Postgres implements AutoCloseable {
                     List.of("postgresql-server", "postgresql-contrib"),
                     "apk",
                     List.of("postgresql", "postgresql-contrib")));
-    private static final Duration LIMIT = Duration.ofMinutes(3);
+
     private static final Duration CLIENT_LIMIT = Duration.ofHours(1);
 
-    private final Sandbox sandbox;
-    private final String password = UUID.randomUUID().toString().replace("-", "");
     private final List<String> settings = new ArrayList<>(List.of(
             "wal_level=logical",
             "max_replication_slots=40",
@@ -54,10 +49,9 @@ public final class Postgres implements AutoCloseable {
             "unix_socket_directories=",
             "timezone=UTC",
             "fsync=off"));
-    private @Nullable Program server;
 
     private Postgres(Sandbox sandbox) {
-        this.sandbox = sandbox;
+        super(sandbox, "Postgres");
     }
 
     /** Starts a server. Each setting, such as {@code wal_level=replica}, overrides ours. */
@@ -116,8 +110,7 @@ public final class Postgres implements AutoCloseable {
                 Integer.toString(port()),
                 "--hba_file=" + sandbox.path("hba.conf")));
         settings.forEach(setting -> arguments.addAll(List.of("-c", setting)));
-        server = sandbox.start("postgres", arguments, Map.of("LC_ALL", "C"), "QUIT");
-        server.awaitReady(this::acceptsConnections, LIMIT);
+        awaitReady(sandbox.start("postgres", arguments, Map.of("LC_ALL", "C"), "QUIT"), "postgres");
     }
 
     /** A fast shutdown, which keeps the data for {@link #restart}. It waits for replication clients to confirm what they got. */
@@ -130,36 +123,13 @@ public final class Postgres implements AutoCloseable {
         end("QUIT");
     }
 
-    private void end(String signal) {
-        if (server != null) {
-            server.signal(signal);
-            server.await(LIMIT);
-            server = null;
-        }
-    }
-
-    private boolean acceptsConnections() {
-        try (Connection connection = connect("postgres")) {
-            return connection.isValid(10);
-        } catch (SQLException e) {
-            return false;
-        }
-    }
-
-    public int port() {
-        return sandbox.port(0);
-    }
-
-    public String password() {
-        return password;
-    }
-
     /** The URL for {@code CREATE SOURCE}, password included. */
     public String url(String database) {
         return "postgresql://" + USER + ":" + password + "@" + Sandbox.HOST + ":" + port() + "/"
                 + URLEncoder.encode(database, UTF_8).replace("+", "%20");
     }
 
+    @Override
     public Connection connect(String database) throws SQLException {
         PGSimpleDataSource source = new PGSimpleDataSource();
         source.setServerNames(new String[] {Sandbox.HOST});
@@ -170,27 +140,6 @@ public final class Postgres implements AutoCloseable {
 
     public void createDatabase(String name) {
         execute("postgres", "CREATE DATABASE \"" + name.replace("\"", "\"\"") + "\"");
-    }
-
-    /** Runs each text in a transaction of its own. A text may hold several statements. */
-    public void execute(String database, String... texts) {
-        try (Connection connection = connect(database);
-                Statement statement = connection.createStatement()) {
-            for (String text : texts) {
-                statement.execute(text);
-            }
-        } catch (SQLException e) {
-            throw new SandboxException("Postgres refused a statement: " + e.getMessage(), e);
-        }
-    }
-
-    /** A query's rows, each value as Postgres prints it, or null. */
-    public List<List<@Nullable String>> query(String database, String query) {
-        try (Connection connection = connect(database)) {
-            return TextRows.of(connection, query);
-        } catch (SQLException e) {
-            throw new SandboxException("Postgres refused a query: " + e.getMessage(), e);
-        }
     }
 
     /** Runs a client program such as {@code pgbench} or {@code psql} against a database and returns its output. */
@@ -219,15 +168,5 @@ public final class Postgres implements AutoCloseable {
     /** Writes a file that client programs can read, such as a script, and returns its path as they see it. */
     public String write(String name, String text) {
         return sandbox.write(name, text);
-    }
-
-    /** What the running server has logged. */
-    public synchronized String log() {
-        return server == null ? "" : server.output();
-    }
-
-    @Override
-    public void close() {
-        sandbox.close();
     }
 }
