@@ -27,6 +27,24 @@ final class ManyTablesBenchmark {
         bench.report.add(
                 "first copy of " + tables.size() + " tables, into the lake", (System.nanoTime() - started) / 1e9, "s");
 
+        // A JVM that has just started spends much of two cores on compiling.
+        measure(bench, tables, "just started");
+        bench.execute(tables.stream()
+                .map(table -> "DELETE FROM " + table + " WHERE id > 0")
+                .toArray(String[]::new));
+        bench.streamhouse.sql("SYNC many TO WARM");
+        measure(bench, tables, "warmed up");
+        bench.report.addAtMost(
+                "worst warm p99 of any table through both, by sys.freshness",
+                (double) bench.streamhouse
+                        .sql("SELECT max(p99_ms) FROM sys.freshness WHERE tier = 'warm'")
+                        .number(),
+                "ms",
+                5_000);
+        bench.requireSame("many", tables.stream().map(Bench::summary).toList());
+    }
+
+    private static void measure(Bench bench, List<String> tables, String phase) {
         Random random = new Random(1);
         CompletableFuture<Double> load = SteadyLoad.start(bench, 2 * tables.size(), number -> {
             String table = tables.get((int) (number % tables.size()));
@@ -41,17 +59,9 @@ final class ManyTablesBenchmark {
         Samples lags = Visibility.watch(bench, "many", "warm", watched, Duration.ofMillis(200), load)
                 .join();
 
-        bench.report.add("rate reached", load.join(), "tx/s");
+        bench.report.add(phase + ", rate reached", load.join(), "tx/s");
         bench.report.add(
                 "commit to visible in the lake, " + watched.size() + " of the tables, p50", lags.median(), "ms");
         bench.report.addAtMost("the same, p99 of " + lags.count(), lags.percentile(99), "ms", 5_000);
-        bench.report.addAtMost(
-                "worst warm p99 of any table, by sys.freshness",
-                (double) bench.streamhouse
-                        .sql("SELECT max(p99_ms) FROM sys.freshness WHERE tier = 'warm'")
-                        .number(),
-                "ms",
-                5_000);
-        bench.requireSame("many", tables.stream().map(Bench::summary).toList());
     }
 }
