@@ -3,11 +3,11 @@ package io.streamhouse.tiering;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.cut.TablePoint;
+import io.streamhouse.catalog.table.RowCodec;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.storage.hot.Changelog;
 import io.streamhouse.storage.hot.HotTable;
 import io.streamhouse.storage.lake.RowChange;
-import io.streamhouse.storage.lake.RowCodec;
 import io.streamhouse.storage.lake.SpillingSorter;
 import io.streamhouse.storage.lake.TimedRows;
 import io.streamhouse.storage.row.Key;

@@ -11,6 +11,7 @@ import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.sql.Cancellation;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -70,7 +71,7 @@ public final class Exchange {
     }
 
     /** The body, of any size. Read it to its end before {@link #whenClientLeaves}. */
-    InputStream stream() {
+    public InputStream stream() {
         body = new byte[0];
         return Content.Source.asInputStream(request);
     }
@@ -143,6 +144,27 @@ public final class Exchange {
     public void send(String contentType, String text) throws IOException {
         response.getHeaders().put(HttpHeader.CONTENT_TYPE, contentType);
         write(ByteBuffer.wrap(text.getBytes(UTF_8)), true);
+    }
+
+    /** Answers 200 with bytes as they are written, unbuffered. Closing the stream ends the response. */
+    public OutputStream output(String contentType) {
+        setHeader("Content-Type", contentType);
+        return new OutputStream() {
+            @Override
+            public void write(int one) throws IOException {
+                write(new byte[] {(byte) one}, 0, 1);
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                Exchange.this.write(ByteBuffer.wrap(bytes, offset, length), false);
+            }
+
+            @Override
+            public void close() throws IOException {
+                Exchange.this.write(ByteBuffer.allocate(0), true);
+            }
+        };
     }
 
     public void setHeader(String name, String value) {

@@ -2,8 +2,8 @@ package io.streamhouse.sql.write;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.table.RowCodec;
 import io.streamhouse.catalog.table.TableSchema;
-import io.streamhouse.storage.lake.RowCodec;
 import io.streamhouse.storage.lake.SpillingSorter;
 import java.nio.ByteBuffer;
 import java.util.Iterator;

@@ -6,6 +6,7 @@ import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.Evolution;
 import io.streamhouse.catalog.table.Partitioning;
 import io.streamhouse.catalog.table.Projection;
+import io.streamhouse.catalog.table.RowCodec;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.storage.row.Key;
 import java.nio.file.Path;

@@ -1,10 +1,9 @@
 package io.streamhouse.catalog.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Json;
-import io.streamhouse.catalog.StreamhouseException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -18,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 /** Calls one of the catalog's interfaces over HTTP. A call is never repeated, since its outcome may be unknown. */
 public final class CatalogClient {
     private static final Duration TIMEOUT = Duration.ofSeconds(60);
+    /** A statement or a scan may work for long before it has anything to send. */
+    private static final Duration STREAM_TIMEOUT = Duration.ofMinutes(30);
+
     private static final HttpClient HTTP = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .proxy(HttpClient.Builder.NO_PROXY)
@@ -27,40 +29,69 @@ public final class CatalogClient {
 
     private CatalogClient() {}
 
+    /** For Streamhouse's own jobs. */
     public static <T> T connect(CatalogEndpoint endpoint, Class<T> service) {
+        return connect(endpoint, CatalogEndpoint.PATH, service);
+    }
+
+    /** For an interface that is served below another path. */
+    public static <T> T connect(CatalogEndpoint endpoint, String root, Class<T> service) {
+        String prefix = root + service.getSimpleName() + "/";
         return service.cast(Proxy.newProxyInstance(
                 service.getClassLoader(),
                 new Class<?>[] {service},
                 (proxy, method, arguments) -> method.getDeclaringClass() == Object.class
                         ? method.invoke(endpoint, arguments)
-                        : call(endpoint, service, method, arguments == null ? new Object[0] : arguments)));
+                        : call(endpoint, prefix, method, arguments == null ? new Object[0] : arguments)));
     }
 
-    private static @Nullable Object call(
-            CatalogEndpoint endpoint, Class<?> service, Method method, Object[] arguments) {
+    /** Sends the value as JSON, and gives the answer's body as it comes. The caller closes it. */
+    public static InputStream post(CatalogEndpoint endpoint, String path, Object value) {
+        return post(endpoint, path, HttpRequest.BodyPublishers.ofString(Json.write(value)), STREAM_TIMEOUT);
+    }
+
+    /** The same for any body. The timeout ends when the answer begins. */
+    public static InputStream post(
+            CatalogEndpoint endpoint, String path, HttpRequest.BodyPublisher body, Duration timeout) {
         try {
-            HttpRequest request = HttpRequest.newBuilder(endpoint.url()
-                            .resolve(CatalogEndpoint.PATH + service.getSimpleName() + "/" + method.getName()))
+            HttpRequest request = HttpRequest.newBuilder(endpoint.url().resolve(path))
                     .header("Authorization", "Bearer " + endpoint.token())
-                    .timeout(TIMEOUT)
-                    .POST(HttpRequest.BodyPublishers.ofByteArray(Json.MAPPER.writeValueAsBytes(arguments)))
+                    .timeout(timeout)
+                    .POST(body)
                     .build();
-            HttpResponse<byte[]> response = HTTP.send(request, HttpResponse.BodyHandlers.ofByteArray());
-            if (response.statusCode() != HttpURLConnection.HTTP_OK) {
-                JsonNode error = Json.MAPPER.readTree(response.body()).path("error");
-                throw new StreamhouseException(
-                        ErrorCode.valueOf(error.path("code").asText(ErrorCode.INTERNAL_ERROR.name())),
-                        error.path("message").asText(),
-                        error.path("hint").asText());
+            HttpResponse<InputStream> response = HTTP.send(request, HttpResponse.BodyHandlers.ofInputStream());
+            if (response.statusCode() >= HttpURLConnection.HTTP_MULT_CHOICE) {
+                try (InputStream refused = response.body()) {
+                    JsonNode error = Json.MAPPER.readTree(refused).path("error");
+                    throw new Refusal(
+                                    error.path("code").asText(),
+                                    error.path("message").asText(),
+                                    error.path("hint").asText())
+                            .exception();
+                }
             }
-            return method.getReturnType() == void.class
-                    ? null
-                    : Json.MAPPER.readValue(response.body(), Json.MAPPER.constructType(method.getGenericReturnType()));
+            return response.body();
         } catch (IOException e) {
-            throw new UncheckedIOException("the catalog at " + endpoint + " did not answer", e);
+            throw silent(endpoint, e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IllegalStateException("interrupted while calling the catalog", e);
         }
+    }
+
+    private static @Nullable Object call(CatalogEndpoint endpoint, String prefix, Method method, Object[] arguments) {
+        HttpRequest.BodyPublisher body = HttpRequest.BodyPublishers.ofString(Json.write(arguments));
+        try (InputStream answer = post(endpoint, prefix + method.getName(), body, TIMEOUT)) {
+            byte[] bytes = answer.readAllBytes();
+            return method.getReturnType() == void.class
+                    ? null
+                    : Json.MAPPER.readValue(bytes, Json.MAPPER.constructType(method.getGenericReturnType()));
+        } catch (IOException e) {
+            throw silent(endpoint, e);
+        }
+    }
+
+    private static UncheckedIOException silent(CatalogEndpoint endpoint, IOException cause) {
+        return new UncheckedIOException("the catalog at " + endpoint + " did not answer", cause);
     }
 }

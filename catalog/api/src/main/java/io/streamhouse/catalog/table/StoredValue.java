@@ -9,10 +9,10 @@ import java.util.List;
 import java.util.UUID;
 
 /** One value as text that gives it back exactly, for the catalog's documents. */
-final class StoredValue {
+public final class StoredValue {
     private StoredValue() {}
 
-    static String write(DataType type, Object value) {
+    public static String write(DataType type, Object value) {
         if (type instanceof DataType.ListOf list) {
             return Json.write(((List<?>) value)
                     .stream()
@@ -27,7 +27,7 @@ final class StoredValue {
         return value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : value.toString();
     }
 
-    static Object read(DataType type, String text) {
+    public static Object read(DataType type, String text) {
         if (type instanceof DataType.ListOf list) {
             return Arrays.stream(Json.read(text, String[].class))
                     .map(each -> each == null ? null : read(list.element(), each))

@@ -2,10 +2,10 @@ package io.streamhouse.storage.lake.iceberg;
 
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.catalog.table.RowCodec;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.catalog.tiering.MaintenanceCost;
 import io.streamhouse.storage.lake.RowChange;
-import io.streamhouse.storage.lake.RowCodec;
 import io.streamhouse.storage.lake.SpillingSorter;
 import io.streamhouse.storage.lake.TimedRows;
 import io.streamhouse.storage.row.Key;

@@ -2,9 +2,9 @@ package io.streamhouse.storage.lake.paimon;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.streamhouse.catalog.table.RowCodec;
 import io.streamhouse.catalog.tiering.MaintenanceCost;
 import io.streamhouse.storage.lake.RowChange;
-import io.streamhouse.storage.lake.RowCodec;
 import io.streamhouse.storage.lake.SpillingSorter;
 import io.streamhouse.storage.lake.TimedRows;
 import io.streamhouse.storage.row.Key;

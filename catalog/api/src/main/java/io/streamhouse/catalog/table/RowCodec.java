@@ -1,10 +1,7 @@
-package io.streamhouse.storage.lake;
+package io.streamhouse.catalog.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.streamhouse.catalog.table.Column;
-import io.streamhouse.catalog.table.DataType;
-import io.streamhouse.catalog.table.TableSchema;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -14,13 +11,17 @@ import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Rows as bytes, for sorting them on disk. Never stored past the process, so it has no version. For one thread. */
+/** Rows as bytes, for sorting them on disk and for version 1 of the engines' routes, which fixes the layout. For one thread. */
 public final class RowCodec {
     private final List<DataType> types;
     private ByteBuffer out = ByteBuffer.allocate(256);
 
     public RowCodec(TableSchema schema) {
-        this.types = schema.columns().stream().map(Column::type).toList();
+        this(schema.columns().stream().map(Column::type).toList());
+    }
+
+    public RowCodec(List<DataType> types) {
+        this.types = types;
     }
 
     /** The row, behind one byte of the caller's own. */
