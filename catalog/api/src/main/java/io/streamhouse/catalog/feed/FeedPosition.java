@@ -1,0 +1,117 @@
+package io.streamhouse.catalog.feed;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.Json;
+import io.streamhouse.catalog.StreamhouseException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a reader stands in a table's feed. Readers make only starts, and store the others as {@link #text}.
+ *
+ * @param tableId 0 at a start
+ * @param micros the time of the snapshot or commit that was last given
+ * @param key in hexadecimal, the last key that was given of it; null if all of it was
+ * @param generation with {@code offset}, where the changelog has what follows; 0 if only history tells
+ */
+public record FeedPosition(
+        int version,
+        Phase phase,
+        long tableId,
+        long micros,
+        @Nullable String key,
+        long generation,
+        long offset) implements Serializable {
+    public static final int VERSION = 1;
+    private static final long serialVersionUID = 1L;
+
+    /** The first four are starts that the server has yet to place. */
+    public enum Phase {
+        START_SNAPSHOT,
+        START_LATEST,
+        START_EARLIEST,
+        START_VERSIONS,
+        SNAPSHOT,
+        CHANGES,
+        VERSIONS_SNAPSHOT,
+        VERSIONS
+    }
+
+    public FeedPosition {
+        if (version > VERSION) {
+            throw new StreamhouseException(
+                    ErrorCode.FORMAT_TOO_NEW,
+                    "The feed position has version " + version + ", and this release reads up to " + VERSION,
+                    "Use the release that made it, or a newer one.");
+        }
+    }
+
+    /** The rows at the latest cut, then the changes. */
+    public static FeedPosition snapshot() {
+        return start(Phase.START_SNAPSHOT, 0, null);
+    }
+
+    /** The changes after the latest cut. A read that does not wait gives the position of that cut. */
+    public static FeedPosition latest() {
+        return start(Phase.START_LATEST, 0, null);
+    }
+
+    /** The rows at the earliest time that history keeps, then the changes. Without history the same as {@link #snapshot}. */
+    public static FeedPosition earliest() {
+        return start(Phase.START_EARLIEST, 0, null);
+    }
+
+    /**
+     * As {@link #earliest}, except in a table with an event time. That gives an insert for each version that it has had or gets,
+     * and a delete where one ends with no other taking over, both with the event time and in no order of it.
+     */
+    public static FeedPosition versions() {
+        return start(Phase.START_VERSIONS, 0, null);
+    }
+
+    /** The rows as of a time, then the changes. */
+    public static FeedPosition asOf(long micros) {
+        return start(Phase.SNAPSHOT, micros, "");
+    }
+
+    /** The changes that were committed later than a time. */
+    public static FeedPosition after(long micros) {
+        return start(Phase.CHANGES, micros, null);
+    }
+
+    private static FeedPosition start(Phase phase, long micros, @Nullable String key) {
+        return new FeedPosition(VERSION, phase, 0, micros, key, 0, 0);
+    }
+
+    /** Whether what has been given adds up to the table as it stood after a commit, at {@link #completeMicros}. */
+    public boolean isWhole() {
+        return (phase == Phase.CHANGES || phase == Phase.VERSIONS) && key == null;
+    }
+
+    /** No change that follows was committed at or before this time. It is {@code Long.MIN_VALUE} until the snapshot has ended. */
+    public long completeMicros() {
+        if (phase != Phase.CHANGES && phase != Phase.VERSIONS) {
+            return Long.MIN_VALUE;
+        }
+        return key == null ? micros : micros - 1;
+    }
+
+    public String text() {
+        return Json.write(this);
+    }
+
+    public static FeedPosition parse(String text) {
+        try {
+            return Json.read(text, FeedPosition.class);
+        } catch (UncheckedIOException e) {
+            for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+                if (cause instanceof StreamhouseException tooNew) {
+                    throw tooNew;
+                }
+            }
+            throw new StreamhouseException(
+                    ErrorCode.INVALID_VALUE, "The text is not a feed position", "Give one as the feed gave it.", e);
+        }
+    }
+}
