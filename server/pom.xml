@@ -17,6 +17,11 @@
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.17.0</version>
+    </dependency>
     <!-- Named again to come first: inherited dependencies come last, and fluss-server bundles an older slf4j. -->
     <dependency>
       <groupId>org.slf4j</groupId>

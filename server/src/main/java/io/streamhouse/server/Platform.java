@@ -4,7 +4,6 @@ import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.catalog.ingest.IngestCatalog;
-import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.freshness.Freshness;
 import io.streamhouse.catalog.service.read.Moments;
@@ -18,6 +17,7 @@ import io.streamhouse.server.control.JobRunner;
 import io.streamhouse.server.control.Reconciler;
 import io.streamhouse.server.control.SourceCare;
 import io.streamhouse.server.control.Verifier;
+import io.streamhouse.server.engine.EngineRoutes;
 import io.streamhouse.server.flight.FlightSqlServer;
 import io.streamhouse.server.history.EraseCommands;
 import io.streamhouse.server.history.Eraser;
@@ -75,6 +75,22 @@ public final class Platform implements AutoCloseable {
     private static final int FLINK_WEB_OFFSET = 4;
     private static final int FLUSS_OFFSET = 10;
     private static final int PORTS = 20;
+
+    /** What the statements and the protocols are built on. */
+    private record Core(
+            Config config,
+            DataHome home,
+            HttpServer http,
+            ExecutorService workers,
+            Catalog catalog,
+            HotStore hot,
+            Lakes lakes,
+            DiskFileCache cache,
+            Reconciler reconciler) {
+        Path scratch(String name) {
+            return home.resolve("tmp").resolve(name);
+        }
+    }
 
     private final Clock clock = Clock.systemUTC();
     private final URI url;
@@ -176,37 +192,13 @@ public final class Platform implements AutoCloseable {
         reconciler.start();
 
         Path cached = scratch.resolve("cache");
-        ReadCatalog reads = catalog.reads();
         Lakes lakes = new Lakes(files, warehouse, catalog.tiering(), scratch.resolve("lake"));
         DiskFileCache cache = own(new DiskFileCache(files, localWarehouse, cached, config.cacheBytes()));
+        Core core = new Core(config, home, http, workers, catalog, hot, lakes, cache, reconciler);
         SqlService.Storage storage = new SqlService.Storage(
-                reads, hot, lakes, cache, scratch.resolve("sql"), List.of(localWarehouse, cached));
-        // VERIFY and writes are statements that themselves run queries.
-        CompletableFuture<SqlService> queries = new CompletableFuture<>();
-        Verifier verifier = new Verifier(catalog, hot, queries::join, scratch.resolve("verify"));
-        Consumer<String> checkLocation = location -> WarehouseChecks.requireWritable(files, location);
-        NativeTables natives = new NativeTables(
-                catalog,
-                hot,
-                queries::join,
-                checkLocation,
-                Scratch.in(scratch.resolve("writes"), config.queries().spillBytes()),
-                clock);
-        Eraser eraser = new Eraser(
-                catalog,
-                new TableRows(
-                        lakes, hot, scratch.resolve("erase"), config.tiering().collapseMemoryBytes()),
-                target -> lakes.warehouse().folders(target).forEach(cache::forget));
-        CommandRunner commands = new EraseCommands(
-                catalog, eraser, queries::join, new Commands(catalog, reconciler, verifier, checkLocation));
-        queries.complete(
-                own(new SqlService(storage, new NativeCommands(catalog, natives, commands), config.queries())));
-        serve(http, queries.join(), catalog, config);
-
-        LoadRoutes.add(http, natives, scratch.resolve("uploads"));
-
+                catalog.reads(), hot, lakes, cache, scratch.resolve("sql"), List.of(localWarehouse, cached));
+        serve(core, statements(core, storage));
         repeat("freshness", Freshness.PERIOD, catalog.freshness()::sample);
-        repeat("native-tables", NativeTables.PERIOD, () -> natives.round(workers));
         repeat("moments", Moments.IDLE_LIMIT, catalog.moments()::sweep);
         repeat("copy-folders", CopyFolders.PERIOD, copies::round);
         repeat("source-care", SourceCare.PERIOD, new SourceCare(catalog, reconciler, workers, clock)::round);
@@ -219,9 +211,51 @@ public final class Platform implements AutoCloseable {
         LOG.info("Streamhouse is ready at {}", url);
     }
 
-    private void serve(HttpServer http, SqlService sql, Catalog catalog, Config config) throws IOException {
-        http.serve(sql);
-        own(PostgresServer.start(url.getPort() + POSTGRES_OFFSET, config.postgres(), catalog, sql, tokens::principal));
+    /** Everything that runs a statement. */
+    private SqlService statements(Core core, SqlService.Storage storage) throws IOException {
+        Catalog catalog = core.catalog();
+        Config config = core.config();
+        // VERIFY and writes are statements that themselves run queries.
+        CompletableFuture<SqlService> queries = new CompletableFuture<>();
+        Verifier verifier = new Verifier(catalog, core.hot(), queries::join, core.scratch("verify"));
+        Consumer<String> checkLocation = location ->
+                WarehouseChecks.requireWritable(core.lakes().warehouse().files(), location);
+        NativeTables natives = new NativeTables(
+                catalog,
+                core.hot(),
+                queries::join,
+                checkLocation,
+                Scratch.in(core.scratch("writes"), config.queries().spillBytes()),
+                clock);
+        Eraser eraser = new Eraser(
+                catalog,
+                new TableRows(
+                        core.lakes(),
+                        core.hot(),
+                        core.scratch("erase"),
+                        config.tiering().collapseMemoryBytes()),
+                target -> core.lakes().warehouse().folders(target).forEach(core.cache()::forget));
+        CommandRunner commands = new Commands(catalog, core.reconciler(), verifier, checkLocation);
+        commands = new EraseCommands(catalog, eraser, queries::join, commands);
+        commands = new NativeCommands(catalog, natives, commands);
+        queries.complete(own(new SqlService(storage, commands, config.queries())));
+        LoadRoutes.add(core.http(), natives, core.scratch("uploads"));
+        repeat("native-tables", NativeTables.PERIOD, () -> natives.round(core.workers()));
+        return queries.join();
+    }
+
+    /** The protocols. */
+    private void serve(Core core, SqlService sql) throws IOException {
+        Config config = core.config();
+        core.http().serve(sql);
+        EngineRoutes.add(
+                core.http(),
+                core.catalog(),
+                sql,
+                core.scratch("scans"),
+                config.queries().spillBytes());
+        own(PostgresServer.start(
+                url.getPort() + POSTGRES_OFFSET, config.postgres(), core.catalog(), sql, tokens::principal));
         own(FlightSqlServer.start(url.getPort() + FLIGHT_OFFSET, sql, tokens::principal));
     }
 

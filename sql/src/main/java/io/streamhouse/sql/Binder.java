@@ -1,5 +1,7 @@
 package io.streamhouse.sql;
 
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.history.HistoryPlan;
 import io.streamhouse.catalog.read.QueryPlan;
 import io.streamhouse.catalog.read.ReadCatalog;
@@ -16,10 +18,19 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the tables that a query names into relations, through one call to the catalog. */
 final class Binder {
+    /** What an engine that reads a table's files itself still needs. */
+    enum Part {
+        /** The rows that are in no file. */
+        TAIL,
+        /** The file and the number of each row that the tail replaces. */
+        REPLACED
+    }
+
     private final ReadCatalog catalog;
     private final HotStore hot;
     private final LakeAccess lake;
@@ -96,6 +107,28 @@ final class Binder {
         return bindings;
     }
 
+    Bindings bind(Session session, TableReference table, Part part, Resources resources, Cancellation cancellation)
+            throws IOException, SQLException {
+        QueryPlan plans = catalog.plan(session, List.of(table));
+        resources.add(plans);
+        ReadPlan plan = plans.tables().get(0);
+        TailTable changes = tail(plan, resources, cancellation);
+        Relation.Scan scan = new Relation.Scan(plan, null, List.of(), changes);
+        if (part == Part.REPLACED && scan.skipsVersions()) {
+            LakeAccess.Opened opened = lake.open(plan, resources);
+            if (!opened.plan().equals(plan)) {
+                throw new StreamhouseException(
+                        ErrorCode.UNAVAILABLE,
+                        "The lake table of " + plan.table().name() + " cannot be read",
+                        "See the server's log for the cause.");
+            }
+            scan = new Relation.Scan(plan, opened.files(), opened.paths(), changes);
+        }
+        Bindings bindings = new Bindings(Set.of());
+        bindings.add(table, plan.table().name(), part == Part.TAIL ? scan : new Relation.Replaced(scan));
+        return bindings;
+    }
+
     private @Nullable Relation lookUp(QueryTree tree, ReadPlan plan) {
         ReadPlan.Tail tail = plan.tail();
         @Nullable Object[] key = KeyLookup.wantedKey(tree, plan.schema());
@@ -142,13 +175,19 @@ final class Binder {
     private Relation.Scan scan(ReadPlan plan, Resources resources, Cancellation cancellation)
             throws IOException, SQLException {
         LakeAccess.Opened opened = lake.open(plan, resources);
-        ReadPlan.Tail tail = opened.plan().tail();
-        TailTable changes = null;
+        return new Relation.Scan(
+                opened.plan(), opened.files(), opened.paths(), tail(opened.plan(), resources, cancellation));
+    }
+
+    private @Nullable TailTable tail(ReadPlan plan, Resources resources, Cancellation cancellation)
+            throws SQLException {
+        ReadPlan.Tail tail = plan.tail();
         if (tail != null && tail.from() < tail.to().offset()) {
-            changes = tails.load(tail, null, resources, cancellation);
-        } else if (tail != null) {
+            return tails.load(tail, null, resources, cancellation);
+        }
+        if (tail != null) {
             tails.passed(tail.generation().id(), tail.from());
         }
-        return new Relation.Scan(opened.plan(), opened.files(), opened.paths(), changes);
+        return null;
     }
 }

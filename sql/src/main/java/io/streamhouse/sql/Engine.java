@@ -3,6 +3,7 @@ package io.streamhouse.sql;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Session;
+import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.sql.syntax.Statement;
 import io.streamhouse.sql.temporal.Clauses;
 import java.io.IOException;
@@ -23,6 +24,12 @@ final class Engine implements AutoCloseable {
     private static final int SYSTEM_WORKERS = 2;
 
     private static final long POLL_MILLIS = 50;
+
+    private record Bound(Worker worker, Bindings bindings) {}
+
+    private interface Binding {
+        Bound bind(Resources resources) throws IOException, SQLException;
+    }
 
     private final SqlLimits limits;
     private final Database database;
@@ -48,6 +55,31 @@ final class Engine implements AutoCloseable {
 
     /** Binds the query and, if asked, starts it. */
     Execution open(Session session, Statement.Query query, Request request, boolean run) {
+        return open(query, request, run, resources -> {
+            Clauses clauses = Clauses.of(query);
+            QueryTree tree = QueryTree.parse(database, clauses.plain());
+            boolean system = !tree.tables().isEmpty()
+                    && tree.tables().stream().allMatch(table -> Binder.isSystem(session, table));
+            Worker worker = take(system ? systemWorkers : workers, request, resources);
+            HistoryBinder history = binder.history(session, clauses, tree, worker);
+            return new Bound(
+                    worker,
+                    binder.bind(session, tree, history, request.catchesUp(), resources, request.cancellation()));
+        });
+    }
+
+    /** Starts a query of our own, in which the table's name stands for a part of it. */
+    Execution open(Session session, TableReference table, Binder.Part part, Statement.Query query, Request request) {
+        return open(
+                query,
+                request,
+                true,
+                resources -> new Bound(
+                        take(workers, request, resources),
+                        binder.bind(session, table, part, resources, request.cancellation())));
+    }
+
+    private Execution open(Statement.Query query, Request request, boolean run, Binding binding) {
         Resources resources = new Resources();
         Cancellation cancellation = request.cancellation();
         Function<Throwable, StreamhouseException> failures = failure -> {
@@ -61,19 +93,10 @@ final class Engine implements AutoCloseable {
         };
         try {
             request.waits();
-            Clauses clauses = Clauses.of(query);
-            QueryTree tree = QueryTree.parse(database, clauses.plain());
-            boolean system = !tree.tables().isEmpty()
-                    && tree.tables().stream().allMatch(table -> Binder.isSystem(session, table));
-            BlockingQueue<Worker> pool = system ? systemWorkers : workers;
-            Worker worker = take(pool, cancellation);
-            resources.add(() -> pool.add(worker));
-            request.runsOn(worker);
-            resources.add(() -> request.runsOn(null));
-            HistoryBinder history = binder.history(session, clauses, tree, worker);
-            Bindings bindings = binder.bind(session, tree, history, request.catchesUp(), resources, cancellation);
-            resources.add(worker::end);
-            Execution execution = new Execution(worker, bindings, query.text(), resources, cancellation, failures);
+            Bound bound = binding.bind(resources);
+            resources.add(bound.worker()::end);
+            Execution execution =
+                    new Execution(bound.worker(), bound.bindings(), query.text(), resources, cancellation, failures);
             if (run) {
                 execution.start();
             } else {
@@ -97,6 +120,15 @@ final class Engine implements AutoCloseable {
     @Override
     public void close() throws SQLException {
         database.close();
+    }
+
+    /** The worker is the request's until the resources are closed. */
+    private static Worker take(BlockingQueue<Worker> pool, Request request, Resources resources) {
+        Worker worker = take(pool, request.cancellation());
+        resources.add(() -> pool.add(worker));
+        request.runsOn(worker);
+        resources.add(() -> request.runsOn(null));
+        return worker;
     }
 
     private static Worker take(BlockingQueue<Worker> pool, Cancellation cancellation) {

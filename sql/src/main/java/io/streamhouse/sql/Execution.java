@@ -3,6 +3,7 @@ package io.streamhouse.sql;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.ReadPlan;
+import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.Tier;
 import java.io.IOException;
 import java.sql.PreparedStatement;
@@ -23,6 +24,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One query on its worker, from the first row to the last. */
 final class Execution implements Result, ArrowResult {
+    private interface Cells {
+        @Nullable
+        Object read(ResultSet row, int index) throws SQLException;
+    }
+
     private final Worker worker;
     private final Bindings bindings;
     private final Deque<String> texts;
@@ -96,6 +102,16 @@ final class Execution implements Result, ArrowResult {
 
     @Override
     public @Nullable Object @Nullable [] next() {
+        return next(types.size(), (result, index) -> ResultValues.read(result, index + 1, types.get(index)));
+    }
+
+    /** The first values of the next row, which have these types, as {@link DataType} describes them. */
+    @Nullable
+    Object @Nullable [] nextStored(List<DataType> stored) {
+        return next(stored.size(), (result, index) -> StoredRows.read(result, index + 1, stored.get(index)));
+    }
+
+    private @Nullable Object @Nullable [] next(int width, Cells cells) {
         ResultSet result = rows;
         if (result == null) {
             return null;
@@ -106,9 +122,9 @@ final class Execution implements Result, ArrowResult {
                 finish(result);
                 return null;
             }
-            @Nullable Object[] row = new Object[types.size()];
+            @Nullable Object[] row = new Object[width];
             for (int index = 0; index < row.length; index++) {
-                row[index] = ResultValues.read(result, index + 1, types.get(index));
+                row[index] = cells.read(result, index);
             }
             return row;
         } catch (SQLException | RuntimeException | OutOfMemoryError e) {

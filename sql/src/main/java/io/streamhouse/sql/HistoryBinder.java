@@ -69,7 +69,7 @@ final class HistoryBinder {
         this.text = clauses.written();
         this.temporal = clauses.isEmpty() ? null : new TemporalQuery(clauses, tree.root(), tree::isTable);
         for (TableReference written : new LinkedHashSet<>(temporal == null ? tree.tables() : temporal.current())) {
-            Ask.Suffix suffix = suffixOf(written);
+            Ask.Suffix suffix = suffixOf(catalog, session, written);
             if (suffix == Ask.Suffix.NONE) {
                 current.add(written);
             } else {
@@ -79,7 +79,7 @@ final class HistoryBinder {
         if (temporal != null) {
             Map<Period, List<Long>> times = Times.of(temporal.uses(), database, worker);
             for (Use use : temporal.uses()) {
-                Ask.Suffix suffix = suffixOf(use.table());
+                Ask.Suffix suffix = suffixOf(catalog, session, use.table());
                 asks.put(
                         use.view(),
                         new Ask(
@@ -190,7 +190,7 @@ final class HistoryBinder {
     }
 
     /** A table's own name wins over a suffix. */
-    private Ask.Suffix suffixOf(TableReference written) {
+    static Ask.Suffix suffixOf(ReadCatalog catalog, Session session, TableReference written) {
         Ask.Suffix suffix = Ask.Suffix.of(written);
         if (suffix == Ask.Suffix.NONE) {
             return suffix;

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -106,6 +107,23 @@ final class LakeFiles {
      */
     String liveRows(List<Column> columns, @Nullable Map<Path, Span> only, List<Path> paths, Worker worker)
             throws SQLException {
+        return liveRows(columns, only == null ? groups : narrowed(only, paths), group -> "", paths, worker);
+    }
+
+    /** The same with one more column, {@code place}: the index of the row's file in its upper 32 bits, and its number there. */
+    String placedRows(List<Column> columns, List<Path> paths, Worker worker) throws SQLException {
+        return liveRows(
+                columns,
+                groups,
+                group -> ", (CAST(" + group.members
+                        + "[CAST(file_index AS BIGINT) + 1] AS BIGINT) << 32) + file_row_number AS place",
+                paths,
+                worker);
+    }
+
+    private String liveRows(
+            List<Column> columns, List<Group> read, Function<Group, String> more, List<Path> paths, Worker worker)
+            throws SQLException {
         List<String> stored = new ArrayList<>(fileColumns);
         stored.add(LakeScan.COMMIT_TIME_COLUMN);
         List<String> sources = stored.stream().map(SqlText::name).toList();
@@ -121,7 +139,7 @@ final class LakeFiles {
                     .mapToObj(index -> "f" + index)
                     .collect(Collectors.joining(", ", " AS renamed(", ")"));
         }
-        StringJoiner selection = new StringJoiner(", ", "SELECT ", " FROM ");
+        StringJoiner selection = new StringJoiner(", ", "SELECT ", "");
         for (int index = 0; index < columns.size(); index++) {
             Column column = columns.get(index);
             int place = column.equals(COMMIT_TIME) ? fileColumns.size() : schema.indexOf(column.id());
@@ -129,9 +147,10 @@ final class LakeFiles {
                     + StoredRows.column(index));
         }
         StringJoiner union = new StringJoiner(" UNION ALL ");
-        for (Group group : only == null ? groups : narrowed(only, paths)) {
-            union.add(selection + read(group.members.stream().map(paths::get).toList(), byId(group)) + renaming
-                    + " WHERE " + group.condition + group.filter(worker));
+        for (Group group : read) {
+            union.add(selection + more.apply(group) + " FROM "
+                    + read(group.members.stream().map(paths::get).toList(), byId(group)) + renaming + " WHERE "
+                    + group.condition + group.filter(worker));
         }
         return union.toString();
     }

@@ -17,7 +17,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that one table's name stands for in a query. */
-sealed interface Relation permits Relation.Rows, Relation.Scan, Versions {
+sealed interface Relation permits Relation.Rows, Relation.Scan, Relation.Replaced, Versions {
     /** A DuckDB query for them, valid until the worker's query ends. */
     String query(Worker worker) throws SQLException;
 
@@ -131,6 +131,30 @@ sealed interface Relation permits Relation.Rows, Relation.Scan, Versions {
         private OffsetRange range() {
             ReadPlan.Tail pinned = requireNonNull(plan.tail());
             return new OffsetRange(pinned.from(), pinned.to().offset());
+        }
+    }
+
+    /** The location of the file, and the number in it, of each of the lake's live rows that the tail replaces. */
+    record Replaced(Scan scan) implements Relation {
+        @Override
+        public String query(Worker worker) throws SQLException {
+            LakeFiles lake = scan.lake();
+            TailTable tail = scan.tail();
+            if (lake == null || tail == null || !lake.hasLiveRows()) {
+                return "SELECT '', 0 WHERE false";
+            }
+            String locations = lake.files().stream()
+                    .map(file -> SqlText.string(file.location()))
+                    .toList()
+                    .toString();
+            return "SELECT " + locations + "[(place >> 32) + 1] AS file, place & 4294967295 AS number FROM ("
+                    + lake.placedRows(scan.plan().schema().columns(), scan.paths(), worker) + ") AS kept SEMI"
+                    + tail.joinReplaced(scan.range());
+        }
+
+        @Override
+        public List<String> explain() {
+            return scan.explain();
         }
     }
 

@@ -96,7 +96,7 @@ final class ResultValues {
         return value instanceof java.sql.Blob ? blob(value) : value.toString();
     }
 
-    private static byte @Nullable [] blob(@Nullable Object value) throws SQLException {
+    static byte @Nullable [] blob(@Nullable Object value) throws SQLException {
         if (!(value instanceof java.sql.Blob blob)) {
             return null;
         }

@@ -63,6 +63,7 @@ public final class SqlService implements AutoCloseable {
     private final SqlLimits limits;
     private final Requests requests;
     private final Listings listings;
+    private final Scans scans;
     private final Path exports;
     private final ScheduledExecutorService background;
     private final CompletableFuture<Engine> engine;
@@ -81,6 +82,7 @@ public final class SqlService implements AutoCloseable {
             return thread;
         });
         this.engine = CompletableFuture.supplyAsync(() -> start(storage, requests, limits), background);
+        this.scans = new Scans(storage, requests, engine::join);
         long watch = WATCH_INTERVAL.toMillis();
         long sweep = SWEEP_INTERVAL.toMillis();
         background.scheduleWithFixedDelay(requests::watch, watch, watch, TimeUnit.MILLISECONDS);
@@ -156,6 +158,10 @@ public final class SqlService implements AutoCloseable {
         } finally {
             requests.close(request);
         }
+    }
+
+    public Scans scans() {
+        return scans;
     }
 
     /** Lets go of the rows of the hot tier that are kept between queries, in memory or spilled. */

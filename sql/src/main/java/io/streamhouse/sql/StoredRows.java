@@ -4,11 +4,18 @@ import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.DataType.Primitive;
 import java.math.BigDecimal;
+import java.sql.Array;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.duckdb.DuckDBAppender;
 import org.jspecify.annotations.Nullable;
@@ -83,6 +90,42 @@ final class StoredRows {
             case TIME -> row.appendDayMicros((Long) value);
             case TIMESTAMP, TIMESTAMPTZ -> row.appendEpochMicros((Long) value);
         }
+    }
+
+    /** Reads a value of a result as {@link DataType} describes it. */
+    static @Nullable Object read(ResultSet row, int column, DataType type) throws SQLException {
+        if (type == Primitive.TIMESTAMP || type == Primitive.TIMESTAMPTZ) {
+            long micros = row.getLong(column);
+            return micros == 0 && row.getObject(column) == null ? null : (Object) micros;
+        }
+        Object value;
+        try {
+            value = row.getObject(column);
+        } catch (DateTimeException e) {
+            if (type == Primitive.TIME) {
+                return ValueText.MICROS_PER_DAY;
+            }
+            throw e;
+        }
+        if (value != null && type instanceof DataType.ListOf list) {
+            List<@Nullable Object> values = new ArrayList<>();
+            try (ResultSet elements = ((Array) value).getResultSet()) {
+                while (elements.next()) {
+                    values.add(read(elements, 2, list.element()));
+                }
+            }
+            return values;
+        }
+        if (value instanceof Short number) {
+            return number.intValue();
+        }
+        if (value instanceof LocalDate date) {
+            return Math.toIntExact(date.toEpochDay());
+        }
+        if (value instanceof LocalTime time) {
+            return TimeUnit.NANOSECONDS.toMicros(time.toNanoOfDay());
+        }
+        return type == Primitive.BLOB ? ResultValues.blob(value) : value;
     }
 
     private static @Nullable Object element(DataType type, @Nullable Object value) {

@@ -163,9 +163,12 @@ final class TailTable {
 
     /** A join that removes, from a relation named {@code kept} with stored columns, the keys that the range replaces. */
     String withoutReplaced(OffsetRange range) {
-        return replacesFrom(range.from())
-                ? " ANTI JOIN (SELECT " + keys() + " " + replacements(range) + ") AS replaced ON " + sameKey("replaced")
-                : "";
+        return replacesFrom(range.from()) ? " ANTI" + joinReplaced(range) : "";
+    }
+
+    /** The same join, for the caller to say its kind before. */
+    String joinReplaced(OffsetRange range) {
+        return " JOIN (SELECT " + keys() + " " + replacements(range) + ") AS replaced ON " + sameKey("replaced");
     }
 
     void drop() throws SQLException {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Spells the values that a {@link Result} holds as text. */
 final class ValueText {
     private static final long MICROS_PER_SECOND = 1_000_000;
-    private static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
+    static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
 
     private ValueText() {}
 

@@ -7,6 +7,12 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.cut.TableCut;
 import io.streamhouse.catalog.cut.TablePoint;
+import io.streamhouse.catalog.engine.FileSplit;
+import io.streamhouse.catalog.engine.Reading;
+import io.streamhouse.catalog.engine.RowSplit;
+import io.streamhouse.catalog.engine.RowsRequest;
+import io.streamhouse.catalog.engine.ScanPlan;
+import io.streamhouse.catalog.engine.ScanRequest;
 import io.streamhouse.catalog.history.HistoryPlan;
 import io.streamhouse.catalog.history.HistoryRequest;
 import io.streamhouse.catalog.read.Principal;
@@ -34,6 +40,7 @@ import io.streamhouse.storage.lake.LakeScan;
 import io.streamhouse.storage.row.Version;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -200,11 +207,54 @@ final class House implements ReadCatalog, LakeReader, FileCache, AutoCloseable {
         return rows;
     }
 
+    /** The rows of some columns as an engine gathers them, from the files and the server, sorted. */
+    List<String> splitRows(String table, List<String> columns) throws SQLException, IOException {
+        ScanRequest request = new ScanRequest(new Reading("shop", table, "any", null), columns, List.of(), null);
+        ScanPlan plan = sql.scans().plan(ADMIN, request, new Cancellation());
+        List<String> rows = new ArrayList<>();
+        for (FileSplit file : plan.files()) {
+            RoaringBitmap deleted = new RoaringBitmap();
+            deleted.deserialize(ByteBuffer.wrap(file.deleted()));
+            String names = file.fields().stream()
+                    .map(field -> SqlText.name(field.name()))
+                    .collect(Collectors.joining(", "));
+            try (PreparedStatement read = plain.prepareStatement("SELECT " + names + " FROM read_parquet("
+                            + SqlText.string(file.location()) + ", hive_partitioning = false)");
+                    ResultSet found = read.executeQuery()) {
+                for (int number = 0; found.next(); number++) {
+                    List<Object> row = new ArrayList<>();
+                    for (int column = 1; column <= columns.size(); column++) {
+                        row.add(found.getObject(column));
+                    }
+                    if (!deleted.contains(number)) {
+                        rows.add(text(row));
+                    }
+                }
+            }
+        }
+        if (plan.rest() != null) {
+            rows.addAll(
+                    rows(plan.rest(), plan.columns().stream().map(Column::type).toList()));
+        }
+        return rows.stream().sorted().toList();
+    }
+
+    List<String> rows(RowSplit split, List<DataType> types) {
+        List<String> rows = new ArrayList<>();
+        sql.scans()
+                .rows(
+                        ADMIN,
+                        new RowsRequest(split, types),
+                        new Cancellation(),
+                        row -> rows.add(text(Arrays.asList(row))));
+        return rows;
+    }
+
     StreamhouseException failure(String script) {
         return org.assertj.core.api.Assertions.catchThrowableOfType(StreamhouseException.class, () -> rows(script));
     }
 
-    private static String text(Object value) {
+    static String text(Object value) {
         if (value instanceof List<?> list) {
             return list.stream().map(House::text).toList().toString();
         }

@@ -63,6 +63,7 @@ class ReadPlanModelTest {
             int value = random.nextInt(4);
             assertThat(house.rows("FROM t WHERE v = " + value + " ORDER BY a, b"))
                     .isEqualTo(cut.rows(each -> cut.values().get(each) == value));
+            assertThat(house.splitRows("t", List.of("a", "b", "v"))).isEqualTo(cut.rows(each -> true));
             if (unread.size() < 4 && random.nextBoolean()) {
                 unread.add(house.open("FROM t ORDER BY a, b"));
                 expected.add(cut.rows(each -> true));

@@ -3,6 +3,11 @@ package io.streamhouse.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.streamhouse.catalog.cut.LakeSnapshot;
+import io.streamhouse.catalog.engine.Condition;
+import io.streamhouse.catalog.engine.Reading;
+import io.streamhouse.catalog.engine.RowSplit;
+import io.streamhouse.catalog.engine.ScanRequest;
+import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.storage.lake.LakeScan;
 import java.math.BigDecimal;
@@ -75,6 +80,16 @@ class TypesTest extends WithShop {
         assertThat(shop.rows("SELECT count(*) FROM typed WHERE one = " + literal))
                 .containsExactly("[2]");
         assertThat(shop.rows("DESCRIBE SELECT one FROM typed")).containsExactly("[one, " + type + ", false]");
+
+        DataType one = DataType.parse(type);
+        Condition only = new Condition("one", List.of(Condition.Range.only(one, value)), false);
+        Condition from = new Condition("one", List.of(Condition.Range.of(one, value, true, null, false)), false);
+        ScanRequest scan =
+                new ScanRequest(Reading.latest("shop", "typed"), List.of("one", "many"), List.of(only, from), null);
+        String stored = House.text(List.of(value, Arrays.asList(value, null)));
+        assertThat(shop.rows(RowSplit.whole(scan), List.of(one, new DataType.ListOf(one))))
+                .filteredOn(row -> !row.startsWith("[null"))
+                .containsExactly(stored, stored);
     }
 
     @ParameterizedTest
@@ -113,5 +128,7 @@ class TypesTest extends WithShop {
         shop.pin("shop.Odd \"näme", table, shop.snapshot(table, 1, files), 2);
         assertThat(shop.rows("FROM \"Odd \"\"näme\" ORDER BY file_row_number"))
                 .containsExactly("[0, 1, 2, 3, 4]", "[1, 0, 2, 3, 4]", "[7, 1, 2, 3, 4]");
+        assertThat(shop.splitRows("Odd \"näme", List.of("File_Row_Number", "file_index")))
+                .containsExactly("[0, 1]", "[1, 0]", "[7, 1]");
     }
 }

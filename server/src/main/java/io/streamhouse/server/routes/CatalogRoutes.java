@@ -10,22 +10,31 @@ import io.streamhouse.server.http.HttpServer;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Serves one of the catalog's interfaces to the jobs, which call it through {@code CatalogClient}. Not public surface. */
+/** Serves one of the catalog's interfaces to the jobs or engines, which call it through {@code CatalogClient}. */
 public final class CatalogRoutes {
     private CatalogRoutes() {}
 
     /** Only the given principal may call. */
     public static <T> void add(HttpServer server, Class<T> service, T target, Principal caller) {
+        add(server, CatalogEndpoint.PATH, service, principal -> {
+            if (!principal.equals(caller)) {
+                throw new StreamhouseException(
+                        ErrorCode.PERMISSION_DENIED,
+                        "This route is for Streamhouse's own jobs",
+                        "Send statements to POST /v1/sql.");
+            }
+            return target;
+        });
+    }
+
+    /** Each call goes to the target for its principal. */
+    public static <T> void add(HttpServer server, String root, Class<T> service, Function<Principal, T> targets) {
         for (Method method : service.getMethods()) {
-            server.route("POST", CatalogEndpoint.PATH + service.getSimpleName() + "/" + method.getName(), exchange -> {
-                if (!exchange.principal().equals(caller)) {
-                    throw new StreamhouseException(
-                            ErrorCode.PERMISSION_DENIED,
-                            "This route is for Streamhouse's own jobs",
-                            "Send statements to POST /v1/sql.");
-                }
+            server.route("POST", root + service.getSimpleName() + "/" + method.getName(), exchange -> {
+                T target = targets.apply(exchange.principal());
                 exchange.send(
                         "application/json",
                         Json.MAPPER.writeValueAsString(call(target, method, exchange.read(JsonNode.class))));

@@ -1,0 +1,2 @@
+/** What the Flink and Trino connectors call. */
+package io.streamhouse.server.engine;
