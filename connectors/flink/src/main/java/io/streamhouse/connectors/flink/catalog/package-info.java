@@ -1,0 +1,2 @@
+/** Streamhouse's schemas and tables as a Flink catalog. */
+package io.streamhouse.connectors.flink.catalog;

@@ -1,0 +1,60 @@
+package io.streamhouse.connectors.flink.table;
+
+import io.streamhouse.catalog.client.CatalogEndpoint;
+import io.streamhouse.catalog.engine.Reading;
+import io.streamhouse.connectors.flink.type.Infinities;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.table.connector.source.lookup.LookupOptions;
+import org.apache.flink.table.factories.FactoryUtil;
+
+/** A table's options in Flink. */
+public final class TableOptions {
+    public static final String IDENTIFIER = "streamhouse";
+
+    public static final ConfigOption<Boolean> THROUGH_SERVER =
+            ConfigOptions.key("scan.through-server").booleanType().defaultValue(false);
+    public static final ConfigOption<MemorySize> SPLIT_SIZE =
+            ConfigOptions.key("scan.split-size").memoryType().defaultValue(MemorySize.ofMebiBytes(32));
+    public static final ConfigOption<String> AS_OF =
+            ConfigOptions.key("scan.as-of").stringType().noDefaultValue();
+    public static final ConfigOption<Infinities> INFINITIES =
+            ConfigOptions.key("infinities").enumType(Infinities.class).defaultValue(Infinities.FAIL);
+
+    /** Those that a user gives in an {@code OPTIONS} hint, or to the catalog for all its tables. */
+    public static final List<ConfigOption<?>> SETTABLE = List.of(
+            THROUGH_SERVER,
+            SPLIT_SIZE,
+            AS_OF,
+            INFINITIES,
+            FactoryUtil.SOURCE_PARALLELISM,
+            LookupOptions.CACHE_TYPE,
+            LookupOptions.MAX_RETRIES,
+            LookupOptions.PARTIAL_CACHE_MAX_ROWS,
+            LookupOptions.PARTIAL_CACHE_EXPIRE_AFTER_ACCESS,
+            LookupOptions.PARTIAL_CACHE_EXPIRE_AFTER_WRITE,
+            LookupOptions.PARTIAL_CACHE_CACHE_MISSING_KEY);
+
+    static final ConfigOption<String> CONNECTION =
+            ConfigOptions.key("connection").stringType().noDefaultValue();
+    static final ConfigOption<String> SCHEMA =
+            ConfigOptions.key("schema").stringType().noDefaultValue();
+    static final ConfigOption<String> TABLE =
+            ConfigOptions.key("table").stringType().noDefaultValue();
+
+    /** Those that the catalog gives each table, by which a temporary table that is made LIKE it finds it again. */
+    public static final List<ConfigOption<?>> IDENTIFYING = List.of(CONNECTION, SCHEMA, TABLE);
+
+    private TableOptions() {}
+
+    public static Map<String, String> identifying(CatalogEndpoint endpoint, Reading reading) {
+        return Map.of(
+                FactoryUtil.CONNECTOR.key(), IDENTIFIER,
+                CONNECTION.key(), Connections.nameOf(endpoint),
+                SCHEMA.key(), reading.schema(),
+                TABLE.key(), reading.table());
+    }
+}
