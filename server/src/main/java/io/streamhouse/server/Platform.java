@@ -24,6 +24,10 @@ import io.streamhouse.server.history.Eraser;
 import io.streamhouse.server.http.HttpServer;
 import io.streamhouse.server.http.LoadRoutes;
 import io.streamhouse.server.iceberg.IcebergRoutes;
+import io.streamhouse.server.objects.ContinuousObjects;
+import io.streamhouse.server.objects.DropCommands;
+import io.streamhouse.server.objects.JobTokens;
+import io.streamhouse.server.objects.ObjectJobs;
 import io.streamhouse.server.postgres.PostgresServer;
 import io.streamhouse.server.routes.CatalogRoutes;
 import io.streamhouse.server.routes.Metrics;
@@ -31,6 +35,7 @@ import io.streamhouse.server.runtime.EmbeddedFlink;
 import io.streamhouse.server.runtime.EmbeddedFluss;
 import io.streamhouse.server.runtime.Logging;
 import io.streamhouse.server.runtime.TemporaryFiles;
+import io.streamhouse.server.tables.KeptTables;
 import io.streamhouse.server.tables.NativeCommands;
 import io.streamhouse.server.tables.NativeTables;
 import io.streamhouse.sql.CommandRunner;
@@ -86,7 +91,8 @@ public final class Platform implements AutoCloseable {
             HotStore hot,
             Lakes lakes,
             DiskFileCache cache,
-            Reconciler reconciler) {
+            Reconciler reconciler,
+            ObjectJobs jobs) {
         Path scratch(String name) {
             return home.resolve("tmp").resolve(name);
         }
@@ -173,9 +179,13 @@ public final class Platform implements AutoCloseable {
         addRoutes(http, catalog, new Warehouse(files, warehouse, catalog.tiering(), scratch));
         CatalogEndpoint endpoint = new CatalogEndpoint(url, tokens.jobs());
         CopyFolders copies = new CopyFolders(catalog, home.resolve("copies"));
+        JobTokens jobTokens = new JobTokens(catalog.store()::image);
+        tokens.accept(jobTokens::principal);
+        ObjectJobs jobs = new ObjectJobs(home.resolve("jobs"), url, jobTokens, () -> ready);
         Reconciler reconciler = own(new Reconciler(
                 catalog,
-                new JobRunner(flink.cluster()),
+                new JobRunner(flink.cluster(), clock),
+                jobs,
                 new TieringJob(
                         endpoint,
                         fluss.bootstrapServers(),
@@ -194,7 +204,7 @@ public final class Platform implements AutoCloseable {
         Path cached = scratch.resolve("cache");
         Lakes lakes = new Lakes(files, warehouse, catalog.tiering(), scratch.resolve("lake"));
         DiskFileCache cache = own(new DiskFileCache(files, localWarehouse, cached, config.cacheBytes()));
-        Core core = new Core(config, home, http, workers, catalog, hot, lakes, cache, reconciler);
+        Core core = new Core(config, home, http, workers, catalog, hot, lakes, cache, reconciler, jobs);
         SqlService.Storage storage = new SqlService.Storage(
                 catalog.reads(), hot, lakes, cache, scratch.resolve("sql"), List.of(localWarehouse, cached));
         serve(core, statements(core, storage));
@@ -238,6 +248,9 @@ public final class Platform implements AutoCloseable {
         CommandRunner commands = new Commands(catalog, core.reconciler(), verifier, checkLocation);
         commands = new EraseCommands(catalog, eraser, queries::join, commands);
         commands = new NativeCommands(catalog, natives, commands);
+        KeptTables kept = new KeptTables(natives);
+        ContinuousObjects objects = new ContinuousObjects(catalog, kept, core.jobs());
+        commands = new DropCommands(catalog, objects, kept, commands);
         queries.complete(own(new SqlService(storage, commands, config.queries())));
         LoadRoutes.add(core.http(), natives, core.scratch("uploads"));
         repeat("native-tables", NativeTables.PERIOD, () -> natives.round(core.workers()));

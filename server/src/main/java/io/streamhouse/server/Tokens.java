@@ -9,6 +9,7 @@ import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Says which principal a token stands for. */
 final class Tokens {
@@ -21,6 +22,7 @@ final class Tokens {
 
     private final String admin;
     private final String jobs = generate();
+    private volatile Function<String, Optional<Principal>> others = token -> Optional.empty();
 
     Tokens(String admin) {
         if (!admin.matches("[!-~]{8,512}")) {
@@ -51,6 +53,11 @@ final class Tokens {
         if (MessageDigest.isEqual(given, admin.getBytes(UTF_8))) {
             return Optional.of(ADMIN);
         }
-        return MessageDigest.isEqual(given, jobs.getBytes(UTF_8)) ? Optional.of(JOBS) : Optional.empty();
+        return MessageDigest.isEqual(given, jobs.getBytes(UTF_8)) ? Optional.of(JOBS) : others.apply(token);
+    }
+
+    /** Also accepts the tokens that this knows. */
+    void accept(Function<String, Optional<Principal>> more) {
+        others = more;
     }
 }

@@ -1,76 +1,81 @@
 package io.streamhouse.server.control;
 
-import io.streamhouse.connectors.flink.Service;
-import io.streamhouse.connectors.flink.ServiceJob;
-import java.util.ArrayList;
+import java.time.Clock;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
-import org.apache.flink.runtime.client.JobStatusMessage;
 import org.apache.flink.runtime.minicluster.MiniCluster;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
-/** Makes the jobs on a Flink cluster those that are wanted. Jobs are told apart by name. */
-public final class JobRunner {
-    /**
-     * A job that should run.
-     *
-     * @param subjectId the catalog's id of the source that it serves, or 0
-     */
-    record Wanted(String name, String kind, long subjectId, Service service) {}
-
+/** Runs the wanted jobs on a Flink cluster that lives no longer than it does, and leaves others' jobs alone. */
+public final class JobRunner implements AutoCloseable {
     /** A wanted job as last seen. */
-    record Seen(Wanted job, JobStatus status) {}
+    record Seen(Job job, String state, @Nullable String error, long restarts) {}
 
-    private static final Logger LOG = LoggerFactory.getLogger(JobRunner.class);
     private static final long PATIENCE_SECONDS = 60;
+    private static final int BUILDERS = 2;
 
     private final MiniCluster cluster;
+    private final Clock clock;
+    private final ExecutorService builders = Executors.newFixedThreadPool(BUILDERS, task -> {
+        Thread thread = new Thread(task, "job-builder");
+        thread.setDaemon(true);
+        return thread;
+    });
+    private final Map<String, JobRun> runs = new LinkedHashMap<>();
     private volatile List<Seen> seen = List.of();
 
-    public JobRunner(MiniCluster cluster) {
+    public JobRunner(MiniCluster cluster, Clock clock) {
         this.cluster = cluster;
+        this.clock = clock;
     }
 
-    /** Submits and cancels jobs, and returns the names of those that are not wanted and have not stopped yet. */
-    Set<String> converge(List<Wanted> wanted) throws InterruptedException, ExecutionException, TimeoutException {
-        Map<String, JobStatusMessage> running = new HashMap<>();
-        await(cluster.listJobs()).stream()
-                .filter(job -> !job.getJobState().isGloballyTerminalState())
-                .forEach(job -> running.put(job.getJobName(), job));
-        List<Seen> now = new ArrayList<>();
-        for (Wanted job : wanted) {
-            JobStatusMessage found = running.remove(job.name());
-            if (found == null) {
-                JobID id = await(cluster.submitJob(ServiceJob.of(job.name(), job.service(), 1)))
-                        .getJobID();
-                LOG.info("Submitted {} as {}", job.name(), id);
-            }
-            now.add(new Seen(job, found == null ? JobStatus.INITIALIZING : found.getJobState()));
-        }
-        for (JobStatusMessage unwanted : running.values()) {
-            if (unwanted.getJobState() != JobStatus.CANCELLING) {
-                await(cluster.cancelJob(unwanted.getJobId()));
+    /** Starts and cancels jobs, and returns the subjects of those that are to stop and have not yet. */
+    Set<Long> converge(List<Job> wanted) throws InterruptedException, ExecutionException, TimeoutException {
+        Map<JobID, JobStatus> statuses = new HashMap<>();
+        cluster.listJobs()
+                .get(PATIENCE_SECONDS, TimeUnit.SECONDS)
+                .forEach(job -> statuses.put(job.getJobId(), job.getJobState()));
+        Set<String> names = wanted.stream().map(Job::name).collect(Collectors.toSet());
+        runs.values()
+                .removeIf(run -> (run.isUnwanted() || !names.contains(run.job().name())) && run.stop(statuses));
+        for (Job job : wanted) {
+            JobRun run = runs.computeIfAbsent(
+                    job.name(), name -> new JobRun(job, cluster, job.slowToBuild() ? builders : Runnable::run, clock));
+            if (!run.isUnwanted()) {
+                run.tend(statuses);
             }
         }
-        seen = List.copyOf(now);
-        return running.keySet();
+        seen = runs.values().stream()
+                .filter(run -> names.contains(run.job().name()))
+                .map(JobRun::seen)
+                .toList();
+        return runs.values().stream()
+                .filter(JobRun::isUnwanted)
+                .map(run -> run.job().subjectId())
+                .collect(Collectors.toSet());
+    }
+
+    boolean isStarting() {
+        return runs.values().stream().anyMatch(JobRun::isStarting);
     }
 
     List<Seen> seen() {
         return seen;
     }
 
-    private static <T> T await(CompletableFuture<T> call)
-            throws InterruptedException, ExecutionException, TimeoutException {
-        return call.get(PATIENCE_SECONDS, TimeUnit.SECONDS);
+    @Override
+    public void close() {
+        builders.shutdownNow();
     }
 }

@@ -1,44 +1,64 @@
 package io.streamhouse.server.control;
 
-import static java.util.Objects.requireNonNull;
-
+import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.system.Rows;
 import io.streamhouse.connectors.flink.Service;
+import io.streamhouse.connectors.flink.ServiceJob;
+import io.streamhouse.server.objects.JobContext;
+import io.streamhouse.server.objects.JobFactory;
+import io.streamhouse.server.objects.ObjectJobs;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes Flink run what the catalog says should run. It keeps no state, so a crash anywhere is mended by the next round. */
+/** Makes Flink run what the catalog says should run. It stores nothing, so a crash anywhere is mended by the next round. */
 public final class Reconciler implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
     private static final long ROUND_MILLIS = 1_000;
+    private static final long STARTING_ROUND_MILLIS = 200;
     private static final long STOPPING_ROUND_MILLIS = 50;
 
     private final Catalog catalog;
     private final JobRunner jobs;
+    private final ObjectJobs objects;
     private final Service tiering;
     private final Function<SourceRecord, Service> ingest;
     private final Thread thread = new Thread(this::run, "reconciler");
+
     /** For each source whose job is known to have stopped, its epoch at the time. */
     private volatile Map<Long, Long> stopped = Map.of();
 
+    /** The objects whose folders the last sweep left. */
+    private @Nullable Set<Long> withFolders;
+
     /** Takes the tiering job, and the ingest job for each source. */
-    public Reconciler(Catalog catalog, JobRunner jobs, Service tiering, Function<SourceRecord, Service> ingest) {
+    public Reconciler(
+            Catalog catalog,
+            JobRunner jobs,
+            ObjectJobs objects,
+            Service tiering,
+            Function<SourceRecord, Service> ingest) {
         this.catalog = catalog;
         this.jobs = jobs;
+        this.objects = objects;
         this.tiering = tiering;
         this.ingest = ingest;
     }
@@ -54,19 +74,24 @@ public final class Reconciler implements AutoCloseable {
         return stopped.getOrDefault(source.id(), -1L) >= source.epoch();
     }
 
+    @SuppressWarnings("ReferenceEquality") // An edit that changes no object keeps their map.
     private void run() {
         while (!Thread.currentThread().isInterrupted()) {
             Image image = catalog.store().image();
             long waitMillis = ROUND_MILLIS;
             try {
-                waitMillis = round(image) ? ROUND_MILLIS : STOPPING_ROUND_MILLIS;
+                waitMillis = round(image);
             } catch (InterruptedException e) {
                 return;
             } catch (ExecutionException | TimeoutException | RuntimeException e) {
                 LOG.warn("The jobs could not be reconciled", e);
             }
             try {
-                catalog.store().await(next -> !goals(next).equals(goals(image)), waitMillis);
+                catalog.store()
+                        .await(
+                                next -> next.objects() != image.objects()
+                                        || !goals(next).equals(goals(image)),
+                                waitMillis);
             } catch (StreamhouseException stopping) {
                 return;
             }
@@ -77,39 +102,52 @@ public final class Reconciler implements AutoCloseable {
         return image.sources().values().stream().collect(Collectors.toMap(SourceRecord::id, SourceRecord::goal));
     }
 
-    /** Returns whether every job that is not wanted has stopped. */
-    private boolean round(Image image) throws InterruptedException, ExecutionException, TimeoutException {
-        List<JobRunner.Wanted> wanted =
-                new ArrayList<>(List.of(new JobRunner.Wanted("tiering", "tiering", 0, tiering)));
-        Map<Boolean, List<SourceRecord>> running = image.sources().values().stream()
+    /** Returns how long to wait for the next, in milliseconds. */
+    private long round(Image image) throws InterruptedException, ExecutionException, TimeoutException {
+        List<Job> wanted = new ArrayList<>(List.of(new OwnJob("tiering", "tiering", 0, tiering)));
+        List<SourceRecord> sources = image.sources().values().stream()
                 .filter(source -> !source.isNative())
-                .collect(Collectors.partitioningBy(source -> source.goal() == SourceRecord.Goal.RUNNING));
-        requireNonNull(running.get(true))
-                .forEach(source ->
-                        wanted.add(new JobRunner.Wanted(jobName(source), "ingest", source.id(), ingest.apply(source))));
-        Set<String> stopping = jobs.converge(wanted);
-        stopped = requireNonNull(running.get(false)).stream()
-                .filter(source -> !stopping.contains(jobName(source)))
+                .toList();
+        sources.stream()
+                .filter(source -> source.goal() == SourceRecord.Goal.RUNNING)
+                .forEach(source -> wanted.add(new OwnJob(
+                        "ingest " + source.name() + " #" + source.id(), "ingest", source.id(), ingest.apply(source))));
+        objects.running(image).forEach(object -> wanted.add(new ObjectJob(object, objects)));
+        Set<Long> stopping = jobs.converge(wanted);
+        stopped = sources.stream()
+                .filter(source -> source.goal() != SourceRecord.Goal.RUNNING && !stopping.contains(source.id()))
                 .collect(Collectors.toMap(SourceRecord::id, SourceRecord::epoch));
-        return stopping.isEmpty();
-    }
-
-    private static String jobName(SourceRecord source) {
-        return "ingest " + source.name() + " #" + source.id();
+        Set<Long> kept = new HashSet<>(image.objects().keySet());
+        kept.addAll(stopping);
+        if (!kept.equals(withFolders)) {
+            objects.sweep(kept::contains);
+            withFolders = kept;
+        }
+        return !stopping.isEmpty() ? STOPPING_ROUND_MILLIS : jobs.isStarting() ? STARTING_ROUND_MILLIS : ROUND_MILLIS;
     }
 
     private SystemTable jobRows(Principal principal) {
         Image image = catalog.store().image();
-        Rows rows = new Rows("name, kind, state, error");
+        Rows rows = new Rows("name, kind, state, error, object_name, restarts BIGINT, late_rows BIGINT, counts");
         for (JobRunner.Seen each : jobs.seen()) {
-            SourceRecord source = image.sources().get(each.job().subjectId());
-            if (each.job().subjectId() == 0
-                    || (source != null && source.workspace().equals(principal.workspace()))) {
+            long id = each.job().subjectId();
+            SourceRecord source = image.sources().get(id);
+            ContinuousObject object = image.objects().get(id);
+            String workspace = source != null ? source.workspace() : object != null ? object.workspace() : null;
+            if (id == 0 || principal.workspace().equals(workspace)) {
+                Map<String, Long> counts =
+                        object == null ? Map.of() : objects.factory(object).counts(object);
+                String error =
+                        each.error() != null ? each.error() : catalog.vitals().error(id);
                 rows.add(
                         each.job().name(),
                         each.job().kind(),
-                        each.status(),
-                        catalog.vitals().error(each.job().subjectId()));
+                        object != null && error != null ? "failing" : each.state(),
+                        error,
+                        object == null ? null : object.fullName(),
+                        each.restarts(),
+                        counts.get(JobFactory.LATE_ROWS),
+                        counts.isEmpty() ? null : Json.write(new TreeMap<>(counts)));
             }
         }
         return rows.build();
@@ -118,5 +156,56 @@ public final class Reconciler implements AutoCloseable {
     @Override
     public void close() {
         thread.interrupt();
+        jobs.close();
+    }
+
+    /** One that Streamhouse needs itself. */
+    private record OwnJob(String name, String kind, long subjectId, Service service) implements Job {
+        @Override
+        public boolean slowToBuild() {
+            return false;
+        }
+
+        @Override
+        public JobGraph build(boolean afresh) {
+            return ServiceJob.of(name, service, 1);
+        }
+
+        @Override
+        public boolean startsAfresh(Throwable failure, int failures) {
+            return false;
+        }
+    }
+
+    private record ObjectJob(ContinuousObject object, ObjectJobs objects) implements Job {
+        @Override
+        public String name() {
+            return JobContext.nameOf(object);
+        }
+
+        @Override
+        public String kind() {
+            return object.kind().words();
+        }
+
+        @Override
+        public long subjectId() {
+            return object.id();
+        }
+
+        @Override
+        public boolean slowToBuild() {
+            return true;
+        }
+
+        @Override
+        public JobGraph build(boolean afresh) {
+            return objects.build(object, afresh);
+        }
+
+        @Override
+        public boolean startsAfresh(Throwable failure, int failures) {
+            return objects.factory(object).startsAfresh(failure, failures);
+        }
     }
 }

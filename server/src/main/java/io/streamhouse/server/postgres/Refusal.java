@@ -102,6 +102,7 @@ final class Refusal extends RuntimeException {
             case SCHEMA_NOT_FOUND -> "3F000";
             case TABLE_NOT_FOUND -> "42P01";
             case ALREADY_EXISTS -> "42710";
+            case HAS_DEPENDENTS -> "2BP01";
             case DUPLICATE_KEY -> "23505";
             case REQUEST_TOO_LARGE -> "54000";
             case INTERNAL_ERROR -> "XX000";

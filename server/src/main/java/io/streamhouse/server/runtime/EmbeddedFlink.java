@@ -90,6 +90,8 @@ public final class EmbeddedFlink implements AutoCloseable {
         options.set(HeartbeatManagerOptions.HEARTBEAT_RPC_FAILURE_THRESHOLD, -1);
         options.set(RpcOptions.ASK_TIMEOUT_DURATION, Duration.ofMinutes(5));
         options.set(TaskManagerOptions.SLOT_TIMEOUT, Duration.ofMinutes(5));
+        // The memory that the state on disk of all jobs shares.
+        options.setString("state.backend.forst.memory.fixed-per-tm", "256m");
         // Finished jobs are kept for the web UI.
         options.set(JobManagerOptions.JOB_STORE_MAX_CAPACITY, 100);
         return options;

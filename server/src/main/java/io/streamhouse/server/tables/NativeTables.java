@@ -191,6 +191,7 @@ public final class NativeTables implements TableLoader {
     <T> T with(Session session, TableReference reference, Cancellation cancellation, Function<Target, T> work) {
         return holding(session, reference, cancellation, () -> {
             Table found = require(session, reference);
+            catalog.objects().requireWritable(session.principal(), found);
             SchemaWriter writer = writer(found.sourceId());
             TableRecord record = writer.settled(found, cancellation);
             Table table = record.table();

@@ -38,8 +38,15 @@ public sealed interface Command extends Statement {
         }
     }
 
-    /** {@code DROP SOURCE [IF EXISTS] name}. */
-    record DropSource(String name, boolean ifExists) implements OfSource {}
+    /** {@code DROP SOURCE [IF EXISTS] name [CASCADE]}. */
+    record DropSource(String name, boolean ifExists, boolean cascade) implements OfSource {}
+
+    /**
+     * {@code DROP kind [IF EXISTS] name [CASCADE]}, of a continuous object.
+     *
+     * @param kind as the catalog stores it, such as {@code MATERIALIZED_VIEW}
+     */
+    record DropObject(String kind, TableReference name, boolean ifExists, boolean cascade) implements Command {}
 
     /** {@code ALTER SOURCE name PAUSE}. */
     record PauseSource(String name) implements OfSource {}

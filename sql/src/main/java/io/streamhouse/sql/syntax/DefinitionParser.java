@@ -38,13 +38,12 @@ final class DefinitionParser {
         if (cursor.accept("DROP", "SCHEMA")) {
             cursor.hint("Write DROP SCHEMA [IF EXISTS] name [CASCADE].");
             boolean ifExists = cursor.accept("IF", "EXISTS");
-            return new Write.DropSchema(
-                    cursor.foldedName("a schema"), ifExists, !cursor.accept("RESTRICT") && cursor.accept("CASCADE"));
+            return new Write.DropSchema(cursor.foldedName("a schema"), ifExists, parser.cascade());
         }
         if (cursor.accept("DROP", "TABLE")) {
-            cursor.hint("Write DROP TABLE [IF EXISTS] schema.table.");
+            cursor.hint("Write DROP TABLE [IF EXISTS] schema.table [CASCADE].");
             boolean ifExists = cursor.accept("IF", "EXISTS");
-            return new Write.DropTable(parser.table(), ifExists);
+            return new Write.DropTable(parser.table(), ifExists, parser.cascade());
         }
         if (cursor.accept("TRUNCATE")) {
             cursor.hint("Write TRUNCATE [TABLE] schema.table.");

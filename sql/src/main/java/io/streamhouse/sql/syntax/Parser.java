@@ -70,6 +70,10 @@ public final class Parser {
         if (write != null) {
             return new Command.WriteTable(write);
         }
+        Command ofObject = new ObjectParser(this, cursor).statement();
+        if (ofObject != null) {
+            return ofObject;
+        }
         String verb = keyword();
         if (OTHER_VERBS.contains(verb)) {
             throw notSupported(verb);
@@ -179,10 +183,14 @@ public final class Parser {
     }
 
     private Statement drop() {
-        cursor.hint("Write DROP SOURCE [IF EXISTS] name.");
+        cursor.hint("Write DROP SOURCE [IF EXISTS] name [CASCADE].");
         expectSource("DROP", "SOURCE, SCHEMA or TABLE");
         boolean ifExists = cursor.accept("IF", "EXISTS");
-        return new Command.DropSource(source(), ifExists);
+        return new Command.DropSource(source(), ifExists, cascade());
+    }
+
+    boolean cascade() {
+        return !cursor.accept("RESTRICT") && cursor.accept("CASCADE");
     }
 
     private Statement alter() {

@@ -41,8 +41,8 @@ public sealed interface Write {
             @Nullable String query)
             implements OfTable {}
 
-    /** {@code DROP TABLE [IF EXISTS] table}. */
-    record DropTable(TableReference table, boolean ifExists) implements OfTable {}
+    /** {@code DROP TABLE [IF EXISTS] table [CASCADE]}. */
+    record DropTable(TableReference table, boolean ifExists, boolean cascade) implements OfTable {}
 
     /** {@code TRUNCATE [TABLE] table}. */
     record Truncate(TableReference table) implements OfTable {}

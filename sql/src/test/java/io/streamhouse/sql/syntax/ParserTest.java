@@ -46,7 +46,7 @@ class ParserTest {
                 EXPLAIN ANALYZE (FROM t) -- why
                 """))
                 .containsExactly(
-                        new Command.DropSource("A", true),
+                        new Command.DropSource("A", true, false),
                         new Command.PauseSource("a"),
                         new Command.ResumeSource("a"),
                         new Command.AlterSourceSet("a", Map.of("hot", "1s")),

@@ -27,7 +27,11 @@ public final class Catalog implements AutoCloseable {
     private final SystemTables systemTables;
 
     public Catalog(Path file, Clock clock) {
-        store = CatalogStore.open(file, Timelines::follow);
+        store = CatalogStore.open(file, edit -> {
+            Timelines.follow(edit);
+            ObjectRules.follow(edit);
+        });
+        objects().dropUnfinished();
         vitals = new Vitals(clock);
         moments = new Moments(store, pins, clock);
         freshness = new Freshness(store, vitals);
@@ -73,6 +77,10 @@ public final class Catalog implements AutoCloseable {
 
     public SchemaRules schemas() {
         return new SchemaRules(store, vitals);
+    }
+
+    public ObjectRules objects() {
+        return new ObjectRules(store);
     }
 
     public Erasures erasures() {

@@ -32,6 +32,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 
 /** The catalog as a source's writer sees it: fencing, tables coming and going, and cuts by compare-and-set. */
@@ -150,7 +151,15 @@ final class IngestRules implements IngestCatalog {
 
     @Override
     public void dropTable(Writer writer, long tableId) {
-        store.update(edit -> edit.remove(tableOf(edit.before(), writer, tableId).table()));
+        store.update(edit -> {
+            Table table = tableOf(edit.before(), writer, tableId).table();
+            // A source's database does not ask. What reads its table then fails, and says why.
+            if (edit.before().sourceOf(table).isNative()) {
+                Dependencies.requireUnused(
+                        edit.before(), Set.of(tableId), table.name().toString());
+            }
+            edit.remove(table);
+        });
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.streamhouse.catalog.ingest.SourceKind;
 import io.streamhouse.catalog.ingest.SourceSpec;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.service.store.CatalogStore;
+import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.store.TableRecord;
@@ -82,6 +83,17 @@ public final class SchemaRules {
                                 + tables.get(0).table().name(),
                         "Drop them first, or write DROP SCHEMA " + schema.name() + " CASCADE.");
             }
+            List<ContinuousObject> objects =
+                    Dependencies.inSchema(edit.before(), schema).toList();
+            if (!objects.isEmpty() && !cascade) {
+                throw new StreamhouseException(
+                        ErrorCode.HAS_DEPENDENTS,
+                        "The schema " + schema.name() + " still has the " + objects.get(0),
+                        "Drop it first, or write DROP SCHEMA " + schema.name() + " CASCADE.");
+            }
+            Dependencies.requireUnused(
+                    edit.before(), Dependencies.contents(edit.before(), schema), "The schema " + schema.name());
+            objects.forEach(object -> edit.removeObject(object.id()));
             tables.forEach(each -> edit.remove(each.table()));
             edit.removeSource(schema.id());
         });

@@ -116,6 +116,8 @@ public final class SourceRules {
                 return source;
             }
             if (goal == SourceRecord.Goal.DROPPED) {
+                Dependencies.requireUnused(
+                        edit.before(), Dependencies.contents(edit.before(), source), "Source " + source.name());
                 edit.before().tablesOf(source.id()).forEach(each -> edit.remove(each.table()));
             }
             vitals.recover(source.id());

@@ -62,6 +62,7 @@ final class Database implements AutoCloseable {
                 read(Kind.SOURCE, SourceRecord.class),
                 tables,
                 read(Kind.LAKE, LakeRecord.class),
+                read(Kind.OBJECT, ContinuousObject.class),
                 read(Kind.TIMELINE, Timeline.class),
                 Map.copyOf(cuts),
                 Map.copyOf(histories),

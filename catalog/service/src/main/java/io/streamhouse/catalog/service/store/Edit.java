@@ -25,6 +25,7 @@ public final class Edit {
     private final Changes<SourceRecord> sources;
     private final Changes<TableRecord> tables;
     private final Changes<LakeRecord> lakes;
+    private final Changes<ContinuousObject> objects;
     private final Changes<Timeline> timelines;
     private final Changes<CutRecord> cuts;
     private final Changes<CutHistory> histories;
@@ -39,6 +40,7 @@ public final class Edit {
         sources = new Changes<>(before.sources());
         tables = new Changes<>(before.tables());
         lakes = new Changes<>(before.lakes());
+        objects = new Changes<>(before.objects());
         timelines = new Changes<>(before.timelines());
         cuts = new Changes<>(before.cuts());
         histories = new Changes<>(before.histories());
@@ -167,6 +169,14 @@ public final class Edit {
         histories.set(id, null);
     }
 
+    public void put(ContinuousObject object) {
+        write(objects, Kind.OBJECT, object.id(), object);
+    }
+
+    public void removeObject(long id) {
+        write(objects, Kind.OBJECT, id, null);
+    }
+
     public void removeLake(long id) {
         write(lakes, Kind.LAKE, id, null);
     }
@@ -195,6 +205,7 @@ public final class Edit {
                 sources.result(),
                 tables.result(),
                 lakes.result(),
+                objects.result(),
                 timelines.result(),
                 cuts.result(),
                 histories.result(),

@@ -23,6 +23,7 @@ public record Image(
         Map<Long, SourceRecord> sources,
         Map<Long, TableRecord> tables,
         Map<Long, LakeRecord> lakes,
+        Map<Long, ContinuousObject> objects,
         Map<Long, Timeline> timelines,
         Map<Long, CutRecord> cuts,
         Map<Long, CutHistory> histories,
@@ -57,6 +58,11 @@ public record Image(
         return tables.values().stream()
                 .filter(each -> each.table().sourceId() == sourceId)
                 .toList();
+    }
+
+    /** The object whose job alone writes the table. */
+    public Optional<ContinuousObject> keeper(long tableId) {
+        return objects.values().stream().filter(object -> object.keeps(tableId)).findAny();
     }
 
     /** In no order. */

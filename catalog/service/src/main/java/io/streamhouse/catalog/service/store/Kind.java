@@ -6,6 +6,7 @@ enum Kind {
     SOURCE("sources"),
     TABLE("tables"),
     LAKE("lakes"),
+    OBJECT("objects"),
     /** By source id, without the points: those change one at a time. */
     CUT("cuts"),
     /** By table id. */

@@ -18,7 +18,8 @@ final class Migrations {
                     "CREATE TABLE lakes (id BIGINT PRIMARY KEY, document TEXT NOT NULL)",
                     "CREATE TABLE cuts (id BIGINT PRIMARY KEY, document TEXT NOT NULL)",
                     "CREATE TABLE points (id BIGINT PRIMARY KEY, document TEXT NOT NULL)"),
-            List.of("CREATE TABLE timelines (id BIGINT PRIMARY KEY, document TEXT NOT NULL)"));
+            List.of("CREATE TABLE timelines (id BIGINT PRIMARY KEY, document TEXT NOT NULL)"),
+            List.of("CREATE TABLE objects (id BIGINT PRIMARY KEY, document TEXT NOT NULL)"));
 
     private Migrations() {}
 

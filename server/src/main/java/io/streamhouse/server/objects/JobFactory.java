@@ -1,0 +1,28 @@
+package io.streamhouse.server.objects;
+
+import io.streamhouse.catalog.service.store.ContinuousObject;
+import java.util.Map;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+
+/** Makes the jobs of one kind of object. Called from several threads. */
+public interface JobFactory {
+    /** The count that {@code sys.jobs} has a column for. */
+    String LATE_ROWS = "late_rows";
+
+    /** Called before each start and restart, and may be slow. What it throws shows in {@code sys.jobs}. */
+    JobGraph build(JobContext context);
+
+    /** Figures for {@code sys.jobs}, by name. Must be quick. */
+    default Map<String, Long> counts(ContinuousObject object) {
+        return Map.of();
+    }
+
+    /**
+     * Whether the next start should do without the checkpoints, which only a job may that can make its state again.
+     *
+     * @param failures how many there have been in a row, with this one
+     */
+    default boolean startsAfresh(Throwable failure, int failures) {
+        return false;
+    }
+}
