@@ -38,6 +38,7 @@ import io.streamhouse.server.runtime.TemporaryFiles;
 import io.streamhouse.server.tables.KeptTables;
 import io.streamhouse.server.tables.NativeCommands;
 import io.streamhouse.server.tables.NativeTables;
+import io.streamhouse.server.tables.WriteRoutes;
 import io.streamhouse.sql.CommandRunner;
 import io.streamhouse.sql.SqlService;
 import io.streamhouse.sql.write.Scratch;
@@ -253,6 +254,7 @@ public final class Platform implements AutoCloseable {
         commands = new DropCommands(catalog, objects, kept, commands);
         queries.complete(own(new SqlService(storage, commands, config.queries())));
         LoadRoutes.add(core.http(), natives, core.scratch("uploads"));
+        WriteRoutes.add(core.http(), natives);
         repeat("native-tables", NativeTables.PERIOD, () -> natives.round(core.workers()));
         return queries.join();
     }

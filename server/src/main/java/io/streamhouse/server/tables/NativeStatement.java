@@ -182,7 +182,7 @@ final class NativeStatement {
         try (Changes changes = tables.changes(session, target.definition(), cancellation)) {
             gather.accept(changes);
             changes.check(null);
-            target.writer().replace(target.table(), changes, cancellation);
+            target.writer().replace(target.table(), changes, null, cancellation);
         }
     }
 

@@ -39,6 +39,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
@@ -65,6 +66,7 @@ public final class NativeTables implements TableLoader {
     private final Clock clock;
     private final Map<Long, SchemaWriter> writers = new ConcurrentHashMap<>();
     private final Locks<Name> locks = new Locks<>();
+    private final BatchWrites batches;
 
     /** {@code checkLocation} throws unless files can be written at a cold location. */
     public NativeTables(
@@ -80,6 +82,7 @@ public final class NativeTables implements TableLoader {
         this.checkLocation = checkLocation;
         this.scratch = scratch;
         this.clock = clock;
+        batches = new BatchWrites(catalog, this);
         catalog.schemas().dropUnfinishedTables(any -> true);
         Descriptions.register(catalog);
     }
@@ -324,6 +327,15 @@ public final class NativeTables implements TableLoader {
 
     Queries queries(Session session, Cancellation cancellation) {
         return new WriteQueries(sql.get(), session, cancellation);
+    }
+
+    /** The time up to which the job that writes the table has said that it is complete. */
+    public OptionalLong completeMicros(long tableId) {
+        return batches.completeMicros(tableId);
+    }
+
+    BatchWrites batches() {
+        return batches;
     }
 
     SchemaWriter writer(long schemaId) {

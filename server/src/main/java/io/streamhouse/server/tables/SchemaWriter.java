@@ -3,6 +3,7 @@ package io.streamhouse.server.tables;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.ingest.Alteration;
 import io.streamhouse.catalog.ingest.Assignment;
@@ -35,9 +36,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,7 +54,8 @@ final class SchemaWriter {
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
 
     /** One epoch. */
-    private record Life(Writer writer, CutWriter cuts, Map<Long, TableWriter> tables) {}
+    private record Life(
+            Writer writer, CutWriter cuts, Map<Long, TableWriter> tables, AtomicReference<@Nullable String> ledger) {}
 
     /** A table that is in the catalog but in no cut. */
     private record Begun(Table table, long epoch, long timeMicros) {}
@@ -105,15 +109,39 @@ final class SchemaWriter {
     }
 
     void write(Table table, Changes changes, Cancellation cancellation) {
-        change(
-                cancellation,
-                () -> requireUnchanged(table),
-                now -> commit(now, table, requireNonNull(now.tables().get(table.id())), changes));
+        write(table, changes, null, cancellation);
+    }
+
+    /** The same, with a change of the writers' progress in the same cut. */
+    void write(
+            Table table, Changes changes, @Nullable UnaryOperator<WriterLedger> progress, Cancellation cancellation) {
+        change(cancellation, () -> requireUnchanged(table), now -> {
+            carry(now, progress);
+            commit(now, table, requireNonNull(now.tables().get(table.id())), changes);
+        });
+    }
+
+    /** Changes the writers' progress alone. */
+    void note(UnaryOperator<WriterLedger> progress, Cancellation cancellation) {
+        change(cancellation, () -> {}, now -> {
+            carry(now, progress);
+            cut(now);
+        });
+    }
+
+    /** If the next cut fails, this is forgotten with the rest of the epoch. */
+    private static void carry(Life now, @Nullable UnaryOperator<WriterLedger> progress) {
+        if (progress != null) {
+            now.ledger()
+                    .set(Json.write(
+                            progress.apply(WriterLedger.read(now.ledger().get()))));
+        }
     }
 
     /** Gives the table these rows alone, in a generation of their own. */
-    void replace(Table table, Changes rows, Cancellation cancellation) {
+    void replace(Table table, Changes rows, @Nullable UnaryOperator<WriterLedger> progress, Cancellation cancellation) {
         change(cancellation, () -> requireUnchanged(table), now -> {
+            carry(now, progress);
             Generation next = ingest.nextGeneration(now.writer(), table.id());
             commit(now, table, TableWriter.create(hot, next, now.writer().epoch()), rows);
         });
@@ -226,7 +254,10 @@ final class SchemaWriter {
     /** Every acknowledged statement is in a cut already, so any cut answers every SYNC so far. */
     private void publish(Life now, long position) {
         now.cuts().reach(position);
-        now.cuts().publish(requireNonNull(image().sources().get(schemaId)).sync());
+        now.cuts()
+                .publish(
+                        requireNonNull(image().sources().get(schemaId)).sync(),
+                        now.ledger().get());
     }
 
     private Life life() {
@@ -249,7 +280,8 @@ final class SchemaWriter {
         Life next = new Life(
                 writer,
                 new CutWriter(hot, writer.epoch(), assignment.cut(), step -> ingest.publish(writer, step)),
-                new HashMap<>());
+                new HashMap<>(),
+                new AtomicReference<>(assignment.bookmark()));
         for (Assignment.Captured each : assignment.tables()) {
             Table table = each.table();
             if (table.state() == Table.State.LIVE) {

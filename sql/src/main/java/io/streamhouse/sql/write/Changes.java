@@ -11,8 +11,8 @@ import io.streamhouse.storage.cut.TableWriter;
 import io.streamhouse.storage.hot.HotTable;
 import io.streamhouse.storage.row.Key;
 import io.streamhouse.storage.row.Version;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.Iterator;
@@ -108,6 +108,11 @@ public final class Changes implements AutoCloseable {
     }
 
     void add(Action action, @Nullable Object[] row, long place) {
+        addRanked(action, row, action.removes() ? 0 : 1, place);
+    }
+
+    /** The edits of one key apply by their rank, which is not negative, and within it in the order in which they came. */
+    void addRanked(Action action, @Nullable Object[] row, long rank, long place) {
         checkCancelled.run();
         if (awaitsKey(action)) {
             edits.add(Edits.IN_ORDER, action, row, place);
@@ -126,9 +131,14 @@ public final class Changes implements AutoCloseable {
             }
         }
         byte[] key = Key.of(schema, row).bytes();
-        byte[] order = Arrays.copyOf(key, key.length + 1);
-        order[key.length] = (byte) (action.removes() ? 0 : 1);
-        edits.add(order, action, row, place);
+        edits.add(
+                ByteBuffer.allocate(key.length + Long.BYTES)
+                        .put(key)
+                        .putLong(rank)
+                        .array(),
+                action,
+                row,
+                place);
     }
 
     private boolean awaitsKey(Action action) {

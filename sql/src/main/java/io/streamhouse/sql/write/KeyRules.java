@@ -58,7 +58,7 @@ final class KeyRules {
         current = stored;
     }
 
-    /** Returns whether the edit counts as an affected row. Those that remove the row must come first. */
+    /** Returns whether the edit counts as an affected row. In a statement, those that remove the row come first. */
     boolean apply(Action action, @Nullable Object[] values, long place) {
         requireAllowed(action, values, place);
         last = action;

@@ -26,6 +26,7 @@ public final class RowFrames {
     private static final int END = -1;
     private static final int ERROR = -2;
     private static final int BUFFER_BYTES = 64 << 10;
+    private static final int LONGEST_FRAME_BYTES = 64 << 20;
 
     private RowFrames() {}
 
@@ -100,6 +101,9 @@ public final class RowFrames {
         }
 
         private byte[] frame(int length) throws IOException {
+            if (length > LONGEST_FRAME_BYTES) {
+                throw new IOException("a frame is longer than any row may be");
+            }
             // Not allocated at once, since the length may be wrong.
             byte[] bytes = in.readNBytes(Math.max(length, 0));
             if (length < 1 || bytes.length < length) {

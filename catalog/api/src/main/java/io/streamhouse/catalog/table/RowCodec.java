@@ -107,7 +107,7 @@ public final class RowCodec {
             };
         }
         if (type instanceof DataType.ListOf list) {
-            @Nullable Object[] elements = new Object[in.getInt()];
+            @Nullable Object[] elements = new Object[length(in)];
             for (int index = 0; index < elements.length; index++) {
                 elements[index] = read(list.element(), in);
             }
@@ -116,8 +116,17 @@ public final class RowCodec {
         return new BigDecimal(new BigInteger(readBytes(in)), ((DataType.Decimal) type).scale());
     }
 
+    /** Rows also come from clients, so a length is checked before anything of that size is made. */
+    private static int length(ByteBuffer in) {
+        int length = in.getInt();
+        if (length < 0 || length > in.remaining()) {
+            throw new IllegalArgumentException("a value is longer than its row");
+        }
+        return length;
+    }
+
     private static byte[] readBytes(ByteBuffer in) {
-        byte[] bytes = new byte[in.getInt()];
+        byte[] bytes = new byte[length(in)];
         in.get(bytes);
         return bytes;
     }

@@ -1,0 +1,202 @@
+package io.streamhouse.server.tables;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.cut.TablePoint;
+import io.streamhouse.catalog.engine.RowFrames;
+import io.streamhouse.catalog.read.Session;
+import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.store.Image;
+import io.streamhouse.catalog.service.store.TableRecord;
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.write.WriteBatch;
+import io.streamhouse.catalog.write.WriteProgress;
+import io.streamhouse.catalog.write.WriteRequest;
+import io.streamhouse.catalog.write.WriteTarget;
+import io.streamhouse.sql.Cancellation;
+import io.streamhouse.sql.write.BatchRows;
+import io.streamhouse.sql.write.Changes;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/** Applies the batches of named writers, each once and as one transaction. Safe to share between threads. */
+final class BatchWrites {
+    private static final int LONGEST_NAME = 200;
+
+    private final Catalog catalog;
+    private final NativeTables tables;
+    private final Map<Long, Long> completeMicros = new ConcurrentHashMap<>();
+
+    BatchWrites(Catalog catalog, NativeTables tables) {
+        this.catalog = catalog;
+        this.tables = tables;
+    }
+
+    WriteProgress open(Session session, WriteRequest request) {
+        if (request.writer().isEmpty() || request.writer().length() > LONGEST_NAME) {
+            throw invalid("A writer's name must have 1 to " + LONGEST_NAME + " characters");
+        }
+        completeMicros.keySet().retainAll(image().tables().keySet());
+        Cancellation never = new Cancellation();
+        return with(session, request, never, target -> {
+            BatchRows.columns(target.definition(), request.target());
+            WriterLedger.Entry entry = entry(target.table(), request).opened();
+            target.writer().note(storing(entry), never);
+            return progress(target.table(), entry);
+        });
+    }
+
+    WriteProgress write(Session session, WriteRequest request, RowFrames.Reader rows, Cancellation cancellation) {
+        WriteBatch batch = request.batch();
+        if (batch.bookmark() != null && batch.bookmark().length() > WriteBatch.LONGEST_BOOKMARK) {
+            throw invalid("A bookmark may have " + WriteBatch.LONGEST_BOOKMARK + " characters");
+        }
+        return requireNewest(request, with(session, request, cancellation, target -> {
+            WriterLedger.Entry entry = entry(target.table(), request);
+            if (entry.epoch() != request.epoch() || entry.epoch() == 0 || batch.sequence() <= entry.sequence()) {
+                return progress(target.table(), entry);
+            }
+            if (batch.sequence() != entry.sequence() + 1) {
+                throw invalid("Batch " + batch.sequence() + " does not follow batch " + entry.sequence());
+            }
+            WriterLedger.Entry next = entry.after(batch);
+            apply(session, target, request, rows, storing(next), cancellation);
+            reached(target.table(), batch);
+            return progress(target.table(), next);
+        }));
+    }
+
+    private void apply(
+            Session session,
+            Target target,
+            WriteRequest request,
+            RowFrames.Reader rows,
+            UnaryOperator<WriterLedger> progress,
+            Cancellation cancellation) {
+        WriteBatch batch = request.batch();
+        try (Changes changes = tables.changes(session, target.definition(), cancellation)) {
+            BatchRows gathering = new BatchRows(target.definition(), request.target(), changes);
+            if (batch.rewindTo() != null && !batch.overwrite()) {
+                gathering.rewind(target.stored(), batch.rewindTo(), point(target.table()));
+            }
+            gathering.addAll(rows);
+            changes.check(batch.overwrite() ? null : target.stored());
+            if (batch.overwrite() && target.stored() != null) {
+                target.writer().replace(target.table(), changes, progress, cancellation);
+            } else {
+                target.writer().write(target.table(), changes, progress, cancellation);
+            }
+        }
+    }
+
+    /** Takes no lock, since it changes nothing that is stored. */
+    WriteProgress reach(Session session, WriteRequest request) {
+        Table table = table(session, request.target());
+        tables.require(session, reference(table));
+        WriteProgress progress = requireNewest(request, progress(table, entry(table, request)));
+        reached(table, request.batch());
+        return progress;
+    }
+
+    private void reached(Table table, WriteBatch batch) {
+        completeMicros.compute(table.id(), (id, old) -> batch.completeMicros());
+    }
+
+    OptionalLong completeMicros(long tableId) {
+        Long known = completeMicros.get(tableId);
+        TableRecord record = image().tables().get(tableId);
+        if (known != null || record == null) {
+            return known == null ? OptionalLong.empty() : OptionalLong.of(known);
+        }
+        return ledger(record.table()).writers().stream()
+                .filter(each -> each.tableId() == tableId)
+                .map(WriterLedger.Entry::completeMicros)
+                .filter(Objects::nonNull)
+                .mapToLong(Long::longValue)
+                .max();
+    }
+
+    private WriteProgress with(
+            Session session, WriteRequest request, Cancellation cancellation, Function<Target, WriteProgress> work) {
+        Table table = table(session, request.target());
+        return tables.with(session, reference(table), cancellation, target -> {
+            if (target.table().id() != table.id()) {
+                throw new StreamhouseException(
+                        ErrorCode.UNAVAILABLE, table.name() + " has just been renamed", "Send the batch again.");
+            }
+            return work.apply(target);
+        });
+    }
+
+    private Table table(Session session, WriteTarget target) {
+        Image image = image();
+        TableRecord record = image.tables().get(target.tableId());
+        if (record == null
+                || !image.sourceOf(record.table())
+                        .workspace()
+                        .equals(session.principal().workspace())) {
+            throw new StreamhouseException(
+                    ErrorCode.TABLE_NOT_FOUND,
+                    target.name() + " has been dropped since the job was planned",
+                    "Nothing was written. Start the job again.");
+        }
+        return record.table();
+    }
+
+    private static TableReference reference(Table table) {
+        return new TableReference(table.name().schema(), table.name().table());
+    }
+
+    private static WriteProgress requireNewest(WriteRequest request, WriteProgress progress) {
+        if (progress.epoch() != request.epoch() || progress.epoch() == 0) {
+            throw new StreamhouseException(
+                    ErrorCode.WRITER_FENCED,
+                    "The writer " + request.writer() + " of " + request.target().name()
+                            + (progress.epoch() == 0 ? " is not known" : " has been opened again elsewhere"),
+                    "Nothing was written. Run one job under each writer's name.");
+        }
+        return progress;
+    }
+
+    private UnaryOperator<WriterLedger> storing(WriterLedger.Entry entry) {
+        return ledger -> ledger.with(entry, image().tables()::containsKey);
+    }
+
+    private WriterLedger ledger(Table table) {
+        return WriterLedger.read(image().cut(table.sourceId()).bookmark());
+    }
+
+    private WriterLedger.Entry entry(Table table, WriteRequest request) {
+        return ledger(table)
+                .find(table.id(), request.writer())
+                .orElseGet(() -> WriterLedger.Entry.first(table.id(), request.writer()));
+    }
+
+    private WriteProgress progress(Table table, WriterLedger.Entry entry) {
+        TablePoint point = point(table);
+        return new WriteProgress(
+                entry.epoch(),
+                entry.sequence(),
+                entry.bookmark(),
+                entry.completeMicros(),
+                new WriteBatch.Point(point.generation(), point.offset()));
+    }
+
+    private TablePoint point(Table table) {
+        return image().cut(table.sourceId()).cut().tables().getOrDefault(table.id(), new TablePoint(0, 0, List.of()));
+    }
+
+    private Image image() {
+        return catalog.store().image();
+    }
+
+    private static StreamhouseException invalid(String message) {
+        return new StreamhouseException(ErrorCode.INVALID_REQUEST, message, "Nothing was written.");
+    }
+}
