@@ -9,7 +9,10 @@ import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,6 +26,7 @@ public final class JobTokens {
     private static final Pattern FORM = Pattern.compile("job-(\\d{1,18})-\\p{XDigit}+");
 
     private final byte[] secret = new byte[SECRET_BYTES];
+    private final Map<Principal, String> planners = new ConcurrentHashMap<>();
     private final Supplier<Image> catalog;
 
     public JobTokens(Supplier<Image> catalog) {
@@ -31,10 +35,19 @@ public final class JobTokens {
     }
 
     String of(ContinuousObject object) {
+        return signed("job-" + object.id() + "-");
+    }
+
+    /** For the planner, which asks the catalog over HTTP in a user's name. */
+    String of(Principal principal) {
+        return planners.computeIfAbsent(principal, any -> signed("plan-" + UUID.randomUUID() + "-"));
+    }
+
+    private String signed(String start) {
         try {
             Mac mac = Mac.getInstance(ALGORITHM);
             mac.init(new SecretKeySpec(secret, ALGORITHM));
-            String start = "job-" + object.id() + "-";
+
             return start + HexFormat.of().formatHex(mac.doFinal(start.getBytes(UTF_8)));
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);
@@ -47,6 +60,9 @@ public final class JobTokens {
                 ? Optional.ofNullable(catalog.get().objects().get(Long.parseLong(form.group(1))))
                         .filter(object -> MessageDigest.isEqual(of(object).getBytes(UTF_8), token.getBytes(UTF_8)))
                         .map(ContinuousObject::principal)
-                : Optional.empty();
+                : planners.entrySet().stream()
+                        .filter(each -> MessageDigest.isEqual(each.getValue().getBytes(UTF_8), token.getBytes(UTF_8)))
+                        .map(Map.Entry::getKey)
+                        .findAny();
     }
 }

@@ -3,6 +3,7 @@ package io.streamhouse.server.objects;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.client.CatalogEndpoint;
+import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.service.store.Image;
 import java.io.IOException;
@@ -37,6 +38,10 @@ public final class ObjectJobs {
 
     void register(ContinuousObject.Kind kind, JobFactory factory) {
         factories.put(kind, factory);
+    }
+
+    CatalogEndpoint endpoint(Principal principal) {
+        return new CatalogEndpoint(server, tokens.of(principal));
     }
 
     /** Those whose job should run, the oldest first. */

@@ -1,0 +1,153 @@
+package io.streamhouse.server.objects;
+
+import static java.util.Objects.requireNonNull;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.client.CatalogEndpoint;
+import io.streamhouse.catalog.engine.EngineClient;
+import io.streamhouse.catalog.engine.Reading;
+import io.streamhouse.catalog.read.ReadCatalog;
+import io.streamhouse.connectors.flink.catalog.StreamhouseCatalog;
+import io.streamhouse.connectors.flink.table.TableOptions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.time.ZoneId;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.CompiledPlan;
+import org.apache.flink.table.api.ExplainDetail;
+import org.apache.flink.table.api.PlanReference;
+import org.apache.flink.table.api.Table;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.api.internal.TableEnvironmentImpl;
+import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.delegation.Planner;
+import org.jspecify.annotations.Nullable;
+
+/** One use of Flink's planner, over the tables that one principal sees. For one thread. */
+public final class FlinkSql {
+    public static final String CATALOG = "streamhouse";
+
+    private static final Pattern CHANGELOG_MODE = Pattern.compile("changelogMode=\\[([A-Z,]*)]");
+
+    /** Stands in a stored plan for the name of the job's connection, which ends with the process. */
+    private static final String CONNECTION = "@streamhouse-connection@";
+
+    private final CatalogEndpoint endpoint;
+    private final @Nullable Path folder;
+    private final StreamExecutionEnvironment environment;
+    private final StreamTableEnvironment tables;
+    private final Set<ObjectPath> named = new HashSet<>();
+
+    @SuppressWarnings("deprecation") // Its successor takes only options, which would have to hold the token.
+    FlinkSql(CatalogEndpoint endpoint, @Nullable String schema, Configuration options, @Nullable Path folder) {
+        this.endpoint = endpoint;
+        this.folder = folder;
+        environment = new StreamExecutionEnvironment(options);
+        tables = StreamTableEnvironment.create(environment);
+        tables.getConfig()
+                .set("table.column-expansion-strategy", "EXCLUDE_DEFAULT_VIRTUAL_METADATA_COLUMNS")
+                // A stored plan keeps the columns that it was made with, so a table may gain others.
+                .set("table.plan.restore.catalog-objects", "ALL_ENFORCED")
+                .setLocalTimeZone(ZoneId.of("UTC"));
+        String current = Objects.requireNonNullElse(schema, ReadCatalog.SYSTEM_SCHEMA);
+        tables.registerCatalog(CATALOG, noting(new StreamhouseCatalog(CATALOG, endpoint, current, Map.of())));
+        tables.useCatalog(CATALOG);
+    }
+
+    private Catalog noting(Catalog catalog) {
+        return (Catalog) Proxy.newProxyInstance(
+                Catalog.class.getClassLoader(), new Class<?>[] {Catalog.class}, (proxy, method, arguments) -> {
+                    try {
+                        Object answer = method.invoke(catalog, arguments);
+                        if (method.getName().equals("getTable")) {
+                            named.add((ObjectPath) arguments[0]);
+                        }
+                        return answer;
+                    } catch (InvocationTargetException e) {
+                        throw requireNonNull(e.getCause());
+                    }
+                });
+    }
+
+    public StreamExecutionEnvironment environment() {
+        return environment;
+    }
+
+    /** For temporary functions and views. Users' text goes only to {@code sqlQuery}, which takes nothing but one query. */
+    public StreamTableEnvironment tables() {
+        return tables;
+    }
+
+    /** Plans the query to the end, and says whether it only ever adds rows. */
+    public boolean onlyInserts(Table query) {
+        Matcher top = CHANGELOG_MODE.matcher(query.explain(ExplainDetail.CHANGELOG_MODE));
+        return top.find() && top.group(1).equals("I");
+    }
+
+    /** The ids of the tables that have been named so far, of which there must be one. */
+    public Set<Long> reads() {
+        if (named.isEmpty()
+                || named.stream()
+                        .anyMatch(path -> path.getDatabaseName().equalsIgnoreCase(ReadCatalog.SYSTEM_SCHEMA))) {
+            throw new StreamhouseException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "A continuous query must read a table or a stream, and no system table",
+                    "For rows that are computed once, use CREATE TABLE ... AS SELECT.");
+        }
+        Set<Long> ids = new HashSet<>();
+        named.forEach(path -> ids.add(new EngineClient(endpoint)
+                .catalog()
+                .describe(new Reading(path.getDatabaseName(), path.getObjectName(), null, null))
+                .id()));
+        return ids;
+    }
+
+    /** The job of what has been added to the {@link #environment}. Its state is found again by the graph's shape. */
+    public JobGraph graph() {
+        return environment.getStreamGraph().getJobGraph();
+    }
+
+    /** The job of a plan that is compiled for its first start and then kept, so that its state fits in any later build. */
+    public JobGraph graph(Supplier<CompiledPlan> compile) {
+        Path file = requireNonNull(folder, "only a job has a plan").resolve("plan.json");
+        String connection = requireNonNull(TableOptions.identifying(endpoint, new Reading("", "", null, null))
+                .get("connection"));
+        try {
+            if (!Files.exists(file)) {
+                Path draft = file.resolveSibling("plan.json.new");
+                Files.writeString(
+                        draft,
+                        compile.get().asJsonString().replace(connection, CONNECTION),
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.TRUNCATE_EXISTING,
+                        StandardOpenOption.SYNC);
+                Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            }
+            Planner planner = ((TableEnvironmentImpl) tables).getPlanner();
+            PlanReference plan =
+                    PlanReference.fromJsonString(Files.readString(file).replace(CONNECTION, connection));
+            return environment
+                    .generateStreamGraph(planner.translatePlan(planner.loadPlan(plan)))
+                    .getJobGraph();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
