@@ -35,10 +35,12 @@ final class Binder {
     private final HotStore hot;
     private final LakeAccess lake;
     private final Tails tails;
+    private final Mirrors mirrors;
     private final Requests requests;
     private final Database database;
 
-    Binder(SqlService.Storage storage, Database database, Tails tails, Requests requests) {
+    Binder(SqlService.Storage storage, Database database, Tails tails, Mirrors mirrors, Requests requests) {
+        this.mirrors = mirrors;
         this.catalog = storage.catalog();
         this.hot = storage.hot();
         this.lake = new LakeAccess(storage.lake(), storage.files(), hot);
@@ -92,11 +94,14 @@ final class Binder {
                 if (planned.get(index).table().endsWith(TableReference.KEYED)) {
                     plan = plan.withKeyShown();
                 }
-                Relation found = lookUp(tree, plan);
+                Relation.Rows found = lookUp(tree, plan);
+                if (found != null && history.requests().isEmpty()) {
+                    bindings.answerWith(PlainSelection.of(tree, plan.schema(), found.rows()));
+                }
                 bindings.add(
                         planned.get(index),
                         plan.table().name(),
-                        found == null ? scan(plan, resources, cancellation) : found);
+                        found == null ? rows(session, plan, resources, cancellation) : found);
                 bindings.drawsOn(plan);
             }
             history.bind(
@@ -129,7 +134,23 @@ final class Binder {
         return bindings;
     }
 
-    private @Nullable Relation lookUp(QueryTree tree, ReadPlan plan) {
+    private Relation rows(Session session, ReadPlan plan, Resources resources, Cancellation cancellation)
+            throws IOException, SQLException {
+        Mirror mirror = mirrors.find(plan, held -> latest(session, plan.table().name(), held), resources);
+        return mirror == null
+                ? scan(plan, resources, cancellation)
+                : new Mirrored(plan, mirror, held -> scan(plan, held, cancellation), resources);
+    }
+
+    private Relation.Scan latest(Session session, TableName name, Resources resources)
+            throws IOException, SQLException {
+        QueryPlan plans =
+                catalog.plan(Session.of(session.principal()), List.of(new TableReference(name.schema(), name.table())));
+        resources.add(plans);
+        return scan(plans.tables().get(0), resources, new Cancellation());
+    }
+
+    private Relation.@Nullable Rows lookUp(QueryTree tree, ReadPlan plan) {
         ReadPlan.Tail tail = plan.tail();
         @Nullable Object[] key = KeyLookup.wantedKey(tree, plan.schema());
         if (tail == null || key == null) {

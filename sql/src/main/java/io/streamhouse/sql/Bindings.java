@@ -27,6 +27,7 @@ final class Bindings {
     private final List<ReadPlan> plans = new ArrayList<>();
     private List<String> texts = List.of();
     private @Nullable QueryClock clock;
+    private @Nullable Result answer;
     private @Nullable Tier tier;
     private long asOfMicros = Long.MAX_VALUE;
 
@@ -56,6 +57,16 @@ final class Bindings {
     void runsAs(List<String> rewritten, @Nullable QueryClock stopped) {
         texts = rewritten;
         clock = stopped;
+    }
+
+    /** Gives the query's whole result, if that is known without DuckDB. */
+    void answerWith(@Nullable Result known) {
+        answer = known;
+    }
+
+    @Nullable
+    Result answer() {
+        return answer;
     }
 
     List<String> texts(String written) {

@@ -2,11 +2,15 @@ package io.streamhouse.sql;
 
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 
@@ -15,6 +19,9 @@ final class Database implements AutoCloseable {
     /** How deep expressions, subqueries and set operations may nest. DuckDB recurses on the native stack. */
     static final int MAX_DEPTH = 500;
 
+    private static final int KEPT_PARSERS = 16;
+
+    private final Queue<PreparedStatement> parsers = new ArrayBlockingQueue<>(KEPT_PARSERS);
     private final DuckDBConnection root;
     private final List<DuckDBConnection> connections = new ArrayList<>();
 
@@ -31,6 +38,8 @@ final class Database implements AutoCloseable {
         options.put("disable_database_invalidation", "true");
         // With a low estimate of its left side, an ASOF JOIN would otherwise compare every pair of rows.
         options.put("asof_loop_join_threshold", "0");
+        // A mirror finds up to this many replaced keys without a full scan.
+        options.put("dynamic_or_filter_threshold", "200");
         options.put("memory_limit", limits.memoryBytes() + "B");
         options.put("temp_directory", spillDirectory.toAbsolutePath().toString());
         root = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", options);
@@ -69,6 +78,32 @@ final class Database implements AutoCloseable {
         return connections.get(number);
     }
 
+    /** The tree of a text, as JSON. Preparing the call costs more than making it, so it is kept for the next. */
+    String parse(String text) throws SQLException {
+        PreparedStatement idle = parsers.poll();
+        PreparedStatement parse = idle != null
+                ? idle
+                : connect()
+                        .prepareStatement(
+                                "SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)");
+        boolean kept = false;
+        try {
+            parse.setString(1, text);
+            String tree;
+            try (ResultSet result = parse.executeQuery()) {
+                result.next();
+                tree = result.getString(1);
+            }
+            parse.clearParameters();
+            kept = parsers.offer(parse);
+            return tree;
+        } finally {
+            if (!kept) {
+                parse.getConnection().close();
+            }
+        }
+    }
+
     /** A connection for our own statements, which the caller closes. */
     DuckDBConnection connect() throws SQLException {
         return root.duplicate();
@@ -76,6 +111,9 @@ final class Database implements AutoCloseable {
 
     @Override
     public void close() throws SQLException {
+        for (PreparedStatement parse : parsers) {
+            parse.getConnection().close();
+        }
         for (DuckDBConnection connection : connections) {
             connection.close();
         }

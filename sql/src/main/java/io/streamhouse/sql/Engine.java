@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -19,7 +20,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Runs queries: a fixed set of workers on one DuckDB, and the tails that they share. */
-final class Engine implements AutoCloseable {
+final class Engine {
     /** Kept for queries that read only system tables, so that a busy server can still be inspected. */
     private static final int SYSTEM_WORKERS = 2;
 
@@ -34,6 +35,7 @@ final class Engine implements AutoCloseable {
     private final SqlLimits limits;
     private final Database database;
     private final Tails tails;
+    private final Mirrors mirrors;
     private final Binder binder;
     private final BlockingQueue<Worker> workers = new LinkedBlockingQueue<>();
     private final BlockingQueue<Worker> systemWorkers = new LinkedBlockingQueue<>();
@@ -44,13 +46,16 @@ final class Engine implements AutoCloseable {
         int count = limits.runningQueries() + SYSTEM_WORKERS;
         List<Path> allowed = new ArrayList<>(storage.lakeDirectories());
         allowed.add(Export.directory(storage.scratch()));
-        database = new Database(limits, emptySpillDirectory(storage.scratch()), allowed, count);
+        Path mirrored = emptied(storage.scratch().resolve("mirrors"));
+        allowed.add(mirrored);
+        database = new Database(limits, emptied(storage.scratch().resolve("spill")), allowed, count);
         for (int number = 0; number < count; number++) {
             (number < SYSTEM_WORKERS ? systemWorkers : workers)
                     .add(new Worker(database.queryConnection(number), Database.catalog(number)));
         }
         tails = new Tails(database, storage.hot());
-        binder = new Binder(storage, database, tails, requests);
+        mirrors = new Mirrors(database, storage.hot(), mirrored, limits.mirrorBytes());
+        binder = new Binder(storage, database, tails, mirrors, requests);
     }
 
     /** Binds the query and, if asked, starts it. */
@@ -87,7 +92,7 @@ final class Engine implements AutoCloseable {
             cancellation.check();
             StreamhouseException worded = Failures.of(failure, limits);
             if (worded.code() == ErrorCode.MEMORY_LIMIT_EXCEEDED) {
-                tails.sweep(true);
+                dropCachedRows();
             }
             return worded;
         };
@@ -110,16 +115,19 @@ final class Engine implements AutoCloseable {
 
     void sweep() {
         tails.sweep(false);
+        mirrors.sweep(false);
     }
 
-    void dropTails() {
+    void dropCachedRows() {
         tails.sweep(true);
+        mirrors.sweep(true);
     }
 
-    /** No query may be open. */
-    @Override
-    public void close() throws SQLException {
-        database.close();
+    /** No query may be open. DuckDB stays open if it is still at work after the time. */
+    void close(Duration patience) throws SQLException, InterruptedException {
+        if (mirrors.stop(patience)) {
+            database.close();
+        }
     }
 
     /** The worker is the request's until the resources are closed. */
@@ -145,14 +153,13 @@ final class Engine implements AutoCloseable {
         }
     }
 
-    /** A process that was killed leaves its spilled blocks behind. */
-    private static Path emptySpillDirectory(Path scratch) throws IOException {
-        Path spill = Files.createDirectories(scratch.resolve("spill"));
-        try (Stream<Path> files = Files.list(spill)) {
+    /** A process that was killed leaves its files behind. */
+    private static Path emptied(Path directory) throws IOException {
+        try (Stream<Path> files = Files.list(Files.createDirectories(directory))) {
             for (Path file : files.toList()) {
                 Files.deleteIfExists(file);
             }
         }
-        return spill;
+        return directory;
     }
 }

@@ -39,6 +39,7 @@ final class Execution implements Result, ArrowResult {
     private final List<DuckDBColumnType> types = new ArrayList<>();
     private @Nullable PreparedStatement statement;
     private @Nullable ResultSet rows;
+    private @Nullable Result known;
 
     Execution(
             Worker worker,
@@ -61,6 +62,15 @@ final class Execution implements Result, ArrowResult {
     }
 
     void start() throws SQLException {
+        known = bindings.answer();
+        if (known == null) {
+            describe(execute().getMetaData());
+        } else {
+            columns.addAll(known.columns());
+        }
+    }
+
+    private ResultSet execute() throws SQLException {
         ResultSet result;
         try {
             result = prepareFirstThatBinds().executeQuery();
@@ -72,7 +82,7 @@ final class Execution implements Result, ArrowResult {
             result = prepare(texts.element(), true).executeQuery();
         }
         rows = result;
-        describe(result.getMetaData());
+        return result;
     }
 
     /** Runs a statement that is made from the prepared query's text, and gives the number of rows that it wrote. */
@@ -102,13 +112,33 @@ final class Execution implements Result, ArrowResult {
 
     @Override
     public @Nullable Object @Nullable [] next() {
+        if (known != null) {
+            @Nullable Object[] row = known.next();
+            if (row == null) {
+                close();
+            }
+            return row;
+        }
         return next(types.size(), (result, index) -> ResultValues.read(result, index + 1, types.get(index)));
     }
 
     /** The first values of the next row, which have these types, as {@link DataType} describes them. */
     @Nullable
     Object @Nullable [] nextStored(List<DataType> stored) {
+        leaveToDuckDb();
         return next(stored.size(), (result, index) -> StoredRows.read(result, index + 1, stored.get(index)));
+    }
+
+    /** For a reader that needs the rows in another form than a known result has. */
+    private void leaveToDuckDb() {
+        if (known != null) {
+            known = null;
+            try {
+                execute();
+            } catch (SQLException | RuntimeException e) {
+                throw failures.apply(e);
+            }
+        }
     }
 
     private @Nullable Object @Nullable [] next(int width, Cells cells) {
@@ -155,6 +185,7 @@ final class Execution implements Result, ArrowResult {
 
     @Override
     public Object reader(Object allocator, int batchRows) {
+        leaveToDuckDb();
         try {
             return Objects.requireNonNull(rows).unwrap(DuckDBResultSet.class).arrowExportStream(allocator, batchRows);
         } catch (SQLException e) {

@@ -1,7 +1,6 @@
 package io.streamhouse.sql;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.streamhouse.catalog.cut.OffsetRange;
 import io.streamhouse.catalog.read.ReadPlan;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
@@ -64,20 +63,16 @@ final class KeyLookup {
     /** The key's row at the cut, or no row; empty if only a scan can tell. */
     static Optional<List<@Nullable Object[]>> atCut(HotTable table, ReadPlan.Tail tail, @Nullable Object[] wanted) {
         Version newest = table.lookup(wanted);
-        long cut = tail.to().offset();
-        long end = table.endOffset();
-        if (end < cut || end - cut > MAX_OFFSETS_PAST_CUT) {
-            return Optional.empty();
-        }
         List<LogRecord> later = new ArrayList<>();
-        if (end > cut) {
-            Key key = Key.of(table.schema(), wanted);
-            table.read(new OffsetRange(cut, end), record -> {
-                if (later.isEmpty()
-                        && Key.of(table.schema(), record.version().values()).equals(key)) {
-                    later.add(record);
-                }
-            });
+        Key key = Key.of(table.schema(), wanted);
+        boolean whole = table.readToEnd(tail.to().offset(), MAX_OFFSETS_PAST_CUT, record -> {
+            if (later.isEmpty()
+                    && Key.of(table.schema(), record.version().values()).equals(key)) {
+                later.add(record);
+            }
+        });
+        if (!whole) {
+            return Optional.empty();
         }
         if (!later.isEmpty()) {
             // The first record after the cut shows what was there, whoever wrote it and even if it is undone later.
@@ -95,7 +90,7 @@ final class KeyLookup {
                 : Optional.of(Collections.singletonList(newest.values()));
     }
 
-    private static boolean names(JsonNode expression, JsonNode table, Column column) {
+    static boolean names(JsonNode expression, JsonNode table, Column column) {
         List<String> parts = new ArrayList<>();
         expression.path("column_names").forEach(part -> parts.add(SqlText.fold(part.asText())));
         String name = SqlText.fold(column.name());

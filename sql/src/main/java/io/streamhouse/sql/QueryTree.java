@@ -18,9 +18,6 @@ import io.streamhouse.sql.syntax.Statement;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -70,14 +67,8 @@ final class QueryTree {
             throw query.syntaxErrorAt(query.text().indexOf(0));
         }
         JsonNode parsed;
-        try (Connection connection = database.connect();
-                PreparedStatement parse = connection.prepareStatement(
-                        "SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)")) {
-            parse.setString(1, query.text());
-            try (ResultSet result = parse.executeQuery()) {
-                result.next();
-                parsed = TREES.readTree(result.getString(1));
-            }
+        try {
+            parsed = TREES.readTree(database.parse(query.text()));
         } catch (StreamConstraintsException e) {
             throw Failures.tooDeep();
         } catch (JsonProcessingException e) {

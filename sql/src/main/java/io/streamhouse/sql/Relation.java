@@ -17,7 +17,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that one table's name stands for in a query. */
-sealed interface Relation permits Relation.Rows, Relation.Scan, Relation.Replaced, Versions {
+sealed interface Relation permits Relation.Rows, Relation.Scan, Relation.Replaced, Mirrored, Versions {
     /** A DuckDB query for them, valid until the worker's query ends. */
     String query(Worker worker) throws SQLException;
 
@@ -67,6 +67,12 @@ sealed interface Relation permits Relation.Rows, Relation.Scan, Relation.Replace
             columns.add(LakeFiles.COMMIT_TIME);
             return String.join(
                     " UNION ALL ", parts(columns, only, own + ", " + time, own + ", micros AS " + time, worker));
+        }
+
+        /** The same, without that time. */
+        String storedRows(Worker worker) throws SQLException {
+            String own = StoredRows.typed(plan.schema().columns());
+            return String.join(" UNION ALL ", parts(plan.schema().columns(), null, own, own, worker));
         }
 
         private List<String> parts(

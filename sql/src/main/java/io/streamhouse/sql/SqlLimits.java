@@ -11,6 +11,7 @@ import java.time.Duration;
  * @param runningQueries more than this wait their turn
  * @param openRequests running and waiting, of every kind; more are refused
  * @param scriptCharacters of one request
+ * @param mirrorBytes of scratch disk, for copies of tables that are scanned often
  */
 public record SqlLimits(
         Duration queryTime,
@@ -18,8 +19,10 @@ public record SqlLimits(
         long spillBytes,
         int runningQueries,
         int openRequests,
-        int scriptCharacters) {
-    public static final SqlLimits DEFAULT = new SqlLimits(Duration.ofMinutes(5), 2L << 30, 20L << 30, 8, 100, 1 << 20);
+        int scriptCharacters,
+        long mirrorBytes) {
+    public static final SqlLimits DEFAULT =
+            new SqlLimits(Duration.ofMinutes(5), 2L << 30, 20L << 30, 8, 100, 1 << 20, 2L << 30);
 
     public SqlLimits {
         if (queryTime.toMillis() < 1 || memoryBytes < 1 || spillBytes < 0) {
@@ -31,14 +34,19 @@ public record SqlLimits(
     }
 
     public SqlLimits withQueryTime(Duration time) {
-        return new SqlLimits(time, memoryBytes, spillBytes, runningQueries, openRequests, scriptCharacters);
+        return new SqlLimits(
+                time, memoryBytes, spillBytes, runningQueries, openRequests, scriptCharacters, mirrorBytes);
     }
 
     public SqlLimits withSpace(long memory, long spill) {
-        return new SqlLimits(queryTime, memory, spill, runningQueries, openRequests, scriptCharacters);
+        return new SqlLimits(queryTime, memory, spill, runningQueries, openRequests, scriptCharacters, mirrorBytes);
+    }
+
+    public SqlLimits withMirrors(long bytes) {
+        return new SqlLimits(queryTime, memoryBytes, spillBytes, runningQueries, openRequests, scriptCharacters, bytes);
     }
 
     public SqlLimits withConcurrency(int running, int open) {
-        return new SqlLimits(queryTime, memoryBytes, spillBytes, running, open, scriptCharacters);
+        return new SqlLimits(queryTime, memoryBytes, spillBytes, running, open, scriptCharacters, mirrorBytes);
     }
 }

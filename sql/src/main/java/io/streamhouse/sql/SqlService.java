@@ -164,9 +164,9 @@ public final class SqlService implements AutoCloseable {
         return scans;
     }
 
-    /** Lets go of the rows of the hot tier that are kept between queries, in memory or spilled. */
+    /** Lets go of the rows that are kept between queries, in memory or on scratch disk. */
     public void dropCachedRows() {
-        engine.join().dropTails();
+        engine.join().dropCachedRows();
     }
 
     /** Cancels one of the principal's own requests, or fails with {@code NOT_FOUND}. */
@@ -179,7 +179,7 @@ public final class SqlService implements AutoCloseable {
     public void close() {
         try {
             if (requests.stop(STOP_PATIENCE)) {
-                engine.get().close();
+                engine.get().close(STOP_PATIENCE);
             } else {
                 LOG.warn("Some statements did not stop, so DuckDB stays open");
             }

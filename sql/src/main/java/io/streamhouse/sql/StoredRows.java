@@ -58,6 +58,18 @@ final class StoredRows {
                 .toList());
     }
 
+    /** Closes the appender. */
+    static void append(DuckDBAppender appender, List<Column> columns, List<@Nullable Object[]> rows)
+            throws SQLException {
+        try (appender) {
+            for (@Nullable Object[] row : rows) {
+                append(appender.beginRow(), columns, row);
+                appender.endRow();
+            }
+            appender.flush();
+        }
+    }
+
     static void append(DuckDBAppender row, List<Column> columns, @Nullable Object[] values) throws SQLException {
         for (int index = 0; index < values.length; index++) {
             Object value = values[index];

@@ -5,7 +5,6 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
@@ -58,13 +57,7 @@ final class Worker {
         String name = "rows$" + tables++;
         String table = schema("main") + "." + SqlText.name(name);
         Database.execute(connection, "CREATE TABLE " + table + " (" + StoredRows.definitions(columns) + ")");
-        try (DuckDBAppender appender = connection.createAppender(catalog, "main", name)) {
-            for (@Nullable Object[] row : rows) {
-                StoredRows.append(appender.beginRow(), columns, row);
-                appender.endRow();
-            }
-            appender.flush();
-        }
+        StoredRows.append(connection.createAppender(catalog, "main", name), columns, rows);
         return "SELECT " + StoredRows.selection(columns) + " FROM " + table;
     }
 

@@ -82,14 +82,19 @@ final class House implements ReadCatalog, LakeReader, FileCache, AutoCloseable {
     private final AtomicLong ids = new AtomicLong();
     private final Connection plain;
 
+    /** Without mirrors, since most tests give a generation lake files that its log does not explain. */
     House(Path directory, SqlLimits limits) throws IOException, SQLException {
+        this(directory, limits, 0);
+    }
+
+    House(Path directory, SqlLimits limits, long mirrorBytes) throws IOException, SQLException {
         lakeDirectory = Files.createDirectories(directory.resolve("it's the lake"));
         plain = DriverManager.getConnection("jdbc:duckdb:");
         Database.execute(plain, "SET TimeZone = 'UTC'");
         sql = new SqlService(
                 new SqlService.Storage(this, hot, this, this, directory.resolve("scratch"), List.of(lakeDirectory)),
                 (session, command, cancellation) -> commands.run(session, command, cancellation),
-                limits);
+                limits.withMirrors(mirrorBytes));
     }
 
     /** Columns are written as {@code name TYPE}; the first few are the key. */
@@ -248,6 +253,18 @@ final class House implements ReadCatalog, LakeReader, FileCache, AutoCloseable {
                         new Cancellation(),
                         row -> rows.add(text(Arrays.asList(row))));
         return rows;
+    }
+
+    boolean isMirrored(String table) {
+        return rows("EXPLAIN FROM " + table).toString().contains("mirror:");
+    }
+
+    /** Each look counts as a scan, and so asks for one. */
+    void awaitMirror(String table) throws InterruptedException {
+        for (int look = 0; !isMirrored(table); look++) {
+            assertThat(look).as("looks for a mirror of " + table).isLessThan(5_000);
+            Thread.sleep(5);
+        }
     }
 
     StreamhouseException failure(String script) {

@@ -6,10 +6,12 @@ import io.streamhouse.catalog.cut.TablePoint;
 import io.streamhouse.catalog.read.ReadPlan;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.storage.hot.HotTable;
+import java.lang.reflect.InvocationHandler;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KeyLookupTest extends WithShop {
     @ParameterizedTest
@@ -17,6 +19,8 @@ class KeyLookupTest extends WithShop {
             SELECT note FROM orders o WHERE o.ID = 1 + 2 => false => [[3]]
             SELECT note FROM orders o WHERE o.ID = 3 => true => [[3]]
             SELECT note FROM orders WHERE id = 3 AND customer = 0 => true => []
+            SELECT note FROM orders WHERE id = 3 LIMIT 0 => true => []
+            SELECT note FROM orders WHERE id = 3 QUALIFY count(*) OVER () = 2 => true => []
             SELECT note FROM orders WHERE id = 5 => false => []
             SELECT note FROM orders WHERE id = 4294967299 => false => []
             SELECT count(*) FROM orders WHERE id = 3 OR id = 4 => false => [[2]]
@@ -31,6 +35,32 @@ class KeyLookupTest extends WithShop {
                 .isEqualTo(used);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "*",
+                "NOTE, o.Id",
+                "note AS n, note, *",
+                "* EXCLUDE (note)",
+                "* REPLACE (1 AS note)",
+                "COLUMNS('no.*')",
+                "o.*",
+                "o",
+                "DISTINCT note",
+                "upper(note)",
+                "note AS id",
+                "#2"
+            })
+    void aPlainSelectionIsAnsweredAsDuckDbWould(String selection) {
+        String query = "SELECT " + selection + " FROM orders o WHERE id = 3";
+        try (Answer direct = shop.open(query);
+                Answer scanned = shop.open(query + " + 0")) {
+            assertThat(direct.result().columns()).isEqualTo(scanned.result().columns());
+            assertThat(House.rows(direct.result())).isNotEmpty().isEqualTo(House.rows(scanned.result()));
+            assertThat(direct.result().asOf()).isEqualTo(scanned.result().asOf());
+        }
+    }
+
     @Test
     void doesNotTrustAVersionThatTheLogCannotYetAccountFor() {
         Generation table = shop.generation(1, "id INTEGER", "v VARCHAR");
@@ -43,8 +73,11 @@ class KeyLookupTest extends WithShop {
         HotTable lagging = (HotTable) java.lang.reflect.Proxy.newProxyInstance(
                 getClass().getClassLoader(),
                 new Class<?>[] {HotTable.class},
-                (proxy, method, arguments) ->
-                        method.getName().equals("endOffset") ? 2L : method.invoke(real, arguments));
+                (proxy, method, arguments) -> switch (method.getName()) {
+                    case "endOffset" -> 2L;
+                    case "readToEnd" -> InvocationHandler.invokeDefault(proxy, method, arguments);
+                    default -> method.invoke(real, arguments);
+                });
         for (int id = 1; id <= 2; id++) {
             assertThat(KeyLookup.atCut(lagging, cut, new Object[] {id, null})).isEmpty();
             assertThat(KeyLookup.atCut(real, cut, new Object[] {id, null}).orElseThrow())

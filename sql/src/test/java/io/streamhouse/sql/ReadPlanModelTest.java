@@ -28,24 +28,36 @@ import org.roaringbitmap.RoaringBitmap;
 class ReadPlanModelTest {
     private static final int KEYS = 12;
     private static java.io.File directory;
+    private static House plain;
+    private static House mirrored;
     private static House house;
 
     @BeforeContainer
     static void open() throws Exception {
         directory = Files.newTemporaryFolder();
-        house = new House(directory.toPath(), SqlLimits.DEFAULT);
+        plain = new House(directory.toPath().resolve("plain"), SqlLimits.DEFAULT);
+        mirrored = new House(directory.toPath().resolve("mirrored"), SqlLimits.DEFAULT, 1L << 30);
     }
 
     @AfterContainer
     static void close() throws SQLException {
-        house.close();
+        plain.close();
+        mirrored.close();
         Files.delete(directory);
     }
 
     @Property(tries = 25, seed = "20310506")
     void everyPlanGivesTheRowsAtItsCut(@ForAll long seed) throws Exception {
         Random random = new Random(seed);
+        house = random.nextInt(3) == 0 ? mirrored : plain;
         History history = new History(random);
+        if (house == mirrored) {
+            do {
+                history.step();
+            } while (history.snapshots.isEmpty());
+            house.pin("shop.t", history.table, history.snapshots.get(0), history.position);
+            house.awaitMirror("t");
+        }
         List<Answer> unread = new ArrayList<>();
         List<List<String>> expected = new ArrayList<>();
         for (int step = 0; step < 12; step++) {

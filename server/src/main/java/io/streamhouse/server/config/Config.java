@@ -40,6 +40,7 @@ public record Config(
             "hot.retention",
             "query.time_limit",
             "query.memory_limit",
+            "query.mirror_limit",
             "query.spill_limit",
             "query.concurrency",
             "postgres.connections",
@@ -58,6 +59,7 @@ public record Config(
                 .withSpace(
                         values.size("query.memory_limit", limits.memoryBytes()),
                         values.size("query.spill_limit", limits.spillBytes()))
+                .withMirrors(values.size("query.mirror_limit", limits.mirrorBytes()))
                 .withConcurrency(
                         values.number("query.concurrency", limits.runningQueries(), 1, limits.openRequests()),
                         limits.openRequests());

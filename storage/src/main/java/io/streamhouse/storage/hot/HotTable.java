@@ -27,6 +27,19 @@ public interface HotTable {
      */
     void read(OffsetRange range, Consumer<LogRecord> records);
 
+    /**
+     * Gives the records from an offset to the last acknowledged write, unless that is before the offset or more than so many after it.
+     * To be called just after a lookup, which shows that the table is open.
+     */
+    default boolean readToEnd(long from, long mostOffsets, Consumer<LogRecord> records) {
+        long end = endOffset();
+        if (end < from || end - from > mostOffsets) {
+            return false;
+        }
+        read(new OffsetRange(from, end), records);
+        return true;
+    }
+
     /** The newest version stored for the row's key, which may be past any cut. */
     @Nullable
     Version lookup(@Nullable Object[] row);

@@ -82,6 +82,13 @@ final class FlussTable implements HotTable {
     }
 
     @Override
+    public boolean readToEnd(long from, long mostOffsets, Consumer<LogRecord> records) {
+        return new RangeReader(cluster, generationId, layout, new OffsetRange(from, from + mostOffsets))
+                        .readToEnd(records)
+                || HotTable.super.readToEnd(from, mostOffsets, records);
+    }
+
+    @Override
     public @Nullable Version lookup(@Nullable Object[] row) {
         return decode(find(List.of(Key.of(layout.schema(), row))).get(0));
     }

@@ -58,19 +58,46 @@ final class RangeReader {
         while (next < range.to()) {
             long from = next;
             Part part = cluster.withLeader(generationId, (patience, route) -> fetch(patience, route, from));
-            int position = 0;
-            for (LogRecordBatch batch : part.batches()) {
-                emit(part.bytes(), position, batch, records);
-                position += batch.sizeInBytes();
-            }
+            emit(part, records);
             next = part.nextOffset();
         }
+    }
+
+    /** Gives the records up to the log's end if one reply holds them all and the range reaches that far, and else none. */
+    boolean readToEnd(Consumer<LogRecord> records) {
+        fetchBytes = SMALLEST_FETCH_BYTES;
+        PbFetchLogRespForBucket reply = cluster.withLeader(
+                generationId, (patience, route) -> bucket(patience.await(send(route, range.from()))));
+        if (reply.hasErrorCode()
+                || reply.hasRemoteLogFetchInfo()
+                || reply.getHighWatermark() < range.from()
+                || reply.getHighWatermark() > range.to()) {
+            return false;
+        }
+        Part part = part(reply, range.from());
+        if (part.nextOffset() < reply.getHighWatermark()) {
+            return false;
+        }
+        emit(part, records);
+        return true;
+    }
+
+    private void emit(Part part, Consumer<LogRecord> records) {
+        int position = 0;
+        for (LogRecordBatch batch : part.batches()) {
+            emit(part.bytes(), position, batch, records);
+            position += batch.sizeInBytes();
+        }
+    }
+
+    private static PbFetchLogRespForBucket bucket(FetchLogResponse reply) {
+        return reply.getTablesRespAt(0).getBucketsRespAt(0);
     }
 
     private Part fetch(Patience patience, Cluster.Route route, long from) {
         CompletableFuture<FetchLogResponse> sent = ahead == null ? send(route, from) : ahead;
         ahead = null;
-        PbFetchLogRespForBucket reply = patience.await(sent).getTablesRespAt(0).getBucketsRespAt(0);
+        PbFetchLogRespForBucket reply = bucket(patience.await(sent));
         if (reply.hasErrorCode() && reply.getErrorCode() == Errors.LOG_OFFSET_OUT_OF_RANGE_EXCEPTION.code()) {
             throw outOfRange(from);
         }
@@ -80,6 +107,18 @@ final class RangeReader {
                     "Fluss has moved part of a changelog to its remote storage",
                     "Run Fluss with remote.log.task-interval-duration set to 0.");
         }
+        Part part = part(reply, from);
+        if (part.nextOffset() <= from) {
+            throw outOfRange(from);
+        }
+        if (part.nextOffset() < range.to()) {
+            fetchBytes = Math.min(4 * fetchBytes, LARGEST_FETCH_BYTES);
+            ahead = send(route, part.nextOffset());
+        }
+        return part;
+    }
+
+    private Part part(PbFetchLogRespForBucket reply, long from) {
         byte[] bytes = reply.hasRecords() ? reply.getRecords() : new byte[0];
         List<LogRecordBatch> batches = new ArrayList<>();
         long next = from;
@@ -96,13 +135,7 @@ final class RangeReader {
             batches.add(batch);
             next = batch.nextLogOffset();
         }
-        if (next <= from) {
-            throw outOfRange(from);
-        }
-        if (next < range.to()) {
-            fetchBytes = Math.min(4 * fetchBytes, LARGEST_FETCH_BYTES);
-            ahead = send(route, next);
-        }
+
         return new Part(MemorySegment.wrap(bytes), batches, next);
     }
 
