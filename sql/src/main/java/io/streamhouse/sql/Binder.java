@@ -10,6 +10,7 @@ import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.catalog.table.Tier;
 import io.streamhouse.sql.temporal.Clauses;
 import io.streamhouse.storage.history.Versioning;
@@ -91,7 +92,9 @@ final class Binder {
             resources.add(plans);
             for (int index = 0; index < planned.size(); index++) {
                 ReadPlan plan = plans.tables().get(index);
-                if (planned.get(index).table().endsWith(TableReference.KEYED)) {
+                if (planned.get(index).table().endsWith(TableReference.KEYED)
+                        || (plan.schema().isStream()
+                                && tree.namesColumn(TableSchema.STREAM_ID, TableSchema.STREAM_ENTRY))) {
                     plan = plan.withKeyShown();
                 }
                 Relation.Rows found = lookUp(tree, plan);

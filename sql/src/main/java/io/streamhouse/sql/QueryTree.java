@@ -101,6 +101,13 @@ final class QueryTree {
         }
     }
 
+    /** Whether it names a column of any table so, in any letter case. */
+    boolean namesColumn(String... folded) {
+        return root.findValues("column_names").stream()
+                .anyMatch(parts -> List.of(folded)
+                        .contains(SqlText.fold(parts.path(parts.size() - 1).asText())));
+    }
+
     /** The names that were taken for common table expressions, folded. */
     Set<String> commonTables() {
         return commonTables;

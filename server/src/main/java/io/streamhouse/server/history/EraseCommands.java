@@ -20,6 +20,7 @@ import io.streamhouse.sql.Result;
 import io.streamhouse.sql.SqlService;
 import io.streamhouse.sql.SqlText;
 import io.streamhouse.sql.syntax.Command;
+import io.streamhouse.sql.write.StreamDefinitions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -52,7 +53,11 @@ public final class EraseCommands implements CommandRunner {
 
     private Result erase(Session session, Command.Erase erase, Cancellation cancellation) {
         Principal principal = session.principal();
-        SourceRecord source = catalog.store().image().sourceOf(catalog.reads().table(session, erase.table()));
+        Table named = catalog.reads().table(session, erase.table());
+        if (named.generation() != null && named.generation().schema().isStream()) {
+            throw StreamDefinitions.appendOnly(named.name());
+        }
+        SourceRecord source = catalog.store().image().sourceOf(named);
         if (source.goal() == SourceRecord.Goal.RUNNING && catalog.vitals().error(source.id()) == null) {
             // The row has most likely been deleted in the source a moment ago.
             catalog.syncs().catchUp(principal, source.name(), cancellation::check);

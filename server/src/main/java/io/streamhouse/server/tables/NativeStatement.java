@@ -19,6 +19,7 @@ import io.streamhouse.sql.write.Gathering;
 import io.streamhouse.sql.write.NativeTable;
 import io.streamhouse.sql.write.Queries;
 import io.streamhouse.sql.write.Redefinition;
+import io.streamhouse.sql.write.StreamDefinitions;
 import io.streamhouse.sql.write.Written;
 import java.util.HashMap;
 import java.util.List;
@@ -33,6 +34,7 @@ final class NativeStatement {
     private final Session session;
     private final Cancellation cancellation;
     private final Queries queries;
+    private final StreamStatement streams;
 
     NativeStatement(Catalog catalog, NativeTables tables, Session session, Cancellation cancellation) {
         this.catalog = catalog;
@@ -40,6 +42,7 @@ final class NativeStatement {
         this.session = session;
         this.cancellation = cancellation;
         queries = tables.queries(session, cancellation);
+        streams = new StreamStatement(catalog, tables, session, cancellation);
     }
 
     Result run(Write write) {
@@ -63,6 +66,17 @@ final class NativeStatement {
         TableReference reference = write.table();
         if (write instanceof Write.Insert insert) {
             return rows(reference, gathering -> gathering.insert(insert));
+        }
+        if (write instanceof Write.CreateStream create) {
+            streams.create(create, null);
+            return Result.empty();
+        }
+        if ((write instanceof Write.Update || write instanceof Write.Delete) && streams.isStream(reference)) {
+            throw StreamDefinitions.appendOnly(
+                    tables.require(session, reference).name());
+        }
+        if (write instanceof Write.Truncate && streams.isStream(reference)) {
+            return change(reference, streams::truncate);
         }
         if (write instanceof Write.Update update) {
             return rows(reference, gathering -> gathering.update(update));
@@ -161,6 +175,9 @@ final class NativeStatement {
     }
 
     Result setOptions(Command.AlterTableSet alter) {
+        if (streams.isStream(alter.table())) {
+            return change(alter.table(), target -> streams.setOptions(target, alter.options()));
+        }
         return change(alter.table(), target -> {
             Map<String, String> options = new HashMap<>(alter.options());
             String version = options.remove(Definitions.VERSION);

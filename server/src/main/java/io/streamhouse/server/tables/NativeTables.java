@@ -11,9 +11,11 @@ import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.Options;
 import io.streamhouse.catalog.service.SchemaRules;
+import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.StreamRules;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
@@ -156,7 +158,7 @@ public final class NativeTables implements TableLoader {
                 if (changes.writeCount() > 0) {
                     target.writer().write(target.table(), changes, cancellation);
                 }
-                return affected;
+                return affected - changes.duplicates();
             }
         });
     }
@@ -184,6 +186,16 @@ public final class NativeTables implements TableLoader {
             writer(schema.id()).create(table, forCatalog, changes, cancellation);
             return affected;
         }
+    }
+
+    /** Null unless the table is a stream. */
+    public static @Nullable StreamRules streamRules(Image image, long tableId) {
+        TableRecord record = image.tables().get(tableId);
+        return record == null
+                        || record.memo() == null
+                        || !image.sourceOf(record.table()).isNative()
+                ? null
+                : NativeTable.of(record.table(), record.memo()).stream();
     }
 
     void checkOptions(Map<String, String> options) {

@@ -19,9 +19,12 @@ import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.server.streams.OpenStreams;
+import io.streamhouse.server.streams.StreamLog;
 import io.streamhouse.sql.Cancellation;
 import io.streamhouse.sql.write.Changes;
 import io.streamhouse.sql.write.NativeTable;
+import io.streamhouse.sql.write.StreamDefinitions;
 import io.streamhouse.storage.cut.CutWriter;
 import io.streamhouse.storage.cut.Stamp;
 import io.streamhouse.storage.cut.TableWriter;
@@ -55,7 +58,11 @@ final class SchemaWriter {
 
     /** One epoch. */
     private record Life(
-            Writer writer, CutWriter cuts, Map<Long, TableWriter> tables, AtomicReference<@Nullable String> ledger) {}
+            Writer writer,
+            CutWriter cuts,
+            Map<Long, TableWriter> tables,
+            OpenStreams streams,
+            AtomicReference<@Nullable String> ledger) {}
 
     /** A table that is in the catalog but in no cut. */
     private record Begun(Table table, long epoch, long timeMicros) {}
@@ -140,6 +147,9 @@ final class SchemaWriter {
 
     /** Gives the table these rows alone, in a generation of their own. */
     void replace(Table table, Changes rows, @Nullable UnaryOperator<WriterLedger> progress, Cancellation cancellation) {
+        if (requireNonNull(table.generation()).schema().isStream()) {
+            throw StreamDefinitions.appendOnly(table.name());
+        }
         change(cancellation, () -> requireUnchanged(table), now -> {
             carry(now, progress);
             Generation next = ingest.nextGeneration(now.writer(), table.id());
@@ -157,6 +167,18 @@ final class SchemaWriter {
             now.cuts().alter(table.id(), new Alteration(schema, List.of(), next.memo()));
             cut(now);
         });
+    }
+
+    /** One transaction, with a cut if it changes anything. */
+    void onStreams(Consumer<OpenStreams> work, Cancellation cancellation) {
+        change(cancellation, () -> {}, now -> onStreams(now, work));
+    }
+
+    private void onStreams(Life now, Consumer<OpenStreams> work) {
+        long position = now.cuts().position() + 1;
+        if (now.streams().transact(() -> now.cuts().begin(position, nowMicros()), work)) {
+            publish(now, position);
+        }
     }
 
     void rename(Table table, TableName name, Cancellation cancellation) {
@@ -212,6 +234,7 @@ final class SchemaWriter {
                     requireNonNull(image().tables().get(tableId)).table(),
                     "its lake table needs changes that the hot tier no longer has");
         }
+        onStreams(now, OpenStreams::age);
         CutRecord last = image().cut(schemaId);
         long idleMillis =
                 clock.millis() - TimeUnit.MICROSECONDS.toMillis(last.cut().timeMicros());
@@ -232,7 +255,16 @@ final class SchemaWriter {
     }
 
     private void commit(Life now, Table table, TableWriter writer, Changes changes) {
-        commit(now, table, writer, changes.writeCount(), stamp -> changes.writeTo(writer, stamp));
+        commit(now, table, writer, changes.writeCount(), stamp -> {
+            if (writer.schema().isStream()) {
+                now.streams().transact(() -> stamp, streams -> {
+                    StreamLog log = requireNonNull(streams.find(table.id()));
+                    changes.appendTo(row -> !log.append(row, null).duplicate());
+                });
+            } else {
+                changes.writeTo(writer, stamp);
+            }
+        });
     }
 
     /** The position counts writes, which also numbers the rows of tables without a key. */
@@ -277,10 +309,17 @@ final class SchemaWriter {
     private Life recover() {
         Assignment assignment = ingest.acquire(schemaId);
         Writer writer = assignment.writer();
+        Map<Long, TableWriter> tables = new HashMap<>();
+        OpenStreams streams = new OpenStreams(catalog, hot, tables, clock);
         Life next = new Life(
                 writer,
-                new CutWriter(hot, writer.epoch(), assignment.cut(), step -> ingest.publish(writer, step)),
-                new HashMap<>(),
+                new CutWriter(
+                        hot,
+                        writer.epoch(),
+                        assignment.cut(),
+                        step -> catalog.notes().publish(writer, step, streams.takeNotes())),
+                tables,
+                streams,
                 new AtomicReference<>(assignment.bookmark()));
         for (Assignment.Captured each : assignment.tables()) {
             Table table = each.table();

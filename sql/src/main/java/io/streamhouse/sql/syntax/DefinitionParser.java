@@ -40,8 +40,8 @@ final class DefinitionParser {
             boolean ifExists = cursor.accept("IF", "EXISTS");
             return new Write.DropSchema(cursor.foldedName("a schema"), ifExists, parser.cascade());
         }
-        if (cursor.accept("DROP", "TABLE")) {
-            cursor.hint("Write DROP TABLE [IF EXISTS] schema.table [CASCADE].");
+        if (cursor.accept("DROP", "TABLE") || cursor.accept("DROP", "STREAM")) {
+            cursor.hint("Write DROP TABLE | STREAM [IF EXISTS] schema.name [CASCADE].");
             boolean ifExists = cursor.accept("IF", "EXISTS");
             return new Write.DropTable(parser.table(), ifExists, parser.cascade());
         }
@@ -50,7 +50,51 @@ final class DefinitionParser {
             cursor.accept("TABLE");
             return new Write.Truncate(parser.table());
         }
+        if (!seesAs() && cursor.accept("CREATE", "STREAM")) {
+            return createStream();
+        }
         return cursor.accept("CREATE", "TABLE") ? createTable() : null;
+    }
+
+    /** Whether a stream is being derived from a query. */
+    private boolean seesAs() {
+        int depth = 0;
+        for (int ahead = 0; cursor.sees("CREATE", "STREAM"); ahead++) {
+            Token token = cursor.peek(ahead);
+            if (token.kind() == Token.Kind.END || token.kind() == Token.Kind.UNTERMINATED || token.is(";")) {
+                break;
+            }
+            depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+            if (depth == 0 && token.is("AS")) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private Write createStream() {
+        cursor.hint("Write CREATE STREAM [IF NOT EXISTS] schema.stream [(column TYPE [NOT NULL] [DEFAULT value], ...)]"
+                + " [WITH (option = 'value', ...)].");
+        boolean ifNotExists = cursor.accept("IF", "NOT", "EXISTS");
+        TableReference table = parser.table();
+        List<ColumnDefinition> columns = new ArrayList<>();
+        if (cursor.sees("(")) {
+            parser.list(() -> {
+                List<String> key = new ArrayList<>();
+                if (!acceptKey(key)) {
+                    columns.add(column(key));
+                    if (key.isEmpty()) {
+                        return;
+                    }
+                }
+                throw new StreamhouseException(
+                        ErrorCode.NOT_SUPPORTED,
+                        "A stream has no primary key",
+                        "To drop repeats write WITH (dedup_key = 'column'). To keep the latest row of each key, use a table.");
+            });
+        }
+        return new Write.CreateStream(
+                table, ifNotExists, List.copyOf(columns), cursor.accept("WITH") ? parser.options() : Map.of());
     }
 
     private Write createTable() {

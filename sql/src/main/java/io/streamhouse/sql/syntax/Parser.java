@@ -199,7 +199,7 @@ public final class Parser {
         if (cursor.accept("TIERING")) {
             return pauses("PAUSE or RESUME") ? new Command.PauseTiering() : new Command.ResumeTiering();
         }
-        if (cursor.accept("TABLE")) {
+        if (cursor.accept("TABLE") || cursor.accept("STREAM")) {
             TableReference table = table();
             Write alteration = definitions.alteration(table);
             if (alteration != null) {

@@ -44,6 +44,15 @@ public sealed interface Write {
     /** {@code DROP TABLE [IF EXISTS] table [CASCADE]}. */
     record DropTable(TableReference table, boolean ifExists, boolean cascade) implements OfTable {}
 
+    /**
+     * {@code CREATE STREAM [IF NOT EXISTS] stream [(...)] [WITH (...)]}.
+     *
+     * @param columns empty means free fields
+     */
+    record CreateStream(
+            TableReference table, boolean ifNotExists, List<ColumnDefinition> columns, Map<String, String> options)
+            implements OfTable {}
+
     /** {@code TRUNCATE [TABLE] table}. */
     record Truncate(TableReference table) implements OfTable {}
 

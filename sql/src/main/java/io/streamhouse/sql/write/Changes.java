@@ -19,6 +19,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,7 @@ public final class Changes implements AutoCloseable {
     private final Edits writes;
     private String placeName = "row";
     private long writeCount;
+    private long duplicates;
     private boolean distinctKeys;
 
     public Changes(NativeTable table, Scratch scratch, Queries queries, Runnable checkCancelled) {
@@ -227,6 +229,12 @@ public final class Changes implements AutoCloseable {
 
     private void write(@Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after) {
         Action action = after == null ? Action.DELETE : before == null ? Action.INSERT : Action.UPDATE;
+        if (table.stream() != null) {
+            if (action != Action.INSERT) {
+                throw StreamDefinitions.appendOnly(table.name());
+            }
+            EntryRows.requireFit(table, requireNonNull(after));
+        }
         writes.add(Edits.IN_ORDER, action, after == null ? requireNonNull(before) : after, 0);
         writeCount++;
     }
@@ -252,6 +260,19 @@ public final class Changes implements AutoCloseable {
                 default -> writer.update(row, row, stamp);
             }
         }
+    }
+
+    /** For a stream, instead of {@link #writeTo}. The taker says whether the row was new, or a duplicate. */
+    public void appendTo(Predicate<@Nullable Object[]> taker) {
+        for (Iterator<Edits.Edit> all = writes.edits(); all.hasNext(); ) {
+            checkCancelled.run();
+            duplicates += taker.test(all.next().row()) ? 0 : 1;
+        }
+    }
+
+    /** How many rows {@link #appendTo} left out. */
+    public long duplicates() {
+        return duplicates;
     }
 
     @Override

@@ -2,11 +2,13 @@ package io.streamhouse.sql.write;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.Spelling;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.StreamRules;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
@@ -25,19 +27,33 @@ import org.jspecify.annotations.Nullable;
  * A native table's definition.
  *
  * @param rules one for each visible column, in their order
+ * @param stream null unless it is one
  */
-public record NativeTable(TableName name, TableSchema schema, List<ColumnRule> rules) {
-    private static final int FORMAT = 1;
+public record NativeTable(
+        TableName name,
+        TableSchema schema,
+        List<ColumnRule> rules,
+        @Nullable StreamRules stream) {
+    private static final int FORMAT = 2;
     private static final int LONGEST_VALUE_SHOWN = 60;
 
     /** What the catalog keeps beside the schema, and changes together with it. */
-    record Memo(int format, List<ColumnRule> columns) {}
+    record Memo(
+            int format,
+            List<ColumnRule> columns,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            StreamRules stream) {}
 
     public NativeTable {
         rules = List.copyOf(rules);
         if (rules.size() != schema.visibleColumns().size()) {
             throw new IllegalArgumentException("the rules of " + name + " do not match its columns");
         }
+    }
+
+    public NativeTable(TableName name, TableSchema schema, List<ColumnRule> rules) {
+        this(name, schema, rules, null);
     }
 
     public static NativeTable of(Table table, String memo) {
@@ -49,11 +65,12 @@ public record NativeTable(TableName name, TableSchema schema, List<ColumnRule> r
                             + FORMAT,
                     "Run the newer Streamhouse that wrote it.");
         }
-        return new NativeTable(table.name(), requireNonNull(table.generation()).schema(), stored.columns());
+        return new NativeTable(
+                table.name(), requireNonNull(table.generation()).schema(), stored.columns(), stored.stream());
     }
 
     public String memo() {
-        return Json.write(new Memo(FORMAT, rules));
+        return Json.write(new Memo(stream == null ? 1 : FORMAT, rules, stream));
     }
 
     /** Those that users see. */

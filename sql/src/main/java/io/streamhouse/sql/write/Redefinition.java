@@ -33,6 +33,12 @@ public final class Redefinition {
 
     /** A column that is added has no id yet. */
     public NativeTable after(Write.OfColumn change) {
+        if (table.stream() != null && table.stream().free()) {
+            throw new StreamhouseException(
+                    ErrorCode.NOT_SUPPORTED,
+                    table.name() + " has free fields, and no columns to change",
+                    "Create a stream with columns, and copy the entries with INSERT ... SELECT.");
+        }
         boolean exists = table.find(change.column()).isPresent();
         if (change instanceof Write.AddColumn add) {
             return exists && add.ifNotExists() ? table : add(add.definition());
@@ -120,6 +126,13 @@ public final class Redefinition {
     }
 
     private void requirePlain(int index, String what) {
+        if (table.stream() != null && table.stream().needs(columns.get(index).id())) {
+            throw new StreamhouseException(
+                    ErrorCode.INVALID_REQUEST,
+                    "The column " + columns.get(index).name() + " is the event_time or in the dedup_key of "
+                            + table.name() + ", so it cannot " + what,
+                    "A dedup_key can be changed with ALTER STREAM ... SET. For another event_time, create another stream.");
+        }
         ColumnRule rule = rules.get(index);
         if (table.schema().key().contains(index) || rule.version() || rule.eventTime()) {
             String role = rule.eventTime() ? "the event_time" : rule.version() ? "the version" : "in the primary key";
@@ -153,6 +166,6 @@ public final class Redefinition {
                 .map(column -> ids.indexOf(column.id()))
                 .toList();
         return new NativeTable(
-                table.name(), new TableSchema(columns, key, table.schema().keyless()), rules);
+                table.name(), new TableSchema(columns, key, table.schema().keyless()), rules, table.stream());
     }
 }

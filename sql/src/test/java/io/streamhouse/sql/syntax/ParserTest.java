@@ -75,7 +75,7 @@ class ParserTest {
             SELECT 'a => Syntax error at line 1, column 8: this string is never closed
             ALTER TABLE t SET (a = 1, A = 2) => Syntax error at line 1, column 27: this option is given twice
             CREATE SOURCE Temp FROM POSTGRES 'x' => The name temp is reserved
-            CREATE STREAM s => CREATE STREAM is not supported
+            CREATE STREAM s (a INT PRIMARY KEY) => A stream has no primary key
             merge into t using u => MERGE is not supported
             """)
     void saysWhatIsWrong(String script, String message) {

@@ -1,5 +1,6 @@
 package io.streamhouse.catalog.table;
 
+import java.util.Collections;
 import java.util.List;
 
 /**
@@ -9,6 +10,12 @@ import java.util.List;
  * @param keyless whether the source has no key, so that ours is made up: its columns come last, and queries do not see them
  */
 public record TableSchema(List<Column> columns, List<Integer> key, boolean keyless) {
+    /** A stream's key, which counts its entries from 1. */
+    public static final String STREAM_ENTRY = "_entry";
+
+    /** The column after that, which has each entry's id. */
+    public static final String STREAM_ID = "_id";
+
     public TableSchema {
         columns = List.copyOf(columns);
         key = List.copyOf(key);
@@ -28,7 +35,15 @@ public record TableSchema(List<Column> columns, List<Integer> key, boolean keyle
 
     /** The source's own columns. */
     public List<Column> visibleColumns() {
-        return keyless ? columns.subList(0, columns.size() - key.size()) : columns;
+        return keyless ? columns.subList(0, Collections.min(key)) : columns;
+    }
+
+    /**
+     * Whether rows are only appended, in the order of the key. A stream alone has hidden columns after its key. A delete in its
+     * changelog is trimming, and no change to its consumers.
+     */
+    public boolean isStream() {
+        return keyless && Collections.max(key) < columns.size() - 1;
     }
 
     public List<Column> keyColumns() {

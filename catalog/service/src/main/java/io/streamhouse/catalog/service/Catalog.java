@@ -83,6 +83,10 @@ public final class Catalog implements AutoCloseable {
         return new ObjectRules(store);
     }
 
+    public Notes notes() {
+        return new Notes(store, vitals);
+    }
+
     public Erasures erasures() {
         return new Erasures(store);
     }

@@ -34,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 
 /** The catalog as a source's writer sees it: fencing, tables coming and going, and cuts by compare-and-set. */
 final class IngestRules implements IngestCatalog {
@@ -194,7 +195,12 @@ final class IngestRules implements IngestCatalog {
 
     @Override
     public void publish(Writer writer, CutStep step) {
+        publish(writer, step, edit -> {});
+    }
+
+    void publish(Writer writer, CutStep step, Consumer<Edit> alongside) {
         store.update(edit -> {
+            alongside.accept(edit);
             CutRecord last = edit.before().cut(sourceOf(edit.before(), writer).id());
             if (step.sequence() != last.cut().sequence() + 1
                     || step.timeMicros() < last.cut().timeMicros()) {

@@ -5,6 +5,7 @@ import io.streamhouse.catalog.StreamhouseException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -74,6 +75,23 @@ public final class CatalogStore implements AutoCloseable {
             changed.notifyAll();
         }
         return result;
+    }
+
+    /** A table's notes whose names start with the prefix. */
+    public Map<String, String> notes(long tableId, String prefix) {
+        // As a decision, which first settles a write that is in doubt.
+        return decide(edit -> {
+            try {
+                return database.notes(tableId, prefix);
+            } catch (SQLException e) {
+                inDoubt = true;
+                throw new StreamhouseException(
+                        ErrorCode.UNAVAILABLE,
+                        "The catalog cannot be read: " + e.getMessage(),
+                        "Check the data directory's disk.",
+                        e);
+            }
+        });
     }
 
     public void update(Consumer<Edit> decision) {

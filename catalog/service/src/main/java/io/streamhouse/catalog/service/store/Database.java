@@ -83,9 +83,30 @@ final class Database implements AutoCloseable {
         return Map.copyOf(found);
     }
 
+    Map<String, String> notes(long tableId, String prefix) throws SQLException {
+        Map<String, String> found = new HashMap<>();
+        try (PreparedStatement statement = connection.prepareStatement(
+                "SELECT name, document FROM notes WHERE id = ? AND name >= ? AND name < ?")) {
+            statement.setLong(1, tableId);
+            statement.setString(2, prefix);
+            statement.setString(3, prefix + Character.toString(Character.MAX_CODE_POINT));
+            try (ResultSet rows = statement.executeQuery()) {
+                while (rows.next()) {
+                    found.put(rows.getString(1), rows.getString(2));
+                }
+            }
+        }
+        connection.commit();
+        return found;
+    }
+
     void write(List<Edit.Write> writes) throws SQLException {
         for (Edit.Write write : writes) {
             Object document = write.document();
+            if (document instanceof NoteChanges notes) {
+                notes.write(connection, write.id());
+                continue;
+            }
             String sql = document == null
                     ? "DELETE FROM " + write.kind().table + " WHERE id = ?"
                     : "INSERT INTO " + write.kind().table

@@ -90,6 +90,11 @@ public final class Edit {
         }
     }
 
+    /** Changes some of a table's notes, by name. Null removes one. */
+    public void note(long tableId, Map<String, @Nullable String> texts) {
+        writes.add(new Write(Kind.NOTES, tableId, new NoteChanges(texts)));
+    }
+
     public void removeTimeline(long tableId) {
         write(timelines, Kind.TIMELINE, tableId, null);
     }
@@ -159,6 +164,7 @@ public final class Edit {
     public void remove(Table table) {
         withdraw(table);
         write(tables, Kind.TABLE, table.id(), null);
+        writes.add(new Write(Kind.NOTES, table.id(), null));
         put(before.lakeOf(table).retire());
     }
 

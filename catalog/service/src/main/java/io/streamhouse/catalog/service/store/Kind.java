@@ -11,6 +11,8 @@ enum Kind {
     CUT("cuts"),
     /** By table id. */
     POINT("points"),
+    /** By table id, and a name: a table has any number. */
+    NOTES("notes"),
     /** By table id. */
     TIMELINE("timelines");
 

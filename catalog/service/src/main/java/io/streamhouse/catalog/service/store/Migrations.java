@@ -19,7 +19,8 @@ final class Migrations {
                     "CREATE TABLE cuts (id BIGINT PRIMARY KEY, document TEXT NOT NULL)",
                     "CREATE TABLE points (id BIGINT PRIMARY KEY, document TEXT NOT NULL)"),
             List.of("CREATE TABLE timelines (id BIGINT PRIMARY KEY, document TEXT NOT NULL)"),
-            List.of("CREATE TABLE objects (id BIGINT PRIMARY KEY, document TEXT NOT NULL)"));
+            List.of("CREATE TABLE objects (id BIGINT PRIMARY KEY, document TEXT NOT NULL)"),
+            List.of("CREATE TABLE notes (id BIGINT, name TEXT, document TEXT NOT NULL, PRIMARY KEY (id, name))"));
 
     private Migrations() {}
 
