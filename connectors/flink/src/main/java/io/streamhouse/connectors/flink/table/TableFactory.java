@@ -5,6 +5,7 @@ import io.streamhouse.catalog.engine.EngineClient;
 import io.streamhouse.catalog.engine.Reading;
 import io.streamhouse.catalog.engine.TableDescription;
 import io.streamhouse.catalog.table.Column;
+import io.streamhouse.connectors.flink.sink.TableSink;
 import io.streamhouse.connectors.flink.type.FlinkTypes;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
@@ -20,14 +21,16 @@ import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the source of a catalog's table, or of a temporary table that is LIKE one. */
-public final class TableFactory implements DynamicTableSourceFactory {
+/** Makes the source or the sink of a catalog's table, or of a temporary table that is LIKE one. */
+public final class TableFactory implements DynamicTableSourceFactory, DynamicTableSinkFactory {
     private final @Nullable CatalogEndpoint catalog;
 
     /** For temporary tables, whose options say which table they are. */
@@ -53,6 +56,7 @@ public final class TableFactory implements DynamicTableSourceFactory {
     public Set<ConfigOption<?>> optionalOptions() {
         Set<ConfigOption<?>> options = new HashSet<>(TableOptions.SETTABLE);
         options.addAll(TableOptions.IDENTIFYING);
+        options.addAll(TableSink.OPTIONS);
         return options;
     }
 
@@ -76,7 +80,13 @@ public final class TableFactory implements DynamicTableSourceFactory {
         return new TableSource(table, streaming);
     }
 
-    // The sink goes here: implement DynamicTableSinkFactory too, and start from bind().
+    @Override
+    public DynamicTableSink createDynamicTableSink(Context context) {
+        FactoryUtil.TableFactoryHelper helper = FactoryUtil.createTableFactoryHelper(this, context);
+        helper.validate();
+        return new TableSink(bind(context, helper.getOptions()), (RowType)
+                context.getPhysicalRowDataType().getLogicalType());
+    }
 
     private BoundTable bind(Context context, ReadableConfig options) {
         CatalogEndpoint endpoint = catalog != null ? catalog : Connections.named(options.get(TableOptions.CONNECTION));
