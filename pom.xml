@@ -36,6 +36,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <aws.version>2.59.7</aws.version>
     <flink.version>2.2.1</flink.version>
+    <!-- The SQL client and the JDBC driver, which speak the gateway's protocol. -->
+    <flink.client.version>2.3.0</flink.client.version>
     <arrow.version>18.3.0</arrow.version>
     <fluss.version>0.9.1-incubating</fluss.version>
     <hadoop.version>3.4.1</hadoop.version>

@@ -183,6 +183,26 @@
           </archive>
         </configuration>
       </plugin>
+      <!-- Not a dependency: the client holds another version of JLine. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals><goal>copy</goal></goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-sql-client</artifactId>
+                  <version>${flink.client.version}</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-antrun-plugin</artifactId>
         <version>3.1.0</version>
@@ -211,6 +231,8 @@
                 <copy todir="${home}/lib" flatten="true"><resources refid="jars"/></copy>
                 <pathconvert property="order" refid="jars" pathsep="${line.separator}"><flattenmapper/></pathconvert>
                 <echo file="${home}/lib/classpath" message="${order}${line.separator}"/>
+                <copy tofile="${home}/flink/client/flink-sql-client.jar" file="${project.build.directory}/dependency/flink-sql-client-${flink.client.version}.jar"/>
+                <copy todir="${home}/flink" file="${project.basedir}/../connectors/flink/target/streamhouse-flink-connector-${project.version}.jar"/>
                 <copy todir="${home}/bin" file="${project.basedir}/src/main/bin/streamhouse"/>
                 <chmod file="${home}/bin/streamhouse" perm="755"/>
                 <copy todir="${home}">

@@ -33,6 +33,7 @@ import io.streamhouse.server.routes.CatalogRoutes;
 import io.streamhouse.server.routes.Metrics;
 import io.streamhouse.server.runtime.EmbeddedFlink;
 import io.streamhouse.server.runtime.EmbeddedFluss;
+import io.streamhouse.server.runtime.EmbeddedGateway;
 import io.streamhouse.server.runtime.Logging;
 import io.streamhouse.server.runtime.TemporaryFiles;
 import io.streamhouse.server.tables.KeptTables;
@@ -75,6 +76,8 @@ import org.slf4j.LoggerFactory;
 
 /** Everything in one process, on loopback: ZooKeeper, Fluss, Flink, the catalog, the reconciler and the HTTP port. */
 public final class Platform implements AutoCloseable {
+    public static final int GATEWAY_OFFSET = 3;
+
     private static final Logger LOG = LoggerFactory.getLogger(Platform.class);
     private static final int POSTGRES_OFFSET = 1;
     private static final int FLIGHT_OFFSET = 2;
@@ -168,12 +171,20 @@ public final class Platform implements AutoCloseable {
 
         CompletableFuture<EmbeddedFlink> startingFlink = CompletableFuture.supplyAsync(
                 () -> EmbeddedFlink.start(home.resolve("flink"), port + FLINK_WEB_OFFSET), workers);
+        CompletableFuture<EmbeddedGateway> startingGateway = startingFlink.thenApplyAsync(
+                started -> EmbeddedGateway.start(
+                        port + GATEWAY_OFFSET,
+                        port + FLINK_WEB_OFFSET,
+                        new CatalogEndpoint(url, tokens.admin()),
+                        warehouse.startsWith("/")),
+                workers);
         EmbeddedFluss fluss;
         EmbeddedFlink flink;
         try {
             fluss = own(EmbeddedFluss.start(home.resolve("fluss"), port + FLUSS_OFFSET));
         } finally {
             flink = own(join(startingFlink));
+            own(join(startingGateway));
         }
         HotStore hot = own(FlussHotStore.connect(fluss.bootstrapServers()));
 

@@ -40,6 +40,7 @@ public final class Main {
                 .addSubcommand(new DemoCommand(console))
                 .addSubcommand(new StartCommand(console))
                 .addSubcommand(new SqlCommand(console))
+                .addSubcommand(new FlinkSqlCommand(console))
                 .addSubcommand(new LoadCommand(console))
                 .addSubcommand(new ExportCommand(console))
                 .addSubcommand(new StatusCommand(console))

@@ -12,6 +12,7 @@ import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.HeartbeatManagerOptions;
 import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.NettyShuffleEnvironmentOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.RpcOptions;
 import org.apache.flink.configuration.SecurityOptions;
@@ -26,7 +27,10 @@ import org.slf4j.LoggerFactory;
 /** A Flink cluster in this process, on loopback. It keeps nothing across restarts. If it fails, the process ends. */
 public final class EmbeddedFlink implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedFlink.class);
-    private static final int SLOTS = 64;
+    private static final int SLOTS = 128;
+    /** Enough for the sorts and hash joins of a batch query. None of it is taken until a job asks for it. */
+    private static final long MANAGED_MEBIBYTES_PER_SLOT = 128;
+
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
 
     private final FatalErrors fatal = new FatalErrors("Flink");
@@ -66,24 +70,26 @@ public final class EmbeddedFlink implements AutoCloseable {
         options.set(SecurityOptions.DELEGATION_TOKENS_ENABLED, false);
 
         for (var address : List.of(
-                RestOptions.ADDRESS,
-                RestOptions.BIND_ADDRESS,
                 JobManagerOptions.ADDRESS,
                 JobManagerOptions.BIND_HOST,
                 TaskManagerOptions.HOST,
                 TaskManagerOptions.BIND_HOST)) {
             options.set(address, EmbeddedFluss.LOOPBACK);
         }
-        options.set(RestOptions.PORT, webPort);
-        options.set(RestOptions.BIND_PORT, Integer.toString(webPort));
-        options.set(RestOptions.SERVER_NUM_THREADS, 2);
+        listen(options, webPort);
         options.set(WebOptions.SUBMIT_ENABLE, false);
-        options.set(WebOptions.CANCEL_ENABLE, false);
+
         options.set(WebOptions.RESCALE_ENABLE, false);
 
-        options.set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(64));
-        options.set(TaskManagerOptions.NETWORK_MEMORY_MIN, MemorySize.ofMebiBytes(32));
-        options.set(TaskManagerOptions.NETWORK_MEMORY_MAX, MemorySize.ofMebiBytes(32));
+        options.set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(SLOTS * MANAGED_MEBIBYTES_PER_SLOT));
+        options.setString("state.backend.forst.memory.fixed-per-slot", "32m");
+        options.set(TaskManagerOptions.NETWORK_MEMORY_MIN, MemorySize.ofMebiBytes(64));
+        options.set(TaskManagerOptions.NETWORK_MEMORY_MAX, MemorySize.ofMebiBytes(64));
+        // By default each result of a batch task would take a quarter of those buffers.
+        options.set(NettyShuffleEnvironmentOptions.NETWORK_SORT_SHUFFLE_MIN_BUFFERS, 32);
+        options.set(TaskManagerOptions.NETWORK_BATCH_SHUFFLE_READ_MEMORY, MemorySize.ofMebiBytes(32));
+        // A user's task that will not stop must not end the process.
+        options.set(TaskManagerOptions.TASK_CANCELLATION_TIMEOUT, Duration.ZERO);
 
         // Its parts share a process, so silence means a busy or sleeping machine, never a lost one.
         options.set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, Duration.ofDays(7));
@@ -95,6 +101,16 @@ public final class EmbeddedFlink implements AutoCloseable {
         // Finished jobs are kept for the web UI.
         options.set(JobManagerOptions.JOB_STORE_MAX_CAPACITY, 100);
         return options;
+    }
+
+    /** Sets up one of Flink's HTTP ports. By default it would let any web page read its answers. */
+    static void listen(Configuration options, int port) {
+        options.set(RestOptions.ADDRESS, EmbeddedFluss.LOOPBACK);
+        options.set(RestOptions.BIND_ADDRESS, EmbeddedFluss.LOOPBACK);
+        options.set(RestOptions.PORT, port);
+        options.set(RestOptions.BIND_PORT, Integer.toString(port));
+        options.set(RestOptions.SERVER_NUM_THREADS, 2);
+        options.set(WebOptions.ACCESS_CONTROL_ALLOW_ORIGIN, "http://" + EmbeddedFluss.LOOPBACK + ":" + port);
     }
 
     public MiniCluster cluster() {

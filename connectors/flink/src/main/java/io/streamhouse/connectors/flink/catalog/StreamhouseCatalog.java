@@ -7,6 +7,7 @@ import io.streamhouse.catalog.engine.EngineCatalog;
 import io.streamhouse.catalog.engine.EngineClient;
 import io.streamhouse.catalog.engine.Reading;
 import io.streamhouse.catalog.engine.TableDescription;
+import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.connectors.flink.table.TableFactory;
 import io.streamhouse.connectors.flink.table.TableOptions;
 import java.util.HashMap;
@@ -30,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One principal's schemas and tables, as Flink's databases and tables. It keeps nothing: every call asks the server. */
 public final class StreamhouseCatalog extends TablesOnlyCatalog {
-    static final String SYSTEM_SCHEMA = "sys";
 
     private final CatalogEndpoint endpoint;
     private final EngineCatalog catalog;
@@ -38,7 +38,7 @@ public final class StreamhouseCatalog extends TablesOnlyCatalog {
     private final Map<String, String> tableOptions;
 
     public StreamhouseCatalog(String name, CatalogEndpoint endpoint) {
-        this(name, endpoint, SYSTEM_SCHEMA, Map.of());
+        this(name, endpoint, ReadCatalog.SYSTEM_SCHEMA, Map.of());
     }
 
     /** Every table gets the given {@link TableOptions}. */
@@ -64,7 +64,8 @@ public final class StreamhouseCatalog extends TablesOnlyCatalog {
 
     @Override
     public boolean databaseExists(String name) {
-        return name.equals(SYSTEM_SCHEMA) || listDatabases().stream().anyMatch(name::equalsIgnoreCase);
+        return name.equals(ReadCatalog.SYSTEM_SCHEMA)
+                || listDatabases().stream().anyMatch(name::equalsIgnoreCase);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.streamhouse.connectors.flink.catalog;
 
 import io.streamhouse.catalog.client.CatalogEndpoint;
+import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.connectors.flink.table.TableOptions;
 import java.io.IOException;
 import java.net.URI;
@@ -27,7 +28,7 @@ public final class StreamhouseCatalogFactory implements CatalogFactory {
     private static final ConfigOption<String> TOKEN_FILE =
             ConfigOptions.key("token-file").stringType().noDefaultValue();
     private static final ConfigOption<String> DEFAULT_DATABASE =
-            ConfigOptions.key("default-database").stringType().defaultValue(StreamhouseCatalog.SYSTEM_SCHEMA);
+            ConfigOptions.key("default-database").stringType().defaultValue(ReadCatalog.SYSTEM_SCHEMA);
 
     @Override
     public String factoryIdentifier() {

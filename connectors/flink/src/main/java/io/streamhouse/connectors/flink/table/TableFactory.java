@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.BatchExecutionOptions;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ReadableConfig;
@@ -75,6 +76,11 @@ public final class TableFactory implements DynamicTableSourceFactory, DynamicTab
                         "Column " + column.name() + " of " + table.description().name() + " is "
                                 + FlinkTypes.toFlink(column.type()) + ", not " + fields.getTypeAt(index) + ".");
             }
+        }
+        if (context.getConfiguration().get(BatchExecutionOptions.JOB_RECOVERY_ENABLED)) {
+            throw new ValidationException(
+                    "A batch job that a new job manager carried on would read at two moments. SET '"
+                            + BatchExecutionOptions.JOB_RECOVERY_ENABLED.key() + "' = 'false'.");
         }
         boolean streaming = context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH;
         return new TableSource(table, streaming);

@@ -1,17 +1,36 @@
 package io.streamhouse.connectors.flink.table;
 
+import io.streamhouse.catalog.engine.Condition;
 import io.streamhouse.catalog.engine.Reading;
 import io.streamhouse.catalog.table.Column;
+import io.streamhouse.connectors.flink.lookup.KeyLookup;
+import io.streamhouse.connectors.flink.scan.Scan;
+import io.streamhouse.connectors.flink.scan.ScanSource;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.LookupTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.SourceProvider;
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.factories.FactoryUtil;
 
 /** Reads one table: as of one moment, as a stream of changes, or by key. */
-final class TableSource implements ScanTableSource, SupportsProjectionPushDown {
+final class TableSource
+        implements ScanTableSource,
+                LookupTableSource,
+                SupportsProjectionPushDown,
+                SupportsFilterPushDown,
+                SupportsLimitPushDown {
+    private static final long LEAST_SPLIT_BYTES = 64 << 10;
+
     private final BoundTable table;
     private final boolean streaming;
     private Selection selection;
@@ -44,7 +63,50 @@ final class TableSource implements ScanTableSource, SupportsProjectionPushDown {
             throw new ValidationException(
                     "The table cannot be read as a stream. SET 'execution.runtime-mode' = 'batch'.");
         }
-        throw new ValidationException("The table cannot be read in a batch.");
+        return scan();
+    }
+
+    private ScanRuntimeProvider scan() {
+        ReadableConfig options = table.options();
+        Scan scan = new Scan(
+                selection.request(table.reading()),
+                selection.columns(),
+                options.get(TableOptions.THROUGH_SERVER),
+                Math.max(LEAST_SPLIT_BYTES, options.get(TableOptions.SPLIT_SIZE).getBytes()),
+                options.get(TableOptions.INFINITIES),
+                table.description().rows());
+        return SourceProvider.of(new ScanSource(table.endpoint(), scan), options.get(FactoryUtil.SOURCE_PARALLELISM));
+    }
+
+    @Override
+    public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
+        return KeyLookup.provider(
+                table.endpoint(),
+                table.reading(),
+                selection.columns(),
+                context.getKeys(),
+                table.options().get(TableOptions.INFINITIES),
+                table.options());
+    }
+
+    /** Those that are used must be named, or the planner would take scans with different filters for the same. */
+    @Override
+    public Result applyFilters(List<ResolvedExpression> filters) {
+        List<ResolvedExpression> used = new ArrayList<>();
+        List<Condition> conditions = new ArrayList<>();
+        for (ResolvedExpression filter : filters) {
+            new Filters(table.columns()).condition(filter).ifPresent(condition -> {
+                used.add(filter);
+                conditions.add(condition);
+            });
+        }
+        selection = new Selection(selection.columns(), conditions, selection.limit());
+        return Result.of(used, filters);
+    }
+
+    @Override
+    public void applyLimit(long limit) {
+        selection = new Selection(selection.columns(), selection.conditions(), limit);
     }
 
     @Override

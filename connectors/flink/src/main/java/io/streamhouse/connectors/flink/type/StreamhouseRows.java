@@ -113,7 +113,7 @@ public final class StreamhouseRows {
         return parsed;
     }
 
-    private static long micros(TimestampData time) {
+    static long micros(TimestampData time) {
         if (time.getNanoOfMillisecond() % 1000 != 0) {
             throw new IllegalArgumentException("it has a part of a microsecond");
         }

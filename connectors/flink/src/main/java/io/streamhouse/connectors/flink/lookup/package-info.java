@@ -1,0 +1,2 @@
+/** Lookup joins. */
+package io.streamhouse.connectors.flink.lookup;

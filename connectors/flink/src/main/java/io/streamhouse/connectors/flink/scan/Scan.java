@@ -1,0 +1,25 @@
+package io.streamhouse.connectors.flink.scan;
+
+import io.streamhouse.catalog.engine.ScanRequest;
+import io.streamhouse.catalog.table.Column;
+import io.streamhouse.connectors.flink.type.Infinities;
+import java.util.List;
+
+/**
+ * One read of a table, as it was planned.
+ *
+ * @param request has no moment
+ * @param columns the request's, with the types that the job was planned for
+ * @param rows an estimate
+ */
+public record Scan(
+        ScanRequest request,
+        List<Column> columns,
+        boolean throughServer,
+        long splitBytes,
+        Infinities infinities,
+        long rows) {
+    ScanRequest at(String moment) {
+        return new ScanRequest(request.reading().at(moment), request.columns(), request.conditions(), request.limit());
+    }
+}

@@ -1,0 +1,136 @@
+package io.streamhouse.server.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.server.Platform;
+import java.io.BufferedReader;
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "flink-sql",
+        sortOptions = false,
+        header = "Open Flink's own SQL client on the server's tables.",
+        description = "It talks to the server's SQL gateway, and starts in the catalog streamhouse, in streaming mode.",
+        footerHeading = "%nExamples:%n",
+        footer = {"  streamhouse flink-sql", "  streamhouse flink-sql --batch -f report.sql"})
+final class FlinkSqlCommand implements Callable<Integer> {
+    private static final String CLIENT_JAR = "flink/client/flink-sql-client.jar";
+    private static final Pattern FAILURE =
+            Pattern.compile("^(Flink SQL> )?(\\e\\[[\\d;]*m)*\\[ERROR] Could not execute SQL statement");
+
+    private final Console console;
+
+    @Option(
+            names = {"-f", "--file"},
+            paramLabel = "FILE",
+            description = "Run a script, and stop at its first error.")
+    private @Nullable Path script;
+
+    @Option(names = "--batch", description = "Start in batch mode.")
+    private boolean batch;
+
+    @Option(names = "-D", paramLabel = "KEY=VALUE", description = "Set one of Flink's options for the session.")
+    private Map<String, String> settings = new LinkedHashMap<>();
+
+    @Mixin
+    private final ServerOptions server = new ServerOptions();
+
+    FlinkSqlCommand(Console console) {
+        this.console = console;
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        if (script != null && !Files.isReadable(script)) {
+            throw new StreamhouseException(ErrorCode.INVALID_FILE, script + " cannot be read", "Check the path.");
+        }
+        ServerClient client = server.connect(console);
+        // Flink's client would answer a server that is not there with a stack trace.
+        client.rows("SELECT 1");
+        Path state = Files.createDirectories(console.stateDirectory().resolve("flink"));
+        if (!Files.exists(state.resolve("config.yaml"))) {
+            Files.writeString(
+                    state.resolve("config.yaml"), "# Flink's options for the sessions of streamhouse flink-sql.\n");
+        }
+        ProcessBuilder builder = new ProcessBuilder(command(client.url(), state)).inheritIO();
+        builder.environment().put("FLINK_CONF_DIR", state.toString());
+        builder.environment().put("CLASSPATH", classPath());
+        if (script != null) {
+            builder.redirectOutput(ProcessBuilder.Redirect.PIPE);
+        }
+        Process process = builder.start();
+        Runtime.getRuntime().addShutdownHook(new Thread(process::destroy));
+        boolean failed = script != null && relay(process);
+        return process.waitFor() != 0 || failed ? 1 : 0;
+    }
+
+    private List<String> command(URI url, Path state) {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-Dfile.encoding=UTF-8",
+                "--enable-native-access=ALL-UNNAMED",
+                "org.apache.flink.table.client.SqlClient",
+                "gateway",
+                "--endpoint",
+                url.getHost() + ":" + (url.getPort() + Platform.GATEWAY_OFFSET),
+                "--history",
+                state.resolve("history").toString()));
+        Map<String, String> all = new LinkedHashMap<>();
+        if (batch) {
+            all.put("execution.runtime-mode", "batch");
+        }
+        if (script != null || !console.isTerminal(1)) {
+            all.put("sql-client.execution.result-mode", "tableau");
+        }
+        all.putAll(settings);
+        all.forEach((key, value) -> command.add("-D" + key + "=" + value));
+        if (script != null) {
+            command.addAll(List.of("--file", script.toAbsolutePath().toUri().toString()));
+        }
+        return command;
+    }
+
+    /** The client holds another version of JLine than the server's shell uses. */
+    private static String classPath() {
+        List<Path> libraries = Pattern.compile(File.pathSeparator)
+                .splitAsStream(System.getProperty("java.class.path"))
+                .map(Path::of)
+                .filter(jar -> !jar.getFileName().toString().startsWith("jline-"))
+                .toList();
+        return Stream.concat(Stream.of(libraries.get(0).getParent().resolveSibling(CLIENT_JAR)), libraries.stream())
+                .map(Path::toString)
+                .collect(Collectors.joining(File.pathSeparator));
+    }
+
+    /** Returns whether a statement failed, which the client prints but leaves out of its exit status. */
+    private boolean relay(Process process) throws IOException {
+        boolean failed = false;
+        try (BufferedReader lines = process.inputReader(UTF_8)) {
+            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                failed |= FAILURE.matcher(line).find();
+                console.print(line);
+            }
+        }
+        return failed;
+    }
+}

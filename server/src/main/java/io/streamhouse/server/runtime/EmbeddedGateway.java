@@ -1,0 +1,114 @@
+package io.streamhouse.server.runtime;
+
+import io.streamhouse.catalog.client.CatalogEndpoint;
+import io.streamhouse.catalog.read.ReadCatalog;
+import io.streamhouse.connectors.flink.catalog.StreamhouseCatalog;
+import io.streamhouse.connectors.flink.table.TableOptions;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.gateway.api.session.SessionEnvironment;
+import org.apache.flink.table.gateway.rest.SqlGatewayRestEndpoint;
+import org.apache.flink.table.gateway.service.SqlGatewayServiceImpl;
+import org.apache.flink.table.gateway.service.context.DefaultContext;
+import org.apache.flink.table.gateway.service.session.Session;
+import org.apache.flink.table.gateway.service.session.SessionManagerImpl;
+import org.apache.flink.util.ConfigurationException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Flink's SQL gateway, on loopback. It runs jobs on the embedded cluster, and every session starts in the catalog
+ * {@value #CATALOG}. The planner is loaded by the first statement.
+ */
+public final class EmbeddedGateway implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(EmbeddedGateway.class);
+    private static final String CATALOG = "streamhouse";
+    private static final int MOST_SESSIONS = 100;
+    private static final int MOST_TASKS = 8;
+
+    private final SessionManagerImpl sessions;
+    private final SqlGatewayRestEndpoint rest;
+
+    private EmbeddedGateway(SessionManagerImpl sessions, SqlGatewayRestEndpoint rest) {
+        this.sessions = sessions;
+        this.rest = rest;
+    }
+
+    /** The embedded cluster has no S3 file system, so only a local warehouse is read by its tasks. */
+    public static EmbeddedGateway start(int port, int clusterPort, CatalogEndpoint endpoint, boolean localWarehouse) {
+        Map<String, String> tableOptions =
+                localWarehouse ? Map.of() : Map.of(TableOptions.THROUGH_SERVER.key(), "true");
+        SessionManagerImpl sessions =
+                new SessionManagerImpl(new DefaultContext(sessionOptions(clusterPort), List.of())) {
+                    @Override
+                    public synchronized Session openSession(SessionEnvironment asked) {
+                        SessionEnvironment.Builder environment = SessionEnvironment.newBuilder()
+                                .setSessionEndpointVersion(asked.getSessionEndpointVersion())
+                                .addSessionConfig(asked.getSessionConfig())
+                                .registerCatalog(
+                                        CATALOG,
+                                        new StreamhouseCatalog(
+                                                CATALOG, endpoint, ReadCatalog.SYSTEM_SCHEMA, tableOptions))
+                                .setDefaultCatalog(CATALOG);
+                        asked.getSessionName().ifPresent(environment::setSessionName);
+                        return super.openSession(environment.build());
+                    }
+                };
+        sessions.start();
+        try {
+            Endpoint rest = new Endpoint(restOptions(port), sessions);
+            rest.start();
+            return new EmbeddedGateway(sessions, rest);
+        } catch (Exception failure) {
+            sessions.stop();
+            throw new FatalErrors("Flink's SQL gateway").couldNotStart("port " + port, failure);
+        }
+    }
+
+    private static Configuration restOptions(int port) {
+        Configuration options = new Configuration();
+        EmbeddedFlink.listen(options, port);
+        return options;
+    }
+
+    private static Map<String, String> sessionOptions(int clusterPort) {
+        int tasks = Math.min(MOST_TASKS, Runtime.getRuntime().availableProcessors());
+        return Map.ofEntries(
+                Map.entry("execution.target", "remote"),
+                Map.entry("execution.attached", "true"),
+                Map.entry("rest.address", EmbeddedFluss.LOOPBACK),
+                Map.entry("rest.port", Integer.toString(clusterPort)),
+                Map.entry("parallelism.default", Integer.toString(tasks)),
+                Map.entry("table.local-time-zone", "UTC"),
+                Map.entry("table.column-expansion-strategy", "EXCLUDE_DEFAULT_VIRTUAL_METADATA_COLUMNS"),
+                Map.entry("sql-gateway.session.max-num", Integer.toString(MOST_SESSIONS)));
+    }
+
+    @Override
+    public void close() {
+        try {
+            rest.stop();
+        } catch (Exception failure) {
+            LOG.warn("Flink's SQL gateway did not stop cleanly", failure);
+        }
+        sessions.stop();
+    }
+
+    /** Without the scheduler of Flink's materialized tables, which this catalog does not hold. */
+    @SuppressWarnings("try") // It is not used as a resource.
+    private static final class Endpoint extends SqlGatewayRestEndpoint {
+        Endpoint(Configuration options, SessionManagerImpl sessions) throws IOException, ConfigurationException {
+            super(options, new SqlGatewayServiceImpl(sessions));
+        }
+
+        @Override
+        protected void startInternal() {}
+
+        @Override
+        public void stop() throws Exception {
+            close();
+        }
+    }
+}
