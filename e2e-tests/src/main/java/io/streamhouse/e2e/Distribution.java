@@ -65,6 +65,11 @@ public final class Distribution {
         }
     }
 
+    /** A file or folder of the unpacked tarball. */
+    public static Path file(String name) {
+        return root().resolve(name);
+    }
+
     /** The launcher's path, quoted for a shell. */
     public static String executable() {
         return "'" + root().resolve("bin/streamhouse") + "'";

@@ -28,11 +28,15 @@ import picocli.CommandLine.Option;
         name = "flink-sql",
         sortOptions = false,
         header = "Open Flink's own SQL client on the server's tables.",
-        description = "It talks to the server's SQL gateway, and starts in the catalog streamhouse, in streaming mode.",
+        description = "It talks to the server's SQL gateway, and starts in the catalog streamhouse, in batch mode.",
         footerHeading = "%nExamples:%n",
-        footer = {"  streamhouse flink-sql", "  streamhouse flink-sql --batch -f report.sql"})
+        footer = {
+            "  streamhouse flink-sql",
+            "  streamhouse flink-sql --streaming",
+            "  streamhouse flink-sql -f report.sql"
+        })
 final class FlinkSqlCommand implements Callable<Integer> {
-    private static final String CLIENT_JAR = "flink/client/flink-sql-client.jar";
+    private static final String CLIENT_JAR = "../flink/client/flink-sql-client.jar";
     private static final Pattern FAILURE =
             Pattern.compile("^(Flink SQL> )?(\\e\\[[\\d;]*m)*\\[ERROR] Could not execute SQL statement");
 
@@ -44,8 +48,8 @@ final class FlinkSqlCommand implements Callable<Integer> {
             description = "Run a script, and stop at its first error.")
     private @Nullable Path script;
 
-    @Option(names = "--batch", description = "Start in batch mode.")
-    private boolean batch;
+    @Option(names = "--streaming", description = "Start in streaming mode.")
+    private boolean streaming;
 
     @Option(names = "-D", paramLabel = "KEY=VALUE", description = "Set one of Flink's options for the session.")
     private Map<String, String> settings = new LinkedHashMap<>();
@@ -96,8 +100,8 @@ final class FlinkSqlCommand implements Callable<Integer> {
                 "--history",
                 state.resolve("history").toString()));
         Map<String, String> all = new LinkedHashMap<>();
-        if (batch) {
-            all.put("execution.runtime-mode", "batch");
+        if (streaming) {
+            all.put("execution.runtime-mode", "streaming");
         }
         if (script != null || !console.isTerminal(1)) {
             all.put("sql-client.execution.result-mode", "tableau");
@@ -117,7 +121,8 @@ final class FlinkSqlCommand implements Callable<Integer> {
                 .map(Path::of)
                 .filter(jar -> !jar.getFileName().toString().startsWith("jline-"))
                 .toList();
-        return Stream.concat(Stream.of(libraries.get(0).getParent().resolveSibling(CLIENT_JAR)), libraries.stream())
+        return Stream.concat(
+                        Stream.of(libraries.get(0).resolveSibling(CLIENT_JAR).normalize()), libraries.stream())
                 .map(Path::toString)
                 .collect(Collectors.joining(File.pathSeparator));
     }

@@ -78,6 +78,8 @@ public final class EmbeddedGateway implements AutoCloseable {
         return Map.ofEntries(
                 Map.entry("execution.target", "remote"),
                 Map.entry("execution.attached", "true"),
+                // Flink's JDBC driver would give a stream's retractions as rows.
+                Map.entry("execution.runtime-mode", "batch"),
                 Map.entry("rest.address", EmbeddedFluss.LOOPBACK),
                 Map.entry("rest.port", Integer.toString(clusterPort)),
                 Map.entry("parallelism.default", Integer.toString(tasks)),

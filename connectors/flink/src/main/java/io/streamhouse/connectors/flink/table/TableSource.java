@@ -3,7 +3,7 @@ package io.streamhouse.connectors.flink.table;
 import io.streamhouse.catalog.engine.Condition;
 import io.streamhouse.catalog.engine.Reading;
 import io.streamhouse.catalog.table.Column;
-import io.streamhouse.connectors.flink.lookup.KeyLookup;
+import io.streamhouse.connectors.flink.lookup.ServerLookup;
 import io.streamhouse.connectors.flink.scan.Scan;
 import io.streamhouse.connectors.flink.scan.ScanSource;
 import java.util.ArrayList;
@@ -80,7 +80,7 @@ final class TableSource
 
     @Override
     public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
-        return KeyLookup.provider(
+        return ServerLookup.provider(
                 table.endpoint(),
                 table.reading(),
                 selection.columns(),

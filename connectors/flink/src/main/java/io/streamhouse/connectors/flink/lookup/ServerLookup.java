@@ -37,7 +37,7 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the server for the rows that have a key, as they are at its latest cut. */
-public final class KeyLookup extends LookupFunction {
+public final class ServerLookup extends LookupFunction {
     private static final long serialVersionUID = 1L;
     private static final long PAUSE_MILLIS = 1_000;
 
@@ -52,7 +52,7 @@ public final class KeyLookup extends LookupFunction {
 
     private transient @Nullable Opened opened;
 
-    private KeyLookup(CatalogEndpoint endpoint, Query query) {
+    private ServerLookup(CatalogEndpoint endpoint, Query query) {
         this.endpoint = endpoint;
         this.query = Json.write(query);
     }
@@ -69,7 +69,7 @@ public final class KeyLookup extends LookupFunction {
         if (keys.stream().anyMatch(key -> columns.get(key).type() instanceof DataType.ListOf)) {
             throw new ValidationException("A lookup cannot be by an array.");
         }
-        KeyLookup lookup = new KeyLookup(
+        ServerLookup lookup = new ServerLookup(
                 endpoint, new Query(reading, columns, keys, infinities, options.get(LookupOptions.MAX_RETRIES)));
         return switch (options.get(LookupOptions.CACHE_TYPE)) {
             case NONE -> LookupFunctionProvider.of(lookup);
@@ -139,7 +139,7 @@ public final class KeyLookup extends LookupFunction {
     private static boolean matches(@Nullable Object[] row, List<Integer> keys, List<Object> values) {
         for (int index = 0; index < keys.size(); index++) {
             Object stored = row[keys.get(index)];
-            boolean equal = stored instanceof Float || stored instanceof Double
+            boolean equal = (stored instanceof Float || stored instanceof Double)
                     ? ((Number) stored).doubleValue() == ((Number) values.get(index)).doubleValue()
                     : Objects.deepEquals(stored, values.get(index));
             if (!equal) {
