@@ -18,6 +18,9 @@ import io.streamhouse.server.control.Reconciler;
 import io.streamhouse.server.control.SourceCare;
 import io.streamhouse.server.control.Verifier;
 import io.streamhouse.server.engine.EngineRoutes;
+import io.streamhouse.server.feed.FeedLimits;
+import io.streamhouse.server.feed.FeedRoute;
+import io.streamhouse.server.feed.Feeds;
 import io.streamhouse.server.flight.FlightSqlServer;
 import io.streamhouse.server.history.EraseCommands;
 import io.streamhouse.server.history.Eraser;
@@ -220,6 +223,8 @@ public final class Platform implements AutoCloseable {
         SqlService.Storage storage = new SqlService.Storage(
                 catalog.reads(), hot, lakes, cache, scratch.resolve("sql"), List.of(localWarehouse, cached));
         serve(core, statements(core, storage));
+        FeedRoute.add(http, feeds);
+        repeat("feeds", Feeds.PERIOD, feeds::sweep);
         repeat("freshness", Freshness.PERIOD, catalog.freshness()::sample);
         repeat("moments", Moments.IDLE_LIMIT, catalog.moments()::sweep);
         repeat("copy-folders", CopyFolders.PERIOD, copies::round);
@@ -237,6 +242,11 @@ public final class Platform implements AutoCloseable {
     private SqlService statements(Core core, SqlService.Storage storage) throws IOException {
         Catalog catalog = core.catalog();
         Config config = core.config();
+        Feeds feeds = own(new Feeds(
+                catalog,
+                new TableRows(lakes, hot, scratch.resolve("feeds"), FeedLimits.SORT_MEMORY_BYTES),
+                FeedLimits.DEFAULT,
+                clock));
         // VERIFY and writes are statements that themselves run queries.
         CompletableFuture<SqlService> queries = new CompletableFuture<>();
         Verifier verifier = new Verifier(catalog, core.hot(), queries::join, core.scratch("verify"));

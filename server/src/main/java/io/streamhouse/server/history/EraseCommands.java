@@ -13,6 +13,7 @@ import io.streamhouse.catalog.service.system.Rows;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.sql.Answer;
 import io.streamhouse.sql.Cancellation;
 import io.streamhouse.sql.CommandRunner;
@@ -64,6 +65,9 @@ public final class EraseCommands implements CommandRunner {
         }
         Table table = catalog.reads().table(session, erase.table());
         List<@Nullable Object[]> keys = keys(session, table, erase.condition(), cancellation);
+        if (source.isNative()) {
+            delete(session, table, erase.condition(), cancellation);
+        }
         eraser.erase(principal, table, keys, cancellation::check);
         queries.get().dropCachedRows();
 
@@ -78,6 +82,24 @@ public final class EraseCommands implements CommandRunner {
         rows.add((long) keys.size());
         SystemTable built = rows.build();
         return Result.of(built.columns(), built.rows());
+    }
+
+    /** So that whatever follows the table's changes loses the rows too. */
+    private void delete(Session session, Table table, String condition, Cancellation cancellation) {
+        TableSchema schema = requireNonNull(table.generation()).schema();
+        if (schema.isStream()) {
+            return;
+        }
+        String name = SqlText.name(table.name().table());
+        String same = ErasedKeys.columns(schema).stream()
+                .map(column -> SqlText.name(column.name()))
+                .map(column -> "\"$erased\"." + column + " IS NOT DISTINCT FROM " + name + "." + column)
+                .collect(Collectors.joining(" AND "));
+        String statement =
+                "DELETE FROM " + SqlText.name(table.name().schema()) + "." + name + " WHERE EXISTS (SELECT 1 FROM ("
+                        + keyQuery(table, condition) + ") AS \"$erased\" WHERE " + same + ")";
+        Session freshest = new Session(session.principal(), session.schema(), null, null);
+        queries.get().execute(freshest, statement, null, cancellation).close();
     }
 
     /** Those of every version that meets the condition. */

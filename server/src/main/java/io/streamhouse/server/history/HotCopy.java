@@ -35,6 +35,7 @@ final class HotCopy {
     private final Runnable checkCancelled;
     private final Generation old;
     private TablePoint copied;
+    private boolean tookRows;
 
     /** The plan is of all tiers as one. */
     HotCopy(Catalog catalog, TableRows storage, ReadPlan plan, ErasedKeys keys, Runnable checkCancelled) {
@@ -57,7 +58,7 @@ final class HotCopy {
             storage.hot().drop(next.id());
             throw refusal;
         }
-        catalog.erasures().replaceGeneration(plan.table(), copied, next, end);
+        catalog.erasures().replaceGeneration(plan.table(), copied, next, end, tookRows);
     }
 
     /** Returns the offset at which it has the rows of the source's latest cut, with the writer held. */
@@ -72,6 +73,8 @@ final class HotCopy {
                     writer.upsert(new Version(row.values(), position, row.timeMicros(), 0, false));
                 } else if (fed) {
                     throw stillThere(table);
+                } else {
+                    tookRows = true;
                 }
             });
         }

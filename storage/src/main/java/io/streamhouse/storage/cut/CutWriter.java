@@ -83,7 +83,7 @@ public final class CutWriter {
         if (!inTransaction) {
             // A copy is stamped by another clock than the commits', and none of its rows may be later than its first
             // cut.
-            timeMicros = Math.max(replaced == null ? timeMicros : timeMicros + 1, writer.latestMicros());
+            timeMicros = Math.max(timeMicros + 1, writer.latestMicros());
         }
         if (replaced != null && !replaced.equals(writer)) {
             ended.add(new Ending(tableId, replaced.schema(), replaced.flush(), timeMicros));

@@ -1,5 +1,6 @@
 package io.streamhouse.catalog.feed;
 
+import io.streamhouse.catalog.table.Column;
 import java.util.List;
 
 /**
@@ -7,5 +8,6 @@ import java.util.List;
  *
  * @param position after these changes
  * @param caughtUp whether that is the latest cut
+ * @param columns those that the table has now, which a reader may ask for from this position on
  */
-public record FeedBatch(List<Change> changes, FeedPosition position, boolean caughtUp) {}
+public record FeedBatch(List<Change> changes, FeedPosition position, boolean caughtUp, List<Column> columns) {}

@@ -2,6 +2,7 @@ package io.streamhouse.catalog.feed;
 
 import static java.util.Objects.requireNonNull;
 
+import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.engine.RowFrames;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
@@ -10,7 +11,6 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -18,18 +18,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A batch over HTTP: a byte for whether it has caught up, the length and text of its position, and {@link RowFrames}. Each row
+ * A batch over HTTP: the length and JSON of all but its changes, and then {@link RowFrames}. Each row
  * ends with the time, and has the number of its {@link Change.Kind} as its flags. An update is two rows, the old one first.
  */
 public final class FeedFrames {
     private FeedFrames() {}
 
     public static void write(FeedBatch batch, List<Column> columns, OutputStream out) throws IOException {
-        byte[] position = batch.position().text().getBytes(StandardCharsets.UTF_8);
+        byte[] rest = Json.MAPPER.writeValueAsBytes(
+                new FeedBatch(List.of(), batch.position(), batch.caughtUp(), batch.columns()));
         DataOutputStream head = new DataOutputStream(out);
-        head.writeBoolean(batch.caughtUp());
-        head.writeInt(position.length);
-        head.write(position);
+        head.writeInt(rest.length);
+        head.write(rest);
         RowFrames.Writer rows = new RowFrames.Writer(out, types(columns));
         for (Change change : batch.changes()) {
             if (change.kind() == Change.Kind.UPDATE) {
@@ -51,8 +51,7 @@ public final class FeedFrames {
     public static FeedBatch read(InputStream in, List<Column> columns) throws IOException {
         try (RowFrames.Reader rows = new RowFrames.Reader(in, types(columns))) {
             DataInputStream head = new DataInputStream(in);
-            boolean caughtUp = head.readBoolean();
-            String position = new String(head.readNBytes(head.readInt()), StandardCharsets.UTF_8);
+            FeedBatch rest = Json.MAPPER.readValue(head.readNBytes(head.readInt()), FeedBatch.class);
             List<Change> changes = new ArrayList<>();
             int width = columns.size();
             Change.Kind[] kinds = Change.Kind.values();
@@ -68,7 +67,7 @@ public final class FeedFrames {
                             case DELETE -> new Change(kind, micros, row, null);
                         });
             }
-            return new FeedBatch(changes, FeedPosition.parse(position), caughtUp);
+            return new FeedBatch(changes, rest.position(), rest.caughtUp(), rest.columns());
         }
     }
 

@@ -1,5 +1,7 @@
 package io.streamhouse.catalog.feed;
 
+import static java.util.Objects.requireNonNull;
+
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.StreamhouseException;
@@ -13,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param tableId 0 at a start
  * @param micros the time of the snapshot or commit that was last given
  * @param key in hexadecimal, the last key that was given of it; null if all of it was
- * @param generation with {@code offset}, where the changelog has what follows; 0 if only history tells
+ * @param generation with {@code offset}, where the changelog has what follows; the offset is -1 if only history tells
  */
 public record FeedPosition(
         int version,
@@ -39,6 +41,7 @@ public record FeedPosition(
     }
 
     public FeedPosition {
+        requireNonNull(phase);
         if (version > VERSION) {
             throw new StreamhouseException(
                     ErrorCode.FORMAT_TOO_NEW,

@@ -1,5 +1,7 @@
 package io.streamhouse.catalog.feed;
 
+import static java.util.Objects.requireNonNull;
+
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.TableName;
 import java.util.List;
@@ -25,6 +27,12 @@ public record FeedRequest(
      * @param lateRows how many rows it has had that were behind its watermark
      */
     public record Reader(String name, long lateRows) {}
+
+    public FeedRequest {
+        requireNonNull(table);
+        requireNonNull(position);
+        columns = List.copyOf(columns);
+    }
 
     public FeedRequest(TableName table, List<Column> columns, FeedPosition position, long waitMillis) {
         this(table, columns, position, waitMillis, null);

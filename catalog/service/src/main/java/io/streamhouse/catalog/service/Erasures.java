@@ -54,7 +54,7 @@ public final class Erasures {
     }
 
     /** Puts a generation that has the rows of {@code from} in its place, with a new lake table, and lets the writer go on. */
-    public void replaceGeneration(Table table, TablePoint from, Generation next, long offset) {
+    public void replaceGeneration(Table table, TablePoint from, Generation next, long offset, boolean tookRows) {
         store.update(edit -> {
             Image image = edit.before();
             TableRecord record = SourceRules.require(image, table);
@@ -74,6 +74,9 @@ public final class Erasures {
             edit.put(image.lakeOf(record.table()).retire());
             edit.put(record.live(next, cut.cut().timeMicros())
                     .withSettings(record.options(), record.table().slas(), lake));
+            edit.put(image.timeline(table.id())
+                    .withErasure(new Timeline.Erasure(
+                            from, next.id(), offset, cut.cut().timeMicros(), tookRows)));
             edit.carryOver(table.id());
             edit.hold(Holds.NONE);
             edit.urgent();

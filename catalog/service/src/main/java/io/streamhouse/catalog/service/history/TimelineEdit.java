@@ -73,7 +73,16 @@ final class TimelineEdit {
 
     void save() {
         edit.put(new Timeline(
-                table.id(), retention, old.eventTimeId(), sinceMicros, gaps, volumes, lives, unpublished, lineage));
+                table.id(),
+                retention,
+                old.eventTimeId(),
+                sinceMicros,
+                gaps,
+                volumes,
+                lives,
+                unpublished,
+                lineage,
+                old.erasure()));
     }
 
     /** Takes in what the edit did to the table, whose record was {@code before}. */

@@ -1,5 +1,6 @@
 package io.streamhouse.catalog.service.store;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.cut.TablePoint;
 import io.streamhouse.catalog.history.Gap;
@@ -33,7 +34,15 @@ public record Timeline(
         List<Volume> volumes,
         List<Life> lives,
         List<Long> unpublished,
-        Lineage lineage) {
+        Lineage lineage,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Erasure erasure) {
+    /**
+     * The latest ERASE, for readers of the table's feed: at that time, a point became an offset of a new generation.
+     *
+     * @param tookRows whether current rows went without a delete in the changelog
+     */
+    public record Erasure(TablePoint replaced, long generation, long offset, long micros, boolean tookRows) {}
+
     /**
      * A lake table for the versions that were replaced after one mark and up to another.
      *
@@ -100,7 +109,8 @@ public record Timeline(
     }
 
     public static Timeline empty(long tableId, @Nullable Integer eventTimeId) {
-        return new Timeline(tableId, null, eventTimeId, 0, List.of(), List.of(), List.of(), List.of(), Lineage.NONE);
+        return new Timeline(
+                tableId, null, eventTimeId, 0, List.of(), List.of(), List.of(), List.of(), Lineage.NONE, null);
     }
 
     /** The same, with another lake table for one volume. */
@@ -109,7 +119,13 @@ public record Timeline(
         next.set(
                 volumes.indexOf(volume),
                 new Volume(lakeId, volume.fromMark(), volume.toMark(), volume.openedMicros(), volume.sealedMicros()));
-        return new Timeline(tableId, retention, eventTimeId, sinceMicros, gaps, next, lives, unpublished, lineage);
+        return new Timeline(
+                tableId, retention, eventTimeId, sinceMicros, gaps, next, lives, unpublished, lineage, erasure);
+    }
+
+    public Timeline withErasure(Erasure next) {
+        return new Timeline(
+                tableId, retention, eventTimeId, sinceMicros, gaps, volumes, lives, unpublished, lineage, next);
     }
 
     /** The earliest time that is kept, when the source's latest cut has the given one. */
