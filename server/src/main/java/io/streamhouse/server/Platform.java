@@ -223,8 +223,6 @@ public final class Platform implements AutoCloseable {
         SqlService.Storage storage = new SqlService.Storage(
                 catalog.reads(), hot, lakes, cache, scratch.resolve("sql"), List.of(localWarehouse, cached));
         serve(core, statements(core, storage));
-        FeedRoute.add(http, feeds);
-        repeat("feeds", Feeds.PERIOD, feeds::sweep);
         repeat("freshness", Freshness.PERIOD, catalog.freshness()::sample);
         repeat("moments", Moments.IDLE_LIMIT, catalog.moments()::sweep);
         repeat("copy-folders", CopyFolders.PERIOD, copies::round);
@@ -244,9 +242,11 @@ public final class Platform implements AutoCloseable {
         Config config = core.config();
         Feeds feeds = own(new Feeds(
                 catalog,
-                new TableRows(lakes, hot, scratch.resolve("feeds"), FeedLimits.SORT_MEMORY_BYTES),
+                new TableRows(core.lakes(), core.hot(), core.scratch("feeds"), FeedLimits.SORT_MEMORY_BYTES),
                 FeedLimits.DEFAULT,
                 clock));
+        FeedRoute.add(core.http(), feeds);
+        repeat("feeds", Feeds.PERIOD, feeds::sweep);
         // VERIFY and writes are statements that themselves run queries.
         CompletableFuture<SqlService> queries = new CompletableFuture<>();
         Verifier verifier = new Verifier(catalog, core.hot(), queries::join, core.scratch("verify"));

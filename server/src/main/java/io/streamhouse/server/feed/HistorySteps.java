@@ -179,7 +179,7 @@ record HistorySteps(HistoryPlan plan, Steps steps, TableRows storage) {
                         Objects.requireNonNullElse(version.toMicros(), OPEN));
             }
         };
-        versioning.read(storage.hot().table(changes.generation()), changes.from(), changes.to(), past::accept);
+        versioning.read(storage.hot().table(changes.generation()), changes.from(), changes.to(), past);
         if (stretch.rows() == null) {
             return;
         }
