@@ -41,7 +41,7 @@ public final class Feeds implements AutoCloseable {
     private static final Duration IDLE_LIMIT = Duration.ofMinutes(2);
     private static final long LONGEST_WAIT_MILLIS = 30_000;
 
-    private record Bookmark(Principal principal, FeedPosition position, List<Column> columns) {}
+    private record Bookmark(Principal principal, FeedPosition position, List<Column> columns, boolean trims) {}
 
     private final Catalog catalog;
     private final TableRows storage;
@@ -76,7 +76,7 @@ public final class Feeds implements AutoCloseable {
         if (request.reader() != null) {
             readers.saw(principal, request.reader(), table, from);
         }
-        Cursor cursor = cursors.take(new Bookmark(principal, from, request.columns()));
+        Cursor cursor = cursors.take(new Bookmark(principal, from, request.columns(), request.trims()));
         if (cursor == null) {
             Image image = catalog.store()
                     .await(each -> hasNews(each, table, from), Math.min(request.waitMillis(), LONGEST_WAIT_MILLIS));
@@ -94,7 +94,7 @@ public final class Feeds implements AutoCloseable {
         }
         FeedPosition reached = cursor.position();
         if (cursor.hasMore()) {
-            cursors.put(new Bookmark(principal, reached, request.columns()), cursor);
+            cursors.put(new Bookmark(principal, reached, request.columns(), request.trims()), cursor);
         } else {
             cursor.close();
         }
@@ -167,9 +167,11 @@ public final class Feeds implements AutoCloseable {
                 held.add(past);
                 return past.histories().get(0);
             };
-            Cursor cursor = new Opening(plan, timeline, history, lastPlans::of, request.columns(), storage, limits)
+            boolean appendsOnly = plan.schema().isStream() && !request.trims();
+            Cursor cursor = new Opening(
+                            plan, timeline, history, lastPlans::of, request.columns(), appendsOnly, storage, limits)
                     .open(request.position());
-            if (!Opening.replays(timeline) && !plan.schema().isStream()) {
+            if (!Opening.replays(timeline) && !appendsOnly) {
                 lastPlans.keep(held.remove(0));
             }
             return cursor;

@@ -33,11 +33,13 @@ final class LogSteps {
 
     private final Steps steps;
     private final TableRows storage;
+    private final boolean appendsOnly;
     private Steps.@Nullable Place commit;
     private long nextOffset;
     private int read;
 
-    LogSteps(Steps steps, TableRows storage) {
+    LogSteps(Steps steps, TableRows storage, boolean appendsOnly) {
+        this.appendsOnly = appendsOnly;
         this.steps = steps;
         this.storage = storage;
     }
@@ -57,14 +59,13 @@ final class LogSteps {
             @Nullable Integer eventTime,
             int limit) {
         Steps.Input input = steps.from(generation.schema());
-        boolean isStream = generation.schema().isStream();
         nextOffset = from.offset();
         try {
             Changelog.read(table(generation), from.offset(), to, change -> {
                 Steps.Place place = placeOf(change, from, limit);
                 if (eventTime != null) {
                     addVersion(input, place, change, new Versioning(0, eventTime));
-                } else if (!isStream || !change.after().tombstone()) {
+                } else if (!appendsOnly || !change.after().tombstone()) {
                     add(input, place, change);
                 }
             });
@@ -163,7 +164,7 @@ final class LogSteps {
     void replacement(ReadPlan ended, long offset, ReadPlan present) {
         Steps.Place place = new Steps.Place(false, present.asOfMicros(), Step.NO_OFFSET);
         try (Steps old = new Steps(ended, ended.schema().columns(), storage)) {
-            new LogSteps(old, storage).rows(ended, offset, place, 0);
+            new LogSteps(old, storage, false).rows(ended, offset, place, 0);
             Steps.Input input = steps.from(ended.schema());
             Supplier<@Nullable Step> rows = old.sorted();
             for (Step row = rows.get(); row != null; row = rows.get()) {

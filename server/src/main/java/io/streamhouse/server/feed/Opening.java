@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param plan the table's rows at the latest cut
  * @param timeline as it was no earlier than the plan
  * @param history plans all the table's versions, at that cut or a later one; the plan is held until the request ends
+ * @param appendsOnly whether the table is a stream whose trimming is not to show
  * @param ended the last plan of a generation, by its id, if that is still held
  */
 record Opening(
@@ -34,6 +35,7 @@ record Opening(
         Supplier<HistoryPlan> history,
         LongFunction<@Nullable ReadPlan> ended,
         List<Column> columns,
+        boolean appendsOnly,
         TableRows storage,
         FeedLimits limits) {
 
@@ -50,7 +52,7 @@ record Opening(
         boolean erasedSince = erasure != null
                 && asked.generation() < erasure.generation()
                 && erasure.generation() <= generation().id()
-                && !plan.schema().isStream()
+                && !appendsOnly
                 && !Positions.isOfVersions(asked);
         return erasedSince ? acrossErasure(asked, requireNonNull(erasure)) : resume(asked);
     }
@@ -66,7 +68,7 @@ record Opening(
     }
 
     private Cursor earliest() {
-        if (plan.schema().isStream()) {
+        if (appendsOnly) {
             return resume(Positions.at(
                     Phase.CHANGES, tableId(), Long.MIN_VALUE, generation().id(), Step.NO_OFFSET));
         }
@@ -81,7 +83,7 @@ record Opening(
     }
 
     private Cursor atTime(FeedPosition from) {
-        if (plan.schema().isStream()) {
+        if (appendsOnly) {
             return resume(from);
         }
         if (!replays(timeline)) {
@@ -112,7 +114,7 @@ record Opening(
     private Cursor fromLog(FeedPosition from) {
         if (from.phase() == Phase.SNAPSHOT) {
             return cursor(from, steps -> {
-                new LogSteps(steps, storage)
+                new LogSteps(steps, storage, appendsOnly)
                         .rows(plan, from.offset(), new Steps.Place(true, from.micros(), from.offset()), startMicros());
                 return Positions.at(Phase.CHANGES, tableId(), from.micros(), from.generation(), from.offset());
             });
@@ -121,7 +123,7 @@ record Opening(
         FeedPosition end = Positions.atCut(from.phase(), plan);
         return cursor(
                 from,
-                steps -> new LogSteps(steps, storage)
+                steps -> new LogSteps(steps, storage, appendsOnly)
                         .changes(generation(), from, Positions.point(plan), end, eventTime, limits.logChanges()));
     }
 
@@ -130,9 +132,9 @@ record Opening(
         if (from.phase() == Phase.VERSIONS) {
             return versionsAnew();
         }
-        if (plan.schema().isStream()) {
+        if (appendsOnly) {
             return cursor(from, steps -> {
-                new LogSteps(steps, storage).entries(plan, from);
+                new LogSteps(steps, storage, appendsOnly).entries(plan, from);
                 return end;
             });
         }
@@ -147,7 +149,7 @@ record Opening(
                     "the changelog no longer reaches there, and the table keeps no history by the times of its commits");
         }
         return orLost(() -> cursor(from, steps -> {
-            new LogSteps(steps, storage).replacement(last, from.offset(), plan);
+            new LogSteps(steps, storage, appendsOnly).replacement(last, from.offset(), plan);
             return end;
         }));
     }
@@ -188,7 +190,9 @@ record Opening(
         Generation old = new Generation(last.generation(), plan.schema());
         FeedPosition end = Positions.at(Phase.CHANGES, tableId(), erasure.micros(), last.generation(), last.offset());
         return orLost(() -> cursor(
-                from, steps -> new LogSteps(steps, storage).changes(old, from, last, end, null, limits.logChanges())));
+                from,
+                steps -> new LogSteps(steps, storage, appendsOnly)
+                        .changes(old, from, last, end, null, limits.logChanges())));
     }
 
     /** A version that is given again changes nothing, so these readers can always start over. */
@@ -246,7 +250,7 @@ record Opening(
     }
 
     private boolean hasEventTimeVersions() {
-        return timeline.eventTimeId() != null && !plan.schema().isStream();
+        return timeline.eventTimeId() != null && !appendsOnly;
     }
 
     private int eventTimeId() {

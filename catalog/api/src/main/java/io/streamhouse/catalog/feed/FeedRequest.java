@@ -14,13 +14,15 @@ import org.jspecify.annotations.Nullable;
  * @param columns as the table's description gave them; they are found by id
  * @param waitMillis the longest wait for a change; the server may wait less
  * @param reader what {@code sys.feeds} is to show of who asks
+ * @param trims whether a stream is followed as a table is, so that its trimming shows as deletes
  */
 public record FeedRequest(
         TableName table,
         List<Column> columns,
         FeedPosition position,
         long waitMillis,
-        @Nullable Reader reader) {
+        @Nullable Reader reader,
+        boolean trims) {
     /**
      * One that follows a table.
      *
@@ -35,6 +37,14 @@ public record FeedRequest(
     }
 
     public FeedRequest(TableName table, List<Column> columns, FeedPosition position, long waitMillis) {
-        this(table, columns, position, waitMillis, null);
+        this(table, columns, position, waitMillis, null, false);
+    }
+
+    public FeedRequest withTrims() {
+        return new FeedRequest(table, columns, position, waitMillis, reader, true);
+    }
+
+    public FeedRequest withReader(@Nullable Reader next) {
+        return new FeedRequest(table, columns, position, waitMillis, next, trims);
     }
 }
