@@ -1,6 +1,7 @@
 package io.streamhouse.sql;
 
 import io.streamhouse.catalog.read.Session;
+import io.streamhouse.sql.live.Subscription;
 import org.jspecify.annotations.Nullable;
 
 /** What a script gives back. Its request stays open, and can be cancelled, until this is closed. */
@@ -8,9 +9,20 @@ public final class Answer implements AutoCloseable {
     private final String id;
     private final Result result;
     private final @Nullable Session changedSession;
+    private final @Nullable Subscription subscription;
     private final Runnable release;
 
     Answer(String id, Result result, @Nullable Session changedSession, Runnable release) {
+        this(id, result, changedSession, null, release);
+    }
+
+    Answer(
+            String id,
+            Result result,
+            @Nullable Session changedSession,
+            @Nullable Subscription subscription,
+            Runnable release) {
+        this.subscription = subscription;
         this.id = id;
         this.result = result;
         this.changedSession = changedSession;
@@ -32,8 +44,16 @@ public final class Answer implements AutoCloseable {
         return changedSession;
     }
 
+    /** In place of a result, if the last statement was a SUBSCRIBE. */
+    public @Nullable Subscription subscription() {
+        return subscription;
+    }
+
     @Override
     public void close() {
+        if (subscription != null) {
+            subscription.close();
+        }
         try {
             result.close();
         } finally {

@@ -12,6 +12,7 @@ import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.catalog.table.Tier;
+import io.streamhouse.sql.live.Inputs;
 import io.streamhouse.sql.temporal.Clauses;
 import io.streamhouse.storage.history.Versioning;
 import io.streamhouse.storage.hot.HotStore;
@@ -111,6 +112,13 @@ final class Binder {
                     catchUp ? history.caughtUp(plans, resources) : plans.histories(),
                     loader(resources, cancellation),
                     bindings);
+        }
+        // System tables and the kept history both move with the clock.
+        if (planned.size() == history.current().size() && history.requests().isEmpty()) {
+            bindings.dependsOn(() -> LiveSql.readsClock(tree)
+                    ? null
+                    : new Inputs(
+                            planned.stream().map(TableReference::withoutKeyed).toList(), bindings.plans()));
         }
         return bindings;
     }

@@ -6,6 +6,7 @@ import io.streamhouse.catalog.read.ReadPlan;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.Tier;
+import io.streamhouse.sql.live.Inputs;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What each name in one query stands for, and the views that tell DuckDB so. */
@@ -25,6 +27,7 @@ final class Bindings {
     private final Set<String> commonTables;
     private final List<Binding> bindings = new ArrayList<>();
     private final List<ReadPlan> plans = new ArrayList<>();
+    private Supplier<@Nullable Inputs> inputs = () -> null;
     private List<String> texts = List.of();
     private @Nullable QueryClock clock;
     private @Nullable Result answer;
@@ -41,6 +44,16 @@ final class Bindings {
 
     List<ReadPlan> plans() {
         return List.copyOf(plans);
+    }
+
+    /** Lazy, since only a live query asks. */
+    void dependsOn(Supplier<@Nullable Inputs> known) {
+        inputs = known;
+    }
+
+    @Nullable
+    Inputs inputs() {
+        return inputs.get();
     }
 
     void drawsOn(ReadPlan plan) {

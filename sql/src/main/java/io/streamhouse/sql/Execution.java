@@ -5,6 +5,7 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.ReadPlan;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.Tier;
+import io.streamhouse.sql.live.Inputs;
 import java.io.IOException;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -99,6 +100,16 @@ final class Execution implements Result, ArrowResult {
         } catch (SQLException | RuntimeException | OutOfMemoryError e) {
             throw failures.apply(e);
         }
+    }
+
+    /** Null if the rows can change while the tables stand still. */
+    @Nullable
+    Inputs inputs() {
+        return bindings.inputs();
+    }
+
+    void whenClosed(Runnable action) {
+        resources.add(action::run);
     }
 
     List<String> explain() {

@@ -27,6 +27,7 @@ final class Request {
     private String statement = "";
     private boolean waiting;
     private boolean timed;
+    private boolean subscribed;
     private boolean catchesUp;
     private long statementNanos;
     private @Nullable Worker worker;
@@ -79,6 +80,21 @@ final class Request {
         return catchesUp;
     }
 
+    /** From now on it is a subscription, which is bounded apart from the other requests. */
+    synchronized void subscribes() {
+        subscribed = true;
+    }
+
+    synchronized boolean isSubscribed() {
+        return subscribed;
+    }
+
+    /** Between the runs of a subscription, where no time limit applies. */
+    synchronized void rests() {
+        timed = false;
+        waiting = false;
+    }
+
     synchronized void waits() {
         waiting = true;
     }
@@ -107,7 +123,7 @@ final class Request {
         return new Object[] {
             id,
             principal.name(),
-            waiting ? "waiting" : "running",
+            waiting ? "waiting" : subscribed && !timed ? "subscribed" : "running",
             ChronoUnit.MICROS.between(Instant.EPOCH, started),
             Duration.between(started, Instant.now()).toMillis(),
             statement

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The open requests. A principal sees and cancels its own. Safe to share between threads. */
 final class Requests {
     static final String TABLE = "queries";
+    static final int MOST_SUBSCRIPTIONS = 100;
 
     private static final Pattern ID = Pattern.compile("[A-Za-z0-9_-][A-Za-z0-9._-]{0,63}");
     private static final List<Column> COLUMNS = List.of(
@@ -49,7 +50,7 @@ final class Requests {
                     "The query's id is not valid",
                     "Use up to 64 letters, digits, dots, dashes and underscores.");
         }
-        if (open.size() >= limits.openRequests()) {
+        if (open.size() - subscriptions() >= limits.openRequests()) {
             throw new StreamhouseException(
                     ErrorCode.TOO_MANY_QUERIES,
                     limits.openRequests() + " statements are already running or waiting",
@@ -64,6 +65,20 @@ final class Requests {
                     "Give each query its own id.");
         }
         return request;
+    }
+
+    synchronized void subscribe(Request request) {
+        if (subscriptions() >= MOST_SUBSCRIPTIONS) {
+            throw new StreamhouseException(
+                    ErrorCode.TOO_MANY_QUERIES,
+                    MOST_SUBSCRIPTIONS + " live queries are already open",
+                    "End one of them. sys.queries lists your own.");
+        }
+        request.subscribes();
+    }
+
+    private synchronized long subscriptions() {
+        return open.values().stream().filter(Request::isSubscribed).count();
     }
 
     synchronized void close(Request request) {

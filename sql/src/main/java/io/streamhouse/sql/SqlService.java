@@ -7,6 +7,7 @@ import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.sql.live.Subscription;
 import io.streamhouse.sql.syntax.Command;
 import io.streamhouse.sql.syntax.Parser;
 import io.streamhouse.sql.syntax.Setting;
@@ -28,6 +29,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -65,6 +67,8 @@ public final class SqlService implements AutoCloseable {
     private final Listings listings;
     private final Scans scans;
     private final Path exports;
+    private final ReadCatalog catalog;
+    private final Semaphore liveBytes = new Semaphore(Subscription.BUDGET_BYTES);
     private final ScheduledExecutorService background;
     private final CompletableFuture<Engine> engine;
 
@@ -73,6 +77,7 @@ public final class SqlService implements AutoCloseable {
     public SqlService(Storage storage, CommandRunner commands, SqlLimits limits) {
         this.commands = commands;
         this.limits = limits;
+        this.catalog = storage.catalog();
         this.exports = Export.directory(storage.scratch());
         this.requests = new Requests(limits);
         this.listings = new Listings(storage.catalog(), requests);
@@ -97,7 +102,14 @@ public final class SqlService implements AutoCloseable {
      * @param id what {@link #cancel} knows the request by; null makes one up
      */
     public Answer execute(Session session, String script, @Nullable String id, Cancellation cancellation) {
+        return execute(session, script, id, cancellation, false);
+    }
+
+    /** The same, for a client that may take pushed rows: then the last statement may be a SUBSCRIBE. */
+    public Answer execute(
+            Session session, String script, @Nullable String id, Cancellation cancellation, boolean pushes) {
         List<Statement> statements = parse(script);
+        LiveSql.requireCarried(statements, pushes);
         if (statements.size() == 1 && statements.get(0) instanceof Statement.CancelQuery query) {
             // Takes no place among the open requests, so that it works when they are all taken.
             cancel(session.principal(), query.id());
@@ -108,6 +120,7 @@ public final class SqlService implements AutoCloseable {
         try {
             Session changed = null;
             Result result = Result.empty();
+            Subscription subscription = null;
             for (Statement statement : statements) {
                 drain(result);
                 cancellation.check();
@@ -118,13 +131,15 @@ public final class SqlService implements AutoCloseable {
                 } else if (statement instanceof Statement.Reset reset) {
                     Setting setting = reset.setting();
                     changed = setting == null ? Session.of(current.principal()) : Settings.with(current, setting, null);
+                } else if (statement instanceof Statement.Subscribe subscribe) {
+                    subscription = subscribe(current, subscribe, request);
                 } else {
                     result = run(current, statement, request);
                     Session after = current.after(result.plans());
                     changed = after.equals(current) ? changed : after;
                 }
             }
-            answer = new Answer(request.id(), result, changed, () -> requests.close(request));
+            answer = new Answer(request.id(), result, changed, subscription, () -> requests.close(request));
             return answer;
         } finally {
             if (answer == null) {
@@ -239,6 +254,12 @@ public final class SqlService implements AutoCloseable {
             return Result.empty();
         }
         return commands.run(session, (Command) statement, request.cancellation());
+    }
+
+    private Subscription subscribe(Session session, Statement.Subscribe subscribe, Request request) {
+        requests.subscribe(request);
+        LiveSql query = new LiveSql(catalog, session, request, now -> open(now, subscribe.query(), request, true));
+        return new Subscription(query, subscribe.every(), request.cancellation(), liveBytes);
     }
 
     private Result explain(Session session, Statement.Explain explain, Request request) {

@@ -13,6 +13,7 @@ final class JsonFormat implements RowSink {
     private final Console console;
     private final List<String> keys = new ArrayList<>();
     private boolean empty = true;
+    private boolean endless;
 
     JsonFormat(Console console) {
         this.console = console;
@@ -46,7 +47,8 @@ final class JsonFormat implements RowSink {
                     };
             object.add(keys.get(column) + ":" + value);
         }
-        console.write((empty ? "[\n" : ",\n") + Printable.of(object.toString()));
+        String line = Printable.of(object.toString());
+        console.write(endless ? line + "\n" : (empty ? "[\n" : ",\n") + line);
         empty = false;
     }
 
@@ -56,6 +58,15 @@ final class JsonFormat implements RowSink {
 
     @Override
     public void end() {
-        console.write(empty ? "[]\n" : "\n]\n");
+        if (!endless) {
+            console.write(empty ? "[]\n" : "\n]\n");
+        }
+    }
+
+    /** JSON Lines, since the array would never be closed. */
+    @Override
+    public RowSink endless() {
+        endless = true;
+        return this;
     }
 }

@@ -17,6 +17,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Reads the JSON of {@code POST /v1/sql} one row at a time. */
@@ -41,6 +43,30 @@ final class ResponseReader {
         }
     }
 
+    /** Reads one event of a subscription, and gives each row with the name of its list. Throws the error that it holds. */
+    static void readEvent(String data, Consumer<List<RowSink.Heading>> columns, BiConsumer<String, List<Cell>> rows)
+            throws IOException {
+        try (JsonParser parser = JSON.createParser(data)) {
+            ResponseReader reader = new ResponseReader(parser);
+            parser.nextToken();
+            reader.expect(JsonToken.START_OBJECT);
+            while (parser.nextToken() == JsonToken.FIELD_NAME) {
+                String field = parser.currentName();
+                parser.nextToken();
+                switch (field) {
+                    case "columns" -> columns.accept(reader.headings());
+                    case "rows", "removed", "added" -> {
+                        while (parser.nextToken() != JsonToken.END_ARRAY) {
+                            rows.accept(field, reader.cells());
+                        }
+                    }
+                    case "error" -> throw error(reader.object());
+                    default -> parser.skipChildren();
+                }
+            }
+        }
+    }
+
     private Answer read(RowSink sink) throws IOException {
         List<RowSink.Heading> headings = new ArrayList<>();
         Map<String, String> notes = new HashMap<>();
@@ -52,13 +78,7 @@ final class ResponseReader {
             String field = parser.currentName();
             parser.nextToken();
             switch (field) {
-                case "columns" -> {
-                    while (parser.nextToken() != JsonToken.END_ARRAY) {
-                        Map<String, String> column = object();
-                        headings.add(
-                                new RowSink.Heading(column.getOrDefault("name", ""), column.getOrDefault("type", "")));
-                    }
-                }
+                case "columns" -> headings.addAll(headings());
                 case "rows" -> rows = rows(headings, sink);
                 case "settings" -> settings = object();
                 case "error" -> throw error(object());
@@ -77,11 +97,7 @@ final class ResponseReader {
     private long rows(List<RowSink.Heading> headings, RowSink sink) throws IOException {
         long count = 0;
         while (parser.nextToken() != JsonToken.END_ARRAY) {
-            expect(JsonToken.START_ARRAY);
-            List<Cell> cells = new ArrayList<>(headings.size());
-            while (parser.nextToken() != JsonToken.END_ARRAY) {
-                cells.add(cell());
-            }
+            List<Cell> cells = cells();
             if (cells.size() != headings.size()) {
                 throw new JsonParseException(parser, "a row does not fit the columns");
             }
@@ -91,6 +107,24 @@ final class ResponseReader {
             sink.row(cells);
         }
         return count;
+    }
+
+    private List<RowSink.Heading> headings() throws IOException {
+        List<RowSink.Heading> headings = new ArrayList<>();
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+            Map<String, String> column = object();
+            headings.add(new RowSink.Heading(column.getOrDefault("name", ""), column.getOrDefault("type", "")));
+        }
+        return headings;
+    }
+
+    private List<Cell> cells() throws IOException {
+        expect(JsonToken.START_ARRAY);
+        List<Cell> cells = new ArrayList<>();
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+            cells.add(cell());
+        }
+        return cells;
     }
 
     private Cell cell() throws IOException {

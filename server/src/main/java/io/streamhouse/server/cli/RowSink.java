@@ -20,4 +20,9 @@ interface RowSink {
     void row(List<Cell> cells);
 
     void end();
+
+    /** The same format for rows that keep coming, where {@link #end} only marks a pause. */
+    default RowSink endless() {
+        return this;
+    }
 }

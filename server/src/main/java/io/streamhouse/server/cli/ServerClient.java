@@ -67,7 +67,15 @@ final class ServerClient {
     }
 
     Answer execute(String statement, RowSink sink) {
+        return execute(statement, sink, null);
+    }
+
+    /** The events of a subscription go to {@code live}. */
+    Answer execute(String statement, RowSink sink, @Nullable LiveOutput live) {
         Answer answer = postStatement("/v1/sql", statement, connection -> {
+            if (live != null && String.valueOf(connection.getContentType()).startsWith("text/event-stream")) {
+                return live.print(connection.getInputStream());
+            }
             requireType(connection, "application/json");
             return ResponseReader.read(connection.getInputStream(), sink);
         });
@@ -253,7 +261,7 @@ final class ServerClient {
             connection.setRequestMethod(method);
             connection.setInstanceFollowRedirects(false);
             connection.setConnectTimeout(CONNECT_MILLIS);
-            connection.setRequestProperty("Accept", "application/json");
+            connection.setRequestProperty("Accept", "application/json, text/event-stream");
             connection.setRequestProperty("Authorization", "Bearer " + token);
             return connection;
         } catch (IOException e) {

@@ -36,6 +36,7 @@ final class Shell {
               DESCRIBE shop.orders;
               SELECT count(*) FROM shop.orders;
               SET freshness = '30s';          -- read the cheapest tier that is this fresh
+              SUBSCRIBE SELECT count(*) FROM shop.orders;   -- and each change of it
               SELECT * FROM sys.freshness;
             """;
 

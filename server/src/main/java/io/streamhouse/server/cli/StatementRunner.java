@@ -53,8 +53,15 @@ final class StatementRunner {
         }
         long started = System.nanoTime();
         Answer answer;
+        LiveOutput live = new LiveOutput(console, format);
         try {
-            answer = client.execute(text, new Guarded(format.get()));
+            answer = client.execute(text, new Guarded(format.get()), live);
+        } catch (StreamhouseException e) {
+            // Ctrl-C is how a subscription is meant to end.
+            if (cancelled && live.hasBegun()) {
+                return;
+            }
+            throw e;
         } finally {
             stopWatching();
             console.flush();

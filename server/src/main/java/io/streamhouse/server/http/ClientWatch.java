@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Notices a client that has gone. While Jetty handles an HTTP/1 request it does not read, so it cannot. */
 final class ClientWatch {
     private static final Duration INTERVAL = Duration.ofMillis(200);
+    private static final int LOOKS_BEFORE_HANGING_UP = 10;
 
     private final EndPoint socket;
     private final Scheduler scheduler;
@@ -19,6 +20,7 @@ final class ClientWatch {
     private Scheduler.@Nullable Task next;
     private boolean stopped;
     private boolean tookBytes;
+    private int looksLeftOnceCancelled = Integer.MAX_VALUE;
 
     /** The request's body must have been read. */
     ClientWatch(Request request, Cancellation cancellation) {
@@ -29,6 +31,11 @@ final class ClientWatch {
 
     synchronized void start() {
         next = scheduler.schedule(this::look, INTERVAL);
+    }
+
+    /** Leaves the route a moment to say why. */
+    synchronized void hangUpIfCancelled() {
+        looksLeftOnceCancelled = LOOKS_BEFORE_HANGING_UP;
     }
 
     synchronized void stop() {
@@ -47,6 +54,10 @@ final class ClientWatch {
 
     private synchronized void look() {
         if (stopped) {
+            return;
+        }
+        if (cancellation.isCancelled() && --looksLeftOnceCancelled < 0) {
+            socket.close();
             return;
         }
         try {

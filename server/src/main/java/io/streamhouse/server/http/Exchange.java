@@ -126,6 +126,13 @@ public final class Exchange {
         return cancellation;
     }
 
+    /** From now on a cancellation also ends a write that the client does not take. */
+    void hangUpIfCancelled() {
+        if (watch != null) {
+            watch.hangUpIfCancelled();
+        }
+    }
+
     /** Answers 200 with the value as JSON. */
     public void send(Object value) throws IOException {
         send(JSON, Json.write(value));

@@ -9,16 +9,8 @@ import io.streamhouse.sql.Result;
 import io.streamhouse.sql.Settings;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import org.eclipse.jetty.io.EofException;
 import org.jspecify.annotations.Nullable;
 
@@ -26,13 +18,6 @@ import org.jspecify.annotations.Nullable;
 final class ResultWriter {
     private static final int HELD_BACK_BYTES = 256 << 10;
     private static final int PIECE_BYTES = 32 << 10;
-
-    /** Past this, a client that reads numbers as doubles would change them. */
-    private static final long LARGEST_EXACT_INTEGER = 1L << 53;
-
-    private static final DateTimeFormatter AS_OF = DateTimeFormatter.ofPattern(
-                    "uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
-            .withZone(ZoneOffset.UTC);
 
     private final Exchange exchange;
     private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
@@ -51,16 +36,15 @@ final class ResultWriter {
         json.writeObjectField("columns", result.columns());
         json.writeArrayFieldStart("rows");
         for (@Nullable Object[] row = next(result); row != null; row = next(result)) {
-            value(Arrays.asList(row));
+            JsonValues.write(json, Arrays.asList(row));
             if (pending.size() >= (begun ? PIECE_BYTES : HELD_BACK_BYTES)) {
                 send(false);
             }
         }
         json.writeEndArray();
         Tier tier = result.tier();
-        Instant asOf = result.asOf();
         json.writeStringField("tier", tier == null ? null : tier.sql());
-        json.writeStringField("as_of", asOf == null ? null : AS_OF.format(asOf));
+        json.writeStringField("as_of", JsonValues.asOf(result.asOf()));
         Session changed = answer.changedSession();
         if (changed != null) {
             json.writeObjectField("settings", Settings.of(changed));
@@ -92,49 +76,5 @@ final class ResultWriter {
         begun = true;
         exchange.write(ByteBuffer.wrap(pending.toByteArray()), last);
         pending.reset();
-    }
-
-    private void value(@Nullable Object value) throws IOException {
-        if (value == null) {
-            json.writeNull();
-        } else if (value instanceof Number number) {
-            number(number);
-        } else if (value instanceof Boolean flag) {
-            json.writeBoolean(flag);
-        } else if (value instanceof byte[] bytes) {
-            json.writeBinary(bytes);
-        } else if (value instanceof List<?> list) {
-            json.writeStartArray();
-            for (Object element : list) {
-                value(element);
-            }
-            json.writeEndArray();
-        } else if (value instanceof Map<?, ?> map) {
-            json.writeStartObject();
-            for (Map.Entry<?, ?> entry : map.entrySet()) {
-                json.writeFieldName(String.valueOf(entry.getKey()));
-                value(entry.getValue());
-            }
-            json.writeEndObject();
-        } else {
-            json.writeString(value.toString());
-        }
-    }
-
-    /** Jackson itself puts NaN and the infinities in quotes. */
-    private void number(Number number) throws IOException {
-        if (number instanceof BigDecimal decimal) {
-            json.writeString(decimal.toPlainString());
-        } else if (number instanceof Double wide) {
-            json.writeNumber(wide);
-        } else if (number instanceof Float narrow) {
-            json.writeNumber(narrow);
-        } else if ((number instanceof BigInteger big && big.bitLength() >= Long.SIZE)
-                || number.longValue() > LARGEST_EXACT_INTEGER
-                || number.longValue() < -LARGEST_EXACT_INTEGER) {
-            json.writeString(number.toString());
-        } else {
-            json.writeNumber(number.longValue());
-        }
     }
 }

@@ -9,6 +9,7 @@ import io.streamhouse.sql.Answer;
 import io.streamhouse.sql.Export;
 import io.streamhouse.sql.Settings;
 import io.streamhouse.sql.SqlService;
+import io.streamhouse.sql.live.Subscription;
 import io.streamhouse.sql.syntax.Setting;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -32,9 +33,19 @@ final class SqlRoute implements Route {
         JsonNode body = body(exchange);
         Session session = session(exchange.principal(), body.path("settings"));
         String script = body.path("query").asText();
-        try (Answer answer = sql.execute(session, script, exchange.header(QUERY_ID), exchange.whenClientLeaves())) {
+        try (Answer answer = sql.execute(
+                session,
+                script,
+                exchange.header(QUERY_ID),
+                exchange.whenClientLeaves(),
+                EventWriter.isAccepted(exchange))) {
             exchange.setHeader(QUERY_ID, answer.id());
-            new ResultWriter(exchange).write(answer);
+            Subscription subscription = answer.subscription();
+            if (subscription == null) {
+                new ResultWriter(exchange).write(answer);
+            } else {
+                EventWriter.write(exchange, answer, subscription);
+            }
         }
     }
 

@@ -63,6 +63,36 @@ class SqlCommandTest {
                         "                    2.00 | 東京                  | []");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiterString = " => ", textBlock = """
+            table => _diff | n/------+--/    1 | a/   -1 | a/    1 | b
+            csv => _diff,n/1,a/-1,a/1,b
+            json => {"_diff":1,"n":"a"}/{"_diff":-1,"n":"a"}/{"_diff":1,"n":"b"}
+            """)
+    void printsASubscriptionInEachFormat(String format, String lines) {
+        server.reply(200, "text/event-stream", """
+                event: result
+                data: {"columns":[{"name":"n","type":"VARCHAR"}],"rows":[["a"]],"as_of":null}
+
+                : keep-alive
+
+                event: stalled
+                data: {"error":{"code":"TABLE_NOT_READY","message":"It is being copied","hint":""}}
+
+                event: change
+                data: {"removed":[["a"]],"added":[["b"]],"as_of":null}
+
+                event: error
+                data: {"error":{"code":"TABLE_NOT_FOUND","message":"It is gone","hint":""}}
+
+                """);
+        Outcome outcome = sql("-e", "SUBSCRIBE SELECT", "--format", format);
+        assertThat(outcome.out().lines()).containsExactly(lines.split("/", -1));
+        assertThat(outcome.err())
+                .containsSubsequence("out of date: It is being copied", "up to date again", "It is gone");
+        assertThat(outcome.status()).isEqualTo(1);
+    }
+
     @Test
     void csvKeepsNullApartFromEmptyAndFormulasAsText() {
         server.reply(AWKWARD).reply(AWKWARD);

@@ -26,7 +26,9 @@ import io.streamhouse.sql.Result;
 import io.streamhouse.sql.SqlLimits;
 import io.streamhouse.sql.SqlService;
 import io.streamhouse.storage.hot.MemoryHotStore;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
@@ -191,6 +193,7 @@ class HttpServerTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             command | SYNC shop
+            subscribed | SUBSCRIBE SELECT 1
             silent | SELECT count(*) FROM range(1000000000000000) t(i) WHERE hash(i) = 1
             streaming | FROM range(1000000000000000)
             """)
@@ -211,6 +214,35 @@ class HttpServerTest {
             assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
                     .startsWith("HTTP/1.1 400")
                     .contains("QUERY_CANCELLED");
+        }
+    }
+
+    @Test
+    void pushesASubscriptionAsEventsUntilItIsCancelled() throws Exception {
+        assertThat(query("SUBSCRIBE SELECT nothing").statusCode()).isEqualTo(400);
+        try (Socket socket = post("live", "SUBSCRIBE SELECT now() IS NULL AS n, 'a\nb' || uuid() AS t EVERY '50ms'")) {
+            BufferedReader lines = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
+            assertThat(lines.lines()
+                            .takeWhile(line -> !line.equals("event: change"))
+                            .toList())
+                    .contains("Content-Type: text/event-stream", "event: result")
+                    .anyMatch(line -> line.matches("data: .\"columns\":.*,\"rows\":..false,\"a.nb.*,\"as_of\":null."));
+            assertThat(Json.read(lines.readLine().substring("data: ".length()), JsonNode.class)
+                            .get("removed"))
+                    .hasSize(1);
+            send("DELETE", "/v1/queries/live", TOKEN, "");
+            assertThat(lines.lines().toList())
+                    .contains("event: error")
+                    .anyMatch(line -> line.contains("QUERY_CANCELLED"));
+        }
+    }
+
+    @Test
+    void cancelsASubscriberThatTakesNothing() throws Exception {
+        try (Socket socket = post("stuck", "SUBSCRIBE SELECT repeat('x', 1000000) || i FROM range(15) t(i)")) {
+            assertThat(socket.getInputStream().read()).isPositive();
+            send("DELETE", "/v1/queries/stuck", TOKEN, "");
+            awaitRunning("stuck", false);
         }
     }
 

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 
 /** A place among a script's tokens, and the syntax errors that point at it. */
@@ -121,11 +122,16 @@ final class Cursor {
 
     /** Takes the rest of the statement. */
     Statement.Query query() {
+        return query(() -> false);
+    }
+
+    /** The same, up to where {@code ended} says. */
+    Statement.Query query(BooleanSupplier ended) {
         int start = peek().start();
         countTo(start);
         int firstLine = line;
         int firstColumn = column;
-        while (!atStatementEnd()) {
+        while (!atStatementEnd() && !ended.getAsBoolean()) {
             take();
         }
         return new Statement.Query(text.substring(start, consumedTo), firstLine, firstColumn);

@@ -16,11 +16,12 @@ import java.util.function.Supplier;
 
 /** Parses Streamhouse's own statements. Of a query it only finds the end: DuckDB parses the rest. */
 public final class Parser {
-    private static final String STATEMENTS = "A statement starts with SELECT, WITH, FROM, VALUES, EXPLAIN, DESCRIBE,"
-            + " SHOW TABLES, SET, RESET, USE, INSERT, UPSERT, UPDATE, DELETE, TRUNCATE, ERASE, CREATE, ALTER, DROP, SYNC, RESYNC, VERIFY or CANCEL QUERY.";
+    private static final String STATEMENTS =
+            "A statement starts with SELECT, WITH, FROM, VALUES, SUBSCRIBE, EXPLAIN, DESCRIBE,"
+                    + " SHOW TABLES, SET, RESET, USE, INSERT, UPSERT, UPDATE, DELETE, TRUNCATE, ERASE, CREATE, ALTER, DROP, SYNC, RESYNC, VERIFY or CANCEL QUERY.";
     static final List<String> QUERY_STARTS =
             List.of("SELECT", "WITH", "FROM", "VALUES", "TABLE", "PIVOT", "UNPIVOT", "(");
-    private static final List<String> OTHER_VERBS = words("MERGE SUBSCRIBE"
+    private static final List<String> OTHER_VERBS = words("MERGE"
             + " GRANT REVOKE BEGIN START COMMIT ROLLBACK COPY ATTACH DETACH INSTALL LOAD PRAGMA CALL EXPORT IMPORT"
             + " PREPARE EXECUTE CHECKPOINT VACUUM ANALYZE SUMMARIZE COMMENT");
     private static final List<String> OTHER_OBJECTS = words("SCHEMA STREAM STREAMING MATERIALIZED VIEW FUNCTION"
@@ -82,6 +83,7 @@ public final class Parser {
                 switch (verb) {
                     case "EXPLAIN" -> this::explain;
                     case "DESCRIBE", "DESC" -> this::describe;
+                    case "SUBSCRIBE" -> () -> SubscribeParser.parse(cursor);
                     case "SHOW" -> this::show;
                     case "SET" -> this::set;
                     case "RESET" -> this::reset;

@@ -2,12 +2,14 @@ package io.streamhouse.sql.syntax;
 
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.TableReference;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** One parsed statement. */
 public sealed interface Statement
         permits Command,
                 Statement.Query,
+                Statement.Subscribe,
                 Statement.Explain,
                 Statement.Describe,
                 Statement.DescribeQuery,
@@ -38,6 +40,9 @@ public sealed interface Statement
             return new Cursor(text, line, column).part(prefix, start, end);
         }
     }
+
+    /** {@code SUBSCRIBE query [EVERY 'duration']}. */
+    record Subscribe(Query query, Duration every) implements Statement {}
 
     /** {@code EXPLAIN [ANALYZE] query}. */
     record Explain(Query query, boolean analyze) implements Statement {}

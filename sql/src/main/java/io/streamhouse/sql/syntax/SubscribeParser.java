@@ -1,0 +1,33 @@
+package io.streamhouse.sql.syntax;
+
+import io.streamhouse.catalog.Durations;
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.sql.syntax.Token.Kind;
+import java.time.Duration;
+
+/** What follows {@code SUBSCRIBE}. */
+final class SubscribeParser {
+    private static final Duration USUAL = Duration.ofSeconds(1);
+    private static final Duration SHORTEST = Duration.ofMillis(50);
+
+    private SubscribeParser() {}
+
+    static Statement parse(Cursor cursor) {
+        cursor.hint("Write SUBSCRIBE SELECT ... [EVERY '1s'].");
+        if (Parser.QUERY_STARTS.stream().noneMatch(cursor::sees)) {
+            throw cursor.expected("a query");
+        }
+        // No query has a literal straight after a name, so a column may still be called "every".
+        Statement.Query query = cursor.query(() -> cursor.sees("EVERY")
+                && (cursor.peek(1).kind() == Kind.STRING || cursor.peek(1).kind() == Kind.NUMBER));
+        Duration every = cursor.accept("EVERY") ? Durations.parse("EVERY", cursor.string("a duration")) : USUAL;
+        if (every.compareTo(SHORTEST) < 0) {
+            throw new StreamhouseException(
+                    ErrorCode.INVALID_OPTION,
+                    "EVERY '" + Durations.format(every) + "' is too short",
+                    "Give " + Durations.format(SHORTEST) + " or more.");
+        }
+        return new Statement.Subscribe(query, every);
+    }
+}
