@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A fresh product and a fresh Postgres for one benchmark on one lake. */
-final class Bench implements AutoCloseable {
+public final class Bench implements AutoCloseable {
     static final String DATABASE = "postgres";
 
     final Sizes sizes;
@@ -82,7 +82,7 @@ final class Bench implements AutoCloseable {
         }
     }
 
-    static void require(boolean condition, String otherwise) {
+    public static void require(boolean condition, String otherwise) {
         if (!condition) {
             throw new AssertionError(otherwise);
         }

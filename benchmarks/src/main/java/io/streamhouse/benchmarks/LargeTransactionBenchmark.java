@@ -1,10 +1,6 @@
 package io.streamhouse.benchmarks;
 
 import io.streamhouse.e2e.Reply;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
@@ -47,23 +43,7 @@ final class LargeTransactionBenchmark {
         return (System.nanoTime() - sinceNanos) / 1e9;
     }
 
-    /** The kernel's high-water mark for the whole server, with RocksDB and DuckDB. */
     static double peakMib(Bench bench) {
-        String data = bench.streamhouse.dataDirectory().toString();
-        ProcessHandle server = ProcessHandle.current()
-                .descendants()
-                .filter(process -> process.info().command().orElse("").endsWith("/java")
-                        && process.info().commandLine().orElse("").contains(data))
-                .findAny()
-                .orElseThrow(() -> new AssertionError("The server is not running"));
-        try {
-            return Files.readAllLines(Path.of("/proc", Long.toString(server.pid()), "status")).stream()
-                    .filter(line -> line.startsWith("VmHWM:"))
-                    .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024.0)
-                    .findAny()
-                    .orElseThrow();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return ServerProcess.using(bench.streamhouse.dataDirectory()).peakMib();
     }
 }

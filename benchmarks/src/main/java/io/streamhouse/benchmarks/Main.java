@@ -2,6 +2,8 @@ package io.streamhouse.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
+import io.streamhouse.benchmarks.peers.PeerOptions;
+import io.streamhouse.benchmarks.peers.PeersBenchmark;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,17 +26,17 @@ import picocli.CommandLine.Parameters;
                 "Measures the packaged product against a real Postgres, and checks its answers. The exit status is 1 if an answer is wrong; a missed target is only marked.",
         footer = {
             "%nExamples:",
-            "  benchmarks/run start freshness",
+            "  benchmarks/run peers --times 1 --measure copy,drain",
             "  benchmarks/run --rows 100000 --seconds 10 --tables 10 --commits 10"
         })
 public final class Main implements Callable<Integer> {
     private static final Map<String, BiConsumer<Sizes, Report>> BENCHMARKS = new LinkedHashMap<>();
 
+    private static final PeerOptions PEERS = new PeerOptions();
+
     static {
-        BENCHMARKS.put("start", StartBenchmark::run);
+        BENCHMARKS.put("peers", (sizes, report) -> PeersBenchmark.run(sizes, PEERS, report));
         BENCHMARKS.put("load", LoadBenchmark::run);
-        BENCHMARKS.put("freshness", FreshnessBenchmark::run);
-        BENCHMARKS.put("many-tables", perLake(ManyTablesBenchmark::run));
         BENCHMARKS.put("small-tables", perLake(SmallTablesBenchmark::run));
         BENCHMARKS.put(
                 "large-transaction", perLake(LargeTransactionBenchmark::run, LargeTransactionBenchmark.SMALL_HEAP));
@@ -50,7 +52,7 @@ public final class Main implements Callable<Integer> {
             paramLabel = "NAME",
             showDefaultValue = CommandLine.Help.Visibility.NEVER,
             description =
-                    "start, load, freshness, many-tables, small-tables, large-transaction, writes, delivery, commit-cost, upkeep, history or sla-cost. Default: all.")
+                    "peers, load, small-tables, large-transaction, writes, delivery, commit-cost, upkeep, history or sla-cost. Default: all.")
     private List<String> names = new ArrayList<>();
 
     @Mixin
@@ -59,7 +61,10 @@ public final class Main implements Callable<Integer> {
     private Main() {}
 
     public static void main(String[] arguments) {
-        System.exit(new CommandLine(new Main()).execute(arguments));
+        System.exit(new CommandLine(new Main())
+                .addMixin("peers", PEERS)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
     }
 
     private static BiConsumer<Sizes, Report> perLake(Consumer<Bench> benchmark) {
@@ -76,9 +81,9 @@ public final class Main implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        if (!BENCHMARKS.keySet().containsAll(names) || !sizes.areValid()) {
+        if (!BENCHMARKS.keySet().containsAll(names) || !sizes.areValid() || !PEERS.areValid()) {
             System.err.println("Error: the benchmarks are " + String.join(", ", BENCHMARKS.keySet())
-                    + "; the lakes are iceberg and paimon; sizes are above 0.");
+                    + "; the lakes are iceberg and paimon; sizes are above 0; --times is 1 or 10.");
             return 2;
         }
         Report report = new Report();

@@ -9,14 +9,14 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The figures of a run, printed as they come and as one Markdown table at the end. */
-final class Report {
+public final class Report {
     private final List<List<String>> rows =
             new ArrayList<>(List.of(List.of("Benchmark", "Measure", "Value", "Target")));
     private final Deque<String> scope = new ArrayDeque<>();
     private boolean failed;
 
     /** Runs a named part. If it fails, its figures are withdrawn and the run goes on. */
-    void attempt(String name, Runnable part) {
+    public void attempt(String name, Runnable part) {
         int before = rows.size();
         scope.addLast(name);
         try {
@@ -40,7 +40,7 @@ final class Report {
         row(measure, figure(value, unit), "at most " + figure(target, unit) + (value <= target ? ": met" : ": MISSED"));
     }
 
-    static String figure(double value, String unit) {
+    public static String figure(double value, String unit) {
         return (String.format(
                                 Locale.ROOT,
                                 value >= 100 || value == Math.rint(value) ? "%,.0f" : value >= 10 ? "%.1f" : "%.2f",
@@ -59,14 +59,19 @@ final class Report {
     }
 
     void print(Sizes sizes) {
-        System.out.printf(
-                "%n%d cores, %s %s, Java %s; %s%n%n",
-                Runtime.getRuntime().availableProcessors(),
-                System.getProperty("os.name"),
-                System.getProperty("os.arch"),
-                System.getProperty("java.version"),
-                sizes);
-        int[] widths = IntStream.range(0, 4)
+        if (rows.size() > 1) {
+            System.out.print("\n" + machine() + "; " + sizes + "\n\n" + table(rows));
+        }
+    }
+
+    public static String machine() {
+        return Runtime.getRuntime().availableProcessors() + " cores, " + System.getProperty("os.name") + " "
+                + System.getProperty("os.arch") + ", Java " + System.getProperty("java.version");
+    }
+
+    /** In Markdown. The first row is the heading. */
+    public static String table(List<List<String>> rows) {
+        int[] widths = IntStream.range(0, rows.get(0).size())
                 .map(column -> rows.stream()
                         .mapToInt(row -> Math.min(70, row.get(column).length()))
                         .max()
@@ -74,13 +79,15 @@ final class Report {
                 .toArray();
         List<List<String>> lines = new ArrayList<>(rows);
         lines.add(1, IntStream.of(widths).mapToObj("-"::repeat).toList());
-        for (List<String> line : lines) {
-            System.out.println(IntStream.range(0, 4)
-                    .mapToObj(column -> line.get(column)
-                            + " "
-                                    .repeat(Math.max(
-                                            0, widths[column] - line.get(column).length())))
-                    .collect(Collectors.joining(" | ", "| ", " |")));
-        }
+        return lines.stream()
+                .map(line -> IntStream.range(0, widths.length)
+                        .mapToObj(column -> line.get(column)
+                                + " "
+                                        .repeat(Math.max(
+                                                0,
+                                                widths[column]
+                                                        - line.get(column).length())))
+                        .collect(Collectors.joining(" | ", "| ", " |\n")))
+                .collect(Collectors.joining());
     }
 }

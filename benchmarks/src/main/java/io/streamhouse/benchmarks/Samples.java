@@ -5,30 +5,30 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** Times in milliseconds. */
-final class Samples {
+public final class Samples {
     private final List<Double> millis = new ArrayList<>();
 
-    void add(double sample) {
+    public synchronized void add(double sample) {
         millis.add(sample);
     }
 
-    <T> T time(Supplier<T> action) {
+    public <T> T time(Supplier<T> action) {
         long started = System.nanoTime();
         T result = action.get();
         add((System.nanoTime() - started) / 1e6);
         return result;
     }
 
-    int count() {
+    public int count() {
         return millis.size();
     }
 
-    double median() {
+    public double median() {
         return percentile(50);
     }
 
     /** By nearest rank, so it is always a time that was seen. */
-    double percentile(int percent) {
+    public double percentile(int percent) {
         if (millis.isEmpty()) {
             throw new AssertionError("Nothing was measured");
         }

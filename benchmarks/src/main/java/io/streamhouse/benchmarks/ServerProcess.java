@@ -1,0 +1,37 @@
+package io.streamhouse.benchmarks;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** What Linux says of a server that this JVM started. */
+public record ServerProcess(ProcessHandle handle) {
+    /** The Java process that has this directory among its arguments. */
+    public static ServerProcess using(Path directory) {
+        return ProcessHandle.current()
+                .descendants()
+                .filter(process -> process.info().command().orElse("").endsWith("/java")
+                        && process.info().commandLine().orElse("").contains(directory.toString()))
+                .findAny()
+                .map(ServerProcess::new)
+                .orElseThrow(() -> new IllegalStateException("The server is not running"));
+    }
+
+    public double cpuSeconds() {
+        return handle.info().totalCpuDuration().orElseThrow().toMillis() / 1e3;
+    }
+
+    /** The kernel's high-water mark for the whole process, with RocksDB and DuckDB. */
+    public double peakMib() {
+        try {
+            return Files.readAllLines(Path.of("/proc", Long.toString(handle.pid()), "status")).stream()
+                    .filter(line -> line.startsWith("VmHWM:"))
+                    .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024.0)
+                    .findAny()
+                    .orElseThrow();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
