@@ -65,8 +65,9 @@ final class ParquetPeer implements Peer {
     }
 
     /** Closing it leaves DuckDB open. */
-@Override
-@SuppressWarnings("UnnecessaryMethodReference") public Session connect() {
+    @Override
+    @SuppressWarnings("UnnecessaryMethodReference")
+    public Session connect() {
         return duckdb::rows;
     }
 

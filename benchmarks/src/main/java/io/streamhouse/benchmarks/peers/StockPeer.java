@@ -124,7 +124,8 @@ final class StockPeer implements Peer {
     }
 
     @Override
-    public void prepare(Source source) { List<String> tables = new ArrayList<>();
+    public void prepare(Source source) {
+        List<String> tables = new ArrayList<>();
         for (Table table : source.tables) {
             String name = table.name();
             source.session.rows("ALTER TABLE " + name + " REPLICA IDENTITY FULL; CREATE PUBLICATION " + name
@@ -138,7 +139,8 @@ final class StockPeer implements Peer {
                             source.postgres.port(), Postgres.USER, source.postgres.password(), source.database, name)
                     + ")");
             job.add("INSERT INTO " + name + " SELECT * FROM cdc_" + name);
-        } request("plan", String.join("\n", tables) + "\n" + String.join("\n", job));
+        }
+        request("plan", String.join("\n", tables) + "\n" + String.join("\n", job));
     }
 
     private static String flinkType(String type) {
