@@ -43,6 +43,10 @@ final class Trial {
     }
 
     void run(List<Measure> measures) {
+        if (peer instanceof ParquetPeer && options.measures.contains(Measure.DRAIN)) {
+            // The others have drained these changes by the time that they are queried.
+            source.backlog(options.backlog);
+        }
         Source.Changes rows = source.countRows();
         invariant = source.session.rows(source.workload.invariant());
         peer.prepare(source);
