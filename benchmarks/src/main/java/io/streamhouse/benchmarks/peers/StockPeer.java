@@ -90,10 +90,10 @@ final class StockPeer implements Peer {
     /** Fetches its jars and compiles it, unless that was done since it last changed. */
     static void build() {
         Path stamp = project().resolve("target/built");
-        try (Stream<Path> sources = Stream.concat(
-                Stream.of(project().resolve("pom.xml")), Files.walk(project().resolve("src")))) {
-            if (sources.anyMatch(
-                    file -> file.toFile().lastModified() > stamp.toFile().lastModified())) {
+        try (Stream<Path> sources = Files.walk(project().resolve("src"))) {
+            if (Stream.concat(Stream.of(project().resolve("pom.xml")), sources)
+                    .anyMatch(file ->
+                            file.toFile().lastModified() > stamp.toFile().lastModified())) {
                 System.err.println("Fetching and building the stock stack");
                 Program.start(
                                 List.of(
