@@ -40,7 +40,7 @@ final class StreamhousePeer implements Peer {
     @Override
     public double drain(Supplier<Source.Changes> backlog) {
         server.sql("ALTER SOURCE peer PAUSE");
-        backlog.get();
+        require(backlog.get().rows() > 0, "The backlog is empty");
         return Peer.seconds(() -> {
             server.sql("ALTER SOURCE peer RESUME");
             sync();
