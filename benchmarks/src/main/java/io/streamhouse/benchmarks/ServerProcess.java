@@ -1,9 +1,14 @@
 package io.streamhouse.benchmarks;
 
+import io.streamhouse.sandbox.Program;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 
 /** What Linux says of a server that this JVM started. */
 public record ServerProcess(ProcessHandle handle) {
@@ -16,6 +21,13 @@ public record ServerProcess(ProcessHandle handle) {
                 .findAny()
                 .map(ServerProcess::new)
                 .orElseThrow(() -> new IllegalStateException("The server is not running"));
+    }
+
+    public String jcmd(String... words) {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(), Long.toString(handle.pid())));
+        command.addAll(List.of(words));
+        return Program.start(command, Map.of(), "KILL").finish(Duration.ofMinutes(2));
     }
 
     public double cpuSeconds() {

@@ -4,13 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.streamhouse.benchmarks.Report;
 import io.streamhouse.benchmarks.ServerProcess;
-import io.streamhouse.sandbox.Program;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -45,19 +42,11 @@ final class Profile {
     Profile(ServerProcess server, Path file) {
         this.server = server;
         this.file = file.toAbsolutePath();
-        jcmd("JFR.start", "name=peers", "settings=profile");
+        server.jcmd("JFR.start", "name=peers", "settings=profile");
         threadsBefore = threads();
         serverBefore = server.cpuSeconds();
         clientBefore = client.cpuSeconds();
         started = System.nanoTime();
-    }
-
-    private void jcmd(String... words) {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(),
-                Long.toString(server.handle().pid())));
-        command.addAll(List.of(words));
-        Program.start(command, Map.of(), "KILL").finish(Duration.ofMinutes(2));
     }
 
     void finish() {
@@ -82,7 +71,7 @@ final class Profile {
                 total,
                 client.cpuSeconds() - clientBefore);
         print("CPU by thread group", groups);
-        jcmd("JFR.stop", "name=peers", "filename=\"" + file + "\"");
+        server.jcmd("JFR.stop", "name=peers", "filename=\"" + file + "\"");
         printSamples();
     }
 

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class StockPeer implements Peer {
     private static final Duration START_LIMIT = Duration.ofMinutes(4);
     private static final Duration STILLNESS = Duration.ofSeconds(1);
+    private static final String LOGGER = "-Dorg.slf4j.simpleLogger.";
     private static final String FLUSS_TABLE = """
             'bucket.num' = '%d', 'table.datalake.enabled' = 'true', 'table.datalake.freshness' = '5s', \
             'table.datalake.auto-compaction' = 'true', 'client.writer.batch-timeout' = '10ms'""";
@@ -48,6 +49,7 @@ final class StockPeer implements Peer {
     private final Path log;
     private final Program process;
     private final List<String> job = new ArrayList<>();
+    private String threads = "";
 
     StockPeer(Duration limit, Path log) {
         this.limit = limit;
@@ -60,7 +62,10 @@ final class StockPeer implements Peer {
                 "-Duser.timezone=UTC",
                 "-Djava.io.tmpdir=" + directory.path(),
                 "-Dsun.net.httpserver.nodelay=true",
-                "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"));
+                LOGGER + "defaultLogLevel=warn",
+                LOGGER + "showDateTime=true",
+                LOGGER + "log.org.apache.paimon.utils.HadoopUtils=error",
+                LOGGER + "log.org.apache.flink.runtime.executiongraph.ExecutionGraph=info"));
         Stream.of(
                         "java.io",
                         "java.lang",
@@ -216,6 +221,8 @@ final class StockPeer implements Peer {
                 return new String(reply.readAllBytes(), UTF_8);
             }
         } catch (SocketTimeoutException e) {
+            // So that the log tells slow work from a hang.
+            threads = process().jcmd("Thread.print");
             throw new NotFinished(0);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -230,7 +237,7 @@ final class StockPeer implements Peer {
     public void close() {
         try (directory) {
             process.close();
-            Files.writeString(log, process.output());
+            Files.writeString(log, process.output() + threads);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
