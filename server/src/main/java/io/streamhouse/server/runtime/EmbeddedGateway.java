@@ -1,5 +1,11 @@
 package io.streamhouse.server.runtime;
 
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.table.gateway.api.results.ResultSet;
+import org.apache.flink.table.gateway.api.session.SessionHandle;
+import org.apache.flink.table.gateway.api.operation.OperationHandle;
 import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.connectors.flink.catalog.StreamhouseCatalog;
@@ -27,6 +33,7 @@ public final class EmbeddedGateway implements AutoCloseable {
     private static final String CATALOG = "streamhouse";
     private static final int MOST_SESSIONS = 100;
     private static final int MOST_TASKS = 8;
+ private static final int REST_THREADS = 8;
 
     private final SessionManagerImpl sessions;
     private final SqlGatewayRestEndpoint rest;
@@ -70,6 +77,7 @@ public final class EmbeddedGateway implements AutoCloseable {
     private static Configuration restOptions(int port) {
         Configuration options = new Configuration();
         EmbeddedFlink.listen(options, port);
+ options.set(RestOptions.SERVER_NUM_THREADS, REST_THREADS);
         return options;
     }
 
@@ -98,11 +106,29 @@ public final class EmbeddedGateway implements AutoCloseable {
         sessions.stop();
     }
 
+    /** Flink's clients ask again at once when a query has no rows yet, which would take a core from the query itself. */
+    private static final class PacedService extends SqlGatewayServiceImpl {
+        private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
+
+        PacedService(SessionManagerImpl sessions) {
+            super(sessions);
+        }
+
+        @Override
+        public ResultSet fetchResults(SessionHandle session, OperationHandle operation, long token, int mostRows) {
+            ResultSet result = super.fetchResults(session, operation, token, mostRows);
+            if (result.getResultType() == ResultSet.ResultType.PAYLOAD && result.getData().isEmpty()) {
+                LockSupport.parkNanos(PAUSE_NANOS);
+            }
+            return result;
+        }
+    }
+
     /** Without the scheduler of Flink's materialized tables, which this catalog does not hold. */
     @SuppressWarnings("try") // It is not used as a resource.
     private static final class Endpoint extends SqlGatewayRestEndpoint {
         Endpoint(Configuration options, SessionManagerImpl sessions) throws IOException, ConfigurationException {
-            super(options, new SqlGatewayServiceImpl(sessions));
+            super(options, new PacedService(sessions));
         }
 
         @Override

@@ -1,5 +1,9 @@
 package io.streamhouse.server.runtime;
 
+import java.net.Socket;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -23,7 +27,7 @@ class EmbeddedFlinkIT {
     Path directory;
 
     @Test
-    void runsAJobAndShowsItWithoutOfferingToSubmitOrCancel() throws Exception {
+    void runsAJobAndShowsItToThisMachinesOwnPagesAlone() throws Exception {
         Path leftOver = Files.createFile(
                 Files.createDirectories(directory.resolve("tmp")).resolve("left-over"));
         int port = Ports.freeRange(3);
@@ -32,8 +36,11 @@ class EmbeddedFlinkIT {
             job.setParallelism(2).fromSequence(1, 100).rebalance().sinkTo(new DiscardingSink<>());
             flink.cluster().executeJobBlocking(job.getStreamGraph().getJobGraph());
 
-            assertThat(get(port, "/overview")).contains("\"slots-total\":64", "\"jobs-finished\":1");
-            assertThat(get(port, "/config")).contains("\"web-submit\":false", "\"web-cancel\":false");
+            assertThat(get(port, "/overview")).contains("\"slots-total\":128", "\"jobs-finished\":1");
+            assertThat(get(port, "/config")).contains("\"web-submit\":false");
+            assertThat(status(port, "Host: localhost:8000\r\nOrigin: http://localhost:8000")).contains(" 200 ");
+            assertThat(status(port, "Host: 127.0.0.1:" + port + "\r\nOrigin: http://site.example")).contains(" 403 ");
+            assertThat(status(port, "Host: localhost.site.example:" + port)).contains(" 403 ");
             assertThat(FlinkShutdownHooks.find()).isEmpty();
             assertThat(leftOver).doesNotExist();
         }
@@ -45,6 +52,13 @@ class EmbeddedFlinkIT {
             assertThatThrownBy(() -> EmbeddedFlink.start(directory, taken.getLocalPort()))
                     .isInstanceOf(StreamhouseException.class)
                     .hasMessage("Flink cannot listen on port " + taken.getLocalPort() + ": the address is in use");
+        }
+    }
+
+    private static String status(int port, String headers) throws Exception {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            socket.getOutputStream().write(("GET /overview HTTP/1.1\r\n" + headers + "\r\n\r\n").getBytes(US_ASCII));
+            return new BufferedReader(new InputStreamReader(socket.getInputStream(), US_ASCII)).readLine();
         }
     }
 

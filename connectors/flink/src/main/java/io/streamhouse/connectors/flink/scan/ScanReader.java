@@ -34,7 +34,8 @@ final class ScanReader implements SourceReader<RowData, Piece> {
     private final Scan scan;
     private final FlinkRows converter;
     private final Deque<Piece> pieces = new ArrayDeque<>();
-    private CompletableFuture<Void> available = new CompletableFuture<>();
+    /** Done at first: a source that is chained to a join is not polled until it says that it is available. */
+    private CompletableFuture<Void> available = CompletableFuture.completedFuture(null);
     private boolean asked;
     private boolean noMore;
     private long rowsLeft;

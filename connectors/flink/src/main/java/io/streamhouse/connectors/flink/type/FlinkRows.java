@@ -1,5 +1,6 @@
 package io.streamhouse.connectors.flink.type;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.ErrorCode;
@@ -60,7 +61,8 @@ public final class FlinkRows {
         return switch ((Primitive) type) {
             case BOOLEAN, INTEGER, BIGINT, REAL, DOUBLE, BLOB -> value -> value;
             case SMALLINT -> value -> ((Integer) value).shortValue();
-            case VARCHAR, UUID -> value -> StringData.fromString(value.toString());
+            // As bytes, which Flink orders as the server does. It would order two Java strings by their UTF-16.
+ case VARCHAR, UUID -> value -> StringData.fromBytes(value.toString().getBytes(UTF_8));
             case TIME -> value -> StringData.fromString(TimeText.format((Long) value));
             case DATE ->
                 value -> {
