@@ -4,6 +4,8 @@
 <module name="Checker">
   <property name="charset" value="UTF-8"/>
   <module name="FileLength"><property name="max" value="500"/></module>
+  <!-- The interface of Flink's that this class implements is written in Flink's own Netty. -->
+  <module name="SuppressionSingleFilter"><property name="checks" value="IllegalImport"/><property name="files" value="ForeignPages"/></module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>

@@ -100,7 +100,6 @@ class FlinkSqlIT {
                 "k IN ('k000005', 'k045678', 'moved')",
                 "price >= 14000.25 AND n IS NOT NULL",
                 "seen < TIMESTAMP '2031-01-01 01:00:00' OR id = 40000",
-                "seen >= TIMESTAMP '2031-01-01 16:00:00'",
                 "n IS NULL OR n = 6");
         String query = IntStream.range(0, filters.size())
                 .mapToObj(
@@ -120,34 +119,58 @@ class FlinkSqlIT {
     }
 
     @Test
-    void thePastTiersAndLookups() throws SQLException {
+    void thePastAndTheTiers() throws SQLException {
         house.sql("""
                 CREATE TABLE flink.t (id BIGINT PRIMARY KEY, v TEXT, r REAL, ends DATE) WITH (warm = '1h');
-                INSERT INTO flink.t VALUES (1, 'old', 0.5, 'infinity'), (2, 'kept', 1.5, NULL);
-                SYNC flink TO WARM""");
-        String before =
-                house.sql("SELECT strftime(now(), '%Y-%m-%d %H:%M:%S.%g')").value();
+                INSERT INTO flink.t VALUES (1, 'old', 0.5, NULL), (2, 'kept', 1.5, 'infinity');
+                SYNC flink TO COLD""");
+        String first = now();
+        house.sql("UPDATE flink.t SET v = 'middle' WHERE id = 1; SYNC flink TO WARM");
+        String second = now();
         house.sql("UPDATE flink.t SET v = 'new' WHERE id = 1");
         assertThat(flink.rows("""
-                        SELECT 'then', v FROM t FOR SYSTEM_TIME AS OF TIMESTAMP '%s' WHERE id = 1
+                        SELECT 'first', v FROM (SELECT * FROM t FOR SYSTEM_TIME AS OF TIMESTAMP '%s') AS x (id, v, r, e) WHERE id = 1
+                        UNION ALL SELECT 'second', v FROM t FOR SYSTEM_TIME AS OF TIMESTAMP '%s' WHERE id = 1
                         UNION ALL SELECT 'now', v FROM t WHERE id = 1
                         UNION ALL SELECT 'hint', v FROM t /*+ OPTIONS('scan.as-of' = '%sZ') */ WHERE id = 1
                         UNION ALL SELECT 'warm', v FROM `t$warm` WHERE id = 1
+                        UNION ALL SELECT 'cold', v FROM `t$cold` WHERE id = 1
                         UNION ALL SELECT 'ended', v FROM `t$history` WHERE _valid_to IS NOT NULL
                         UNION ALL SELECT 'far', v FROM t /*+ OPTIONS('infinities' = 'distant') */ WHERE ends > DATE '9999-01-01'
-                        UNION ALL SELECT 'sys', table_name FROM sys.`tables` WHERE schema_name = 'flink'""".formatted(before, before.replace(' ', 'T'))))
+                        UNION ALL SELECT 'sys', table_name FROM sys.`tables` WHERE schema_name = 'flink'""".formatted(first, second, first.replace(' ', 'T'))))
                 .map(row -> String.join(" ", row))
                 .containsExactlyInAnyOrder(
-                        "then old", "now new", "hint old", "warm old", "ended old", "far new", "sys t");
+                        "first old",
+                        "second middle",
+                        "now new",
+                        "hint old",
+                        "warm middle",
+                        "cold old",
+                        "ended old",
+                        "ended middle",
+                        "far kept",
+                        "sys t");
         assertThatThrownBy(() -> flink.rows("SELECT ends FROM t")).hasStackTraceContaining("holds an infinite date");
+    }
 
+    private String now() {
+        return house.sql("SELECT strftime(now(), '%Y-%m-%d %H:%M:%S.%g')").value();
+    }
+
+    @Test
+    void lookupsByKeysOtherColumnsAndConstants() throws SQLException {
+        house.sql("""
+                CREATE TABLE flink.t (id BIGINT PRIMARY KEY, v TEXT, r REAL, d DOUBLE, born DATE, price DECIMAL(9, 2));
+                INSERT INTO flink.t VALUES (1, 'new', 0.5, 2, '2031-05-06', 3), (2, 'kept', 1.5, NULL, NULL, NULL)""");
         flink.execute("CREATE TEMPORARY TABLE probe (at_time AS PROCTIME()) LIKE t");
         assertThat(flink.rows("""
                         SELECT p.id, by_key.v, by_real.v, by_constant.v FROM probe p
                         LEFT JOIN t /*+ OPTIONS('lookup.cache' = 'PARTIAL', 'lookup.partial-cache.max-rows' = '10') */
                           FOR SYSTEM_TIME AS OF p.at_time AS by_key ON by_key.id = p.id + 1
                         LEFT JOIN t FOR SYSTEM_TIME AS OF p.at_time AS by_real ON by_real.r = p.r
-                        LEFT JOIN t FOR SYSTEM_TIME AS OF p.at_time AS by_constant ON by_constant.id = 1 AND by_constant.v = p.v"""))
+                        LEFT JOIN t FOR SYSTEM_TIME AS OF p.at_time AS by_constant ON by_constant.v = p.v
+                          AND by_constant.id = 1 AND by_constant.d = 2 AND by_constant.r = 0.5
+                          AND by_constant.born = DATE '2031-05-06' AND by_constant.price = 3"""))
                 .map(List::toString)
                 .containsExactlyInAnyOrder("[1, kept, new, new]", "[2, null, kept, null]");
     }

@@ -110,7 +110,7 @@ public final class EmbeddedFlink implements AutoCloseable {
         options.set(RestOptions.PORT, port);
         options.set(RestOptions.BIND_PORT, Integer.toString(port));
         options.set(RestOptions.SERVER_NUM_THREADS, 2);
- options.set(ForeignPages.REFUSED, true);
+        options.set(ForeignPages.REFUSED, true);
         options.set(WebOptions.ACCESS_CONTROL_ALLOW_ORIGIN, "http://" + EmbeddedFluss.LOOPBACK + ":" + port);
     }
 

@@ -1,11 +1,5 @@
 package io.streamhouse.server.runtime;
 
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import org.apache.flink.configuration.RestOptions;
-import org.apache.flink.table.gateway.api.results.ResultSet;
-import org.apache.flink.table.gateway.api.session.SessionHandle;
-import org.apache.flink.table.gateway.api.operation.OperationHandle;
 import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.connectors.flink.catalog.StreamhouseCatalog;
@@ -13,8 +7,14 @@ import io.streamhouse.connectors.flink.table.TableOptions;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.table.gateway.api.operation.OperationHandle;
+import org.apache.flink.table.gateway.api.results.ResultSet;
 import org.apache.flink.table.gateway.api.session.SessionEnvironment;
+import org.apache.flink.table.gateway.api.session.SessionHandle;
 import org.apache.flink.table.gateway.rest.SqlGatewayRestEndpoint;
 import org.apache.flink.table.gateway.service.SqlGatewayServiceImpl;
 import org.apache.flink.table.gateway.service.context.DefaultContext;
@@ -33,7 +33,7 @@ public final class EmbeddedGateway implements AutoCloseable {
     private static final String CATALOG = "streamhouse";
     private static final int MOST_SESSIONS = 100;
     private static final int MOST_TASKS = 8;
- private static final int REST_THREADS = 8;
+    private static final int REST_THREADS = 8;
 
     private final SessionManagerImpl sessions;
     private final SqlGatewayRestEndpoint rest;
@@ -77,7 +77,7 @@ public final class EmbeddedGateway implements AutoCloseable {
     private static Configuration restOptions(int port) {
         Configuration options = new Configuration();
         EmbeddedFlink.listen(options, port);
- options.set(RestOptions.SERVER_NUM_THREADS, REST_THREADS);
+        options.set(RestOptions.SERVER_NUM_THREADS, REST_THREADS);
         return options;
     }
 
@@ -117,7 +117,8 @@ public final class EmbeddedGateway implements AutoCloseable {
         @Override
         public ResultSet fetchResults(SessionHandle session, OperationHandle operation, long token, int mostRows) {
             ResultSet result = super.fetchResults(session, operation, token, mostRows);
-            if (result.getResultType() == ResultSet.ResultType.PAYLOAD && result.getData().isEmpty()) {
+            if (result.getResultType() == ResultSet.ResultType.PAYLOAD
+                    && result.getData().isEmpty()) {
                 LockSupport.parkNanos(PAUSE_NANOS);
             }
             return result;

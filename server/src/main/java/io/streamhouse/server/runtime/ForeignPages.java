@@ -53,7 +53,8 @@ public final class ForeignPages implements InboundChannelHandlerFactory {
                 HandlerUtils.sendErrorResponse(
                         context,
                         false,
-                        new ErrorResponseBody("This port answers only as 127.0.0.1 or localhost, and to no other site's page."),
+                        new ErrorResponseBody(
+                                "This port answers only as 127.0.0.1 or localhost, and to no other site's page."),
                         HttpResponseStatus.FORBIDDEN,
                         Map.of());
             } else {

@@ -1,16 +1,16 @@
 package io.streamhouse.server.runtime;
 
-import java.net.Socket;
-import java.io.BufferedReader;
-import java.io.InputStreamReader;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.sandbox.Ports;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -38,8 +38,10 @@ class EmbeddedFlinkIT {
 
             assertThat(get(port, "/overview")).contains("\"slots-total\":128", "\"jobs-finished\":1");
             assertThat(get(port, "/config")).contains("\"web-submit\":false");
-            assertThat(status(port, "Host: localhost:8000\r\nOrigin: http://localhost:8000")).contains(" 200 ");
-            assertThat(status(port, "Host: 127.0.0.1:" + port + "\r\nOrigin: http://site.example")).contains(" 403 ");
+            assertThat(status(port, "Host: localhost:8000\r\nOrigin: http://localhost:8000"))
+                    .contains(" 200 ");
+            assertThat(status(port, "Host: 127.0.0.1:" + port + "\r\nOrigin: http://site.example"))
+                    .contains(" 403 ");
             assertThat(status(port, "Host: localhost.site.example:" + port)).contains(" 403 ");
             assertThat(FlinkShutdownHooks.find()).isEmpty();
             assertThat(leftOver).doesNotExist();

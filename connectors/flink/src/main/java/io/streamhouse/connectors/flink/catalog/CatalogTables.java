@@ -2,6 +2,7 @@ package io.streamhouse.connectors.flink.catalog;
 
 import io.streamhouse.catalog.engine.TableDescription;
 import io.streamhouse.catalog.table.Column;
+import io.streamhouse.connectors.flink.table.PastSource;
 import io.streamhouse.connectors.flink.type.FlinkTypes;
 import java.util.Map;
 import org.apache.flink.table.api.Schema;
@@ -17,6 +18,9 @@ final class CatalogTables {
         for (Column column : table.columns()) {
             var type = FlinkTypes.toFlink(column.type());
             schema.column(column.name(), table.key().contains(column.name()) ? type.notNull() : type);
+        }
+        if (asOfMillis != null) {
+            PastSource.mark(schema, table.columns().stream().map(Column::name).toList(), asOfMillis);
         }
         if (!table.key().isEmpty()) {
             schema.primaryKey(table.key());

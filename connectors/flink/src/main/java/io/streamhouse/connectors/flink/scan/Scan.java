@@ -4,6 +4,7 @@ import io.streamhouse.catalog.engine.ScanRequest;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.connectors.flink.type.Infinities;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One read of a table, as it was planned.
@@ -11,6 +12,7 @@ import java.util.List;
  * @param request has no moment
  * @param columns the request's, with the types that the job was planned for
  * @param rows an estimate
+ * @param stampMillis a time to add to each row, as its last field
  */
 public record Scan(
         ScanRequest request,
@@ -18,7 +20,8 @@ public record Scan(
         boolean throughServer,
         long splitBytes,
         Infinities infinities,
-        long rows) {
+        long rows,
+        @Nullable Long stampMillis) {
     ScanRequest at(String moment) {
         return new ScanRequest(request.reading().at(moment), request.columns(), request.conditions(), request.limit());
     }

@@ -20,7 +20,10 @@ import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.utils.JoinedRowData;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
@@ -33,9 +36,11 @@ final class ScanReader implements SourceReader<RowData, Piece> {
     private final EngineClient client;
     private final Scan scan;
     private final FlinkRows converter;
+    private final @Nullable RowData stamp;
     private final Deque<Piece> pieces = new ArrayDeque<>();
     /** Done at first: a source that is chained to a join is not polled until it says that it is available. */
     private CompletableFuture<Void> available = CompletableFuture.completedFuture(null);
+
     private boolean asked;
     private boolean noMore;
     private long rowsLeft;
@@ -45,6 +50,8 @@ final class ScanReader implements SourceReader<RowData, Piece> {
         this.client = new EngineClient(endpoint);
         this.scan = scan;
         this.converter = new FlinkRows(scan.columns(), scan.infinities());
+        Long stampMillis = scan.stampMillis();
+        this.stamp = stampMillis == null ? null : GenericRowData.of(TimestampData.fromEpochMillis(stampMillis));
         Long limit = scan.request().limit();
         this.rowsLeft = limit != null && scan.request().conditions().isEmpty() ? limit : Long.MAX_VALUE;
     }
@@ -114,7 +121,8 @@ final class ScanReader implements SourceReader<RowData, Piece> {
         if (row == null) {
             return false;
         }
-        output.collect(converter.convert(RowKind.INSERT, row));
+        RowData converted = converter.convert(RowKind.INSERT, row);
+        output.collect(stamp == null ? converted : new JoinedRowData(converted, stamp));
         return --rowsLeft > 0;
     }
 

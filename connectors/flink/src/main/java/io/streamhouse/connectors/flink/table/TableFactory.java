@@ -83,7 +83,9 @@ public final class TableFactory implements DynamicTableSourceFactory, DynamicTab
                             + BatchExecutionOptions.JOB_RECOVERY_ENABLED.key() + "' = 'false'.");
         }
         boolean streaming = context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH;
-        return new TableSource(table, streaming);
+        TableSource source = new TableSource(table, streaming);
+        Optional<Long> asOfMillis = context.getCatalogTable().getSnapshot();
+        return asOfMillis.isPresent() ? new PastSource(source, asOfMillis.get()) : source;
     }
 
     @Override

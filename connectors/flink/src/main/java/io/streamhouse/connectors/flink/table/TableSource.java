@@ -21,6 +21,7 @@ import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.FactoryUtil;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one table: as of one moment, as a stream of changes, or by key. */
 final class TableSource
@@ -63,10 +64,11 @@ final class TableSource
             throw new ValidationException(
                     "The table cannot be read as a stream. SET 'execution.runtime-mode' = 'batch'.");
         }
-        return scan();
+        return scan(null);
     }
 
-    private ScanRuntimeProvider scan() {
+    /** A time that is given follows the columns in each row. */
+    ScanRuntimeProvider scan(@Nullable Long stampMillis) {
         ReadableConfig options = table.options();
         Scan scan = new Scan(
                 selection.request(table.reading()),
@@ -74,7 +76,8 @@ final class TableSource
                 options.get(TableOptions.THROUGH_SERVER),
                 Math.max(LEAST_SPLIT_BYTES, options.get(TableOptions.SPLIT_SIZE).getBytes()),
                 options.get(TableOptions.INFINITIES),
-                table.description().rows());
+                table.description().rows(),
+                stampMillis);
         return SourceProvider.of(new ScanSource(table.endpoint(), scan), options.get(FactoryUtil.SOURCE_PARALLELISM));
     }
 

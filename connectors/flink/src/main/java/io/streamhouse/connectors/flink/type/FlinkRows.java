@@ -62,7 +62,7 @@ public final class FlinkRows {
             case BOOLEAN, INTEGER, BIGINT, REAL, DOUBLE, BLOB -> value -> value;
             case SMALLINT -> value -> ((Integer) value).shortValue();
             // As bytes, which Flink orders as the server does. It would order two Java strings by their UTF-16.
- case VARCHAR, UUID -> value -> StringData.fromBytes(value.toString().getBytes(UTF_8));
+            case VARCHAR, UUID -> value -> StringData.fromBytes(value.toString().getBytes(UTF_8));
             case TIME -> value -> StringData.fromString(TimeText.format((Long) value));
             case DATE ->
                 value -> {
