@@ -218,11 +218,12 @@ class FlinkSqlIT {
     void theSqlClientRunsAScriptAndTypedStatements(@TempDir Path folder) throws IOException {
         house.sql("CREATE TABLE flink.t AS SELECT 'zürich' AS city; SYNC flink TO WARM");
         Path script = Files.writeString(folder.resolve("a script.sql"), """
-                SELECT upper(city) AS loud FROM flink.`t$warm`;
+                CREATE TABLE flink.loud AS SELECT upper(city) AS city FROM flink.`t$warm`;
+                SELECT * FROM flink.loud;
                 SELECT * FROM flink.missing;
                 SELECT 'not ' || 'reached';
                 """);
-        Distribution.Outcome failed = house.command("flink-sql", "--streaming", "-f", script.toString());
+        Distribution.Outcome failed = house.command("flink-sql", "-f", script.toString());
         assertThat(failed.out())
                 .as(failed.err())
                 .contains("ZÜRICH", "'missing' not found")
@@ -230,8 +231,12 @@ class FlinkSqlIT {
         assertThat(failed.status()).isEqualTo(1);
 
         Distribution.Outcome typed = Distribution.run(
-                "SELECT char_length(city) * 1111 FROM flink.t;\nQUIT;\n",
-                List.of("flink-sql", "--data", house.dataDirectory().toString()));
+                "SELECT char_length(city) * 1111 FROM flink.`t$warm`;\nQUIT;\n",
+                List.of(
+                        "flink-sql",
+                        "--streaming",
+                        "--data",
+                        house.dataDirectory().toString()));
         assertThat(typed.out()).as(typed.err()).contains("6666", "1 row in set");
         assertThat(typed.status()).isZero();
     }

@@ -102,6 +102,9 @@ final class FlinkSqlCommand implements Callable<Integer> {
         Map<String, String> all = new LinkedHashMap<>();
         if (streaming) {
             all.put("execution.runtime-mode", "streaming");
+        } else if (script != null) {
+            // Otherwise the script would go on, and succeed, as soon as an INSERT's job is submitted.
+            all.put("table.dml-sync", "true");
         }
         if (script != null || !console.isTerminal(1)) {
             all.put("sql-client.execution.result-mode", "tableau");

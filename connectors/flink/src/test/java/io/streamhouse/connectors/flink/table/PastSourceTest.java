@@ -10,6 +10,8 @@ import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.stats.CatalogColumnStatistics;
+import org.apache.flink.table.catalog.stats.CatalogTableStatistics;
 import org.junit.jupiter.api.Test;
 
 class PastSourceTest {
@@ -19,6 +21,16 @@ class PastSourceTest {
         TableEnvironment flink = TableEnvironment.create(EnvironmentSettings.inBatchMode());
         flink.getConfig().set("table.local-time-zone", "UTC");
         flink.registerCatalog("past", new GenericInMemoryCatalog("past") {
+            @Override
+            public CatalogTableStatistics getTableStatistics(ObjectPath path) {
+                return CatalogTableStatistics.UNKNOWN;
+            }
+
+            @Override
+            public CatalogColumnStatistics getTableColumnStatistics(ObjectPath path) {
+                return CatalogColumnStatistics.UNKNOWN;
+            }
+
             @Override
             public CatalogBaseTable getTable(ObjectPath path) {
                 return getTable(path, 0);
