@@ -13,10 +13,13 @@ import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.SourceRecord;
+import io.streamhouse.catalog.service.store.Timeline;
 import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.StreamRules;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.server.tables.NativeTables;
 import io.streamhouse.sql.Answer;
 import io.streamhouse.sql.Cancellation;
 import io.streamhouse.sql.Scans;
@@ -82,7 +85,9 @@ record EngineService(Catalog catalog, SqlService sql, Principal principal) imple
         Table table = plan.table();
         TableSchema schema = plan.schema();
         Image image = catalog.store().image();
-        Integer eventTimeId = image.timeline(table.id()).eventTimeId();
+        StreamRules stream = NativeTables.streamRules(image, table.id());
+        Timeline timeline = image.timeline(table.id());
+        Integer eventTimeId = stream == null ? timeline.eventTimeId() : stream.eventTimeId();
         int eventTime = eventTimeId == null ? -1 : schema.indexOf(eventTimeId);
         SourceRecord source = image.sources().get(table.sourceId());
         return new TableDescription(
@@ -94,20 +99,24 @@ record EngineService(Catalog catalog, SqlService sql, Principal principal) imple
                         : schema.keyColumns().stream().map(Column::name).toList(),
                 eventTime < 0 ? null : schema.columns().get(eventTime).name(),
                 source != null && source.isNative() && table.name().table().equalsIgnoreCase(reading.table()),
-                rows(plan));
+                rows(plan),
+                stream != null,
+                stream == null ? 0 : stream.lateness().toMillis(),
+                !timeline.lives().isEmpty());
     }
 
     /** For a table's past, or a system table, which has the id 0. */
     private TableDescription describePast(Reading reading, List<Column> columns) {
         if (ReadCatalog.SYSTEM_SCHEMA.equalsIgnoreCase(reading.schema())) {
             TableName name = new TableName(ReadCatalog.SYSTEM_SCHEMA, SqlText.fold(reading.table()));
-            return new TableDescription(0, name, columns, List.of(), null, false, 0);
+            return new TableDescription(0, name, columns, List.of(), null, false, 0, false, 0, false);
         }
         String stem = sql.scans().stem(principal, reading);
         TableDescription present =
                 describe(Reading.latest(reading.schema(), stem).at(reading.moment()));
         List<String> key = stem.equals(reading.table()) ? present.key() : List.of();
-        return new TableDescription(present.id(), present.name(), columns, key, null, false, present.rows());
+        return new TableDescription(
+                present.id(), present.name(), columns, key, null, false, present.rows(), false, 0, false);
     }
 
     private static long rows(ReadPlan plan) {

@@ -9,6 +9,7 @@ import io.streamhouse.catalog.engine.EngineClient;
 import io.streamhouse.catalog.engine.Reading;
 import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.connectors.flink.catalog.StreamhouseCatalog;
+import io.streamhouse.connectors.flink.stream.Face;
 import io.streamhouse.connectors.flink.table.TableOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -112,9 +113,11 @@ public final class FlinkSql {
                     "For rows that are computed once, use CREATE TABLE ... AS SELECT.");
         }
         Set<Long> ids = new HashSet<>();
-        named.forEach(path -> ids.add(new EngineClient(endpoint)
-                .catalog()
-                .describe(new Reading(path.getDatabaseName(), path.getObjectName(), null, null))
+        named.forEach(path -> ids.add(Face.of(
+                        new EngineClient(endpoint).catalog(),
+                        Reading.latest(path.getDatabaseName(), path.getObjectName()),
+                        true)
+                .table()
                 .id()));
         return ids;
     }

@@ -51,16 +51,17 @@ public final class EmbeddedGateway implements AutoCloseable {
                 new SessionManagerImpl(new DefaultContext(sessionOptions(clusterPort), List.of())) {
                     @Override
                     public synchronized Session openSession(SessionEnvironment asked) {
+                        StreamhouseCatalog catalog =
+                                new StreamhouseCatalog(CATALOG, endpoint, ReadCatalog.SYSTEM_SCHEMA, tableOptions);
                         SessionEnvironment.Builder environment = SessionEnvironment.newBuilder()
                                 .setSessionEndpointVersion(asked.getSessionEndpointVersion())
                                 .addSessionConfig(asked.getSessionConfig())
-                                .registerCatalog(
-                                        CATALOG,
-                                        new StreamhouseCatalog(
-                                                CATALOG, endpoint, ReadCatalog.SYSTEM_SCHEMA, tableOptions))
+                                .registerCatalog(CATALOG, catalog)
                                 .setDefaultCatalog(CATALOG);
                         asked.getSessionName().ifPresent(environment::setSessionName);
-                        return super.openSession(environment.build());
+                        Session session = super.openSession(environment.build());
+                        catalog.inSession(() -> Configuration.fromMap(session.getSessionConfig()));
+                        return session;
                     }
                 };
         sessions.start();

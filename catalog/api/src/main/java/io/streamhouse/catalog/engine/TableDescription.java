@@ -10,8 +10,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name as the catalog spells it, without a suffix
  * @param key the names of the primary key's columns; empty if the rows have none
- * @param eventTime the column at which each version begins, if that is not its commit time
+ * @param eventTime the column at which each version begins, if that is not its commit time; in a stream, that of each row
  * @param rows an estimate for planning
+ * @param appendOnly whether it is a stream
+ * @param latenessMillis how far a stream's event time may be behind that of an earlier row
  */
 public record TableDescription(
         long id,
@@ -20,4 +22,7 @@ public record TableDescription(
         List<String> key,
         @Nullable String eventTime,
         boolean writable,
-        long rows) {}
+        long rows,
+        boolean appendOnly,
+        long latenessMillis,
+        boolean keepsHistory) {}

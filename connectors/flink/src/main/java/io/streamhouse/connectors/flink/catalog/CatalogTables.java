@@ -1,9 +1,9 @@
 package io.streamhouse.connectors.flink.catalog;
 
-import io.streamhouse.catalog.engine.TableDescription;
 import io.streamhouse.catalog.table.Column;
+import io.streamhouse.connectors.flink.stream.Face;
+import io.streamhouse.connectors.flink.stream.FollowedTable;
 import io.streamhouse.connectors.flink.table.PastSource;
-import io.streamhouse.connectors.flink.type.FlinkTypes;
 import java.util.Map;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.CatalogTable;
@@ -13,17 +13,24 @@ import org.jspecify.annotations.Nullable;
 final class CatalogTables {
     private CatalogTables() {}
 
-    static CatalogTable of(TableDescription table, Map<String, String> options, @Nullable Long asOfMillis) {
+    static CatalogTable of(Face face, Map<String, String> options, @Nullable Long asOfMillis) {
         Schema.Builder schema = Schema.newBuilder();
-        for (Column column : table.columns()) {
-            var type = FlinkTypes.toFlink(column.type());
-            schema.column(column.name(), table.key().contains(column.name()) ? type.notNull() : type);
+        for (Column column : face.columns()) {
+            var type = face.typeOf(column);
+            schema.column(column.name(), face.key().contains(column.name()) ? type.notNull() : type);
         }
         if (asOfMillis != null) {
-            PastSource.mark(schema, table.columns().stream().map(Column::name).toList(), asOfMillis);
+            PastSource.mark(schema, face.columns().stream().map(Column::name).toList(), asOfMillis);
         }
-        if (!table.key().isEmpty()) {
-            schema.primaryKey(table.key());
+        Column rowTime = face.rowTime();
+        if (rowTime != null) {
+            if (!face.columns().contains(rowTime)) {
+                schema.columnByMetadata(rowTime.name(), face.typeOf(rowTime), FollowedTable.ROW_TIME, true);
+            }
+            schema.watermark(rowTime.name(), "SOURCE_WATERMARK()");
+        }
+        if (!face.key().isEmpty()) {
+            schema.primaryKey(face.key());
         }
         return CatalogTable.newBuilder()
                 .schema(schema.build())

@@ -6,8 +6,8 @@ import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.catalog.engine.EngineCatalog;
 import io.streamhouse.catalog.engine.EngineClient;
 import io.streamhouse.catalog.engine.Reading;
-import io.streamhouse.catalog.engine.TableDescription;
 import io.streamhouse.catalog.read.ReadCatalog;
+import io.streamhouse.connectors.flink.stream.Face;
 import io.streamhouse.connectors.flink.table.TableFactory;
 import io.streamhouse.connectors.flink.table.TableOptions;
 import java.util.HashMap;
@@ -15,6 +15,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogDatabase;
 import org.apache.flink.table.catalog.CatalogDatabaseImpl;
@@ -36,6 +41,7 @@ public final class StreamhouseCatalog extends TablesOnlyCatalog {
     private final EngineCatalog catalog;
     private final Definitions definitions;
     private final Map<String, String> tableOptions;
+    private volatile Supplier<ReadableConfig> session = Configuration::new;
 
     public StreamhouseCatalog(String name, CatalogEndpoint endpoint) {
         this(name, endpoint, ReadCatalog.SYSTEM_SCHEMA, Map.of());
@@ -50,6 +56,12 @@ public final class StreamhouseCatalog extends TablesOnlyCatalog {
         this.catalog = client.catalog();
         this.definitions = new Definitions(client::execute);
         this.tableOptions = Map.copyOf(tableOptions);
+    }
+
+    /** Row times and the suffixes of streaming depend on the session's runtime mode. Until told, the catalog takes it to be streaming. */
+    public StreamhouseCatalog inSession(Supplier<ReadableConfig> settings) {
+        session = settings;
+        return this;
     }
 
     @Override
@@ -116,6 +128,7 @@ public final class StreamhouseCatalog extends TablesOnlyCatalog {
     @Override
     public CatalogTableStatistics getTableStatistics(ObjectPath path) {
         return find(reading(path, null))
+                .map(Face::table)
                 .filter(table -> table.rows() > 0)
                 .map(table -> new CatalogTableStatistics(table.rows(), -1, -1, -1))
                 .orElse(CatalogTableStatistics.UNKNOWN);
@@ -150,7 +163,7 @@ public final class StreamhouseCatalog extends TablesOnlyCatalog {
 
     private CatalogTable table(ObjectPath path, @Nullable Long asOfMillis) throws TableNotExistException {
         Reading reading = reading(path, asOfMillis);
-        TableDescription table = find(reading).orElseThrow(() -> new TableNotExistException(getName(), path));
+        Face table = find(reading).orElseThrow(() -> new TableNotExistException(getName(), path));
         Map<String, String> options = new HashMap<>(tableOptions);
         options.putAll(TableOptions.identifying(endpoint, reading));
         return CatalogTables.of(table, options, asOfMillis);
@@ -161,9 +174,10 @@ public final class StreamhouseCatalog extends TablesOnlyCatalog {
         return new Reading(path.getDatabaseName(), path.getObjectName(), null, asOfMicros);
     }
 
-    private Optional<TableDescription> find(Reading reading) {
+    private Optional<Face> find(Reading reading) {
+        boolean streaming = session.get().get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH;
         try {
-            return Optional.of(catalog.describe(reading));
+            return Optional.of(Face.of(catalog, reading, streaming));
         } catch (StreamhouseException e) {
             if (e.code() == ErrorCode.TABLE_NOT_FOUND || e.code() == ErrorCode.SCHEMA_NOT_FOUND) {
                 return Optional.empty();

@@ -57,10 +57,11 @@ public final class StreamhouseCatalogFactory implements CatalogFactory {
                 .keySet()
                 .retainAll(TableOptions.SETTABLE.stream().map(ConfigOption::key).toList());
         StreamhouseCatalog catalog = new StreamhouseCatalog(
-                context.getName(),
-                new CatalogEndpoint(url(options.get(ADDRESS)), token(options)),
-                options.get(DEFAULT_DATABASE),
-                forTables);
+                        context.getName(),
+                        new CatalogEndpoint(url(options.get(ADDRESS)), token(options)),
+                        options.get(DEFAULT_DATABASE),
+                        forTables)
+                .inSession(context::getConfiguration);
         // Also shows at once whether the address and the token are right.
         if (!catalog.databaseExists(options.get(DEFAULT_DATABASE))) {
             throw new ValidationException("There is no schema " + options.get(DEFAULT_DATABASE) + ".");

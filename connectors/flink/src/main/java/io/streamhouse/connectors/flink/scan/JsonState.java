@@ -7,7 +7,7 @@ import java.io.IOException;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /** A record as JSON in Flink's state and messages. */
-record JsonState<T>(Class<T> type) implements SimpleVersionedSerializer<T> {
+public record JsonState<T>(Class<T> type) implements SimpleVersionedSerializer<T> {
     private static final int VERSION = 1;
 
     @Override
@@ -25,7 +25,7 @@ record JsonState<T>(Class<T> type) implements SimpleVersionedSerializer<T> {
         if (version > VERSION) {
             throw new StreamhouseException(
                     ErrorCode.FORMAT_TOO_NEW,
-                    "The state of a scan has format " + version + ", and this connector reads up to " + VERSION,
+                    "The state of a source has format " + version + ", and this connector reads up to " + VERSION,
                     "Use the connector that wrote it, or a newer one.");
         }
         return Json.MAPPER.readValue(bytes, type);

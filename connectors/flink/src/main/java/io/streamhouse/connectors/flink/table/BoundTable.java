@@ -4,6 +4,7 @@ import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.catalog.engine.Reading;
 import io.streamhouse.catalog.engine.TableDescription;
 import io.streamhouse.catalog.table.Column;
+import io.streamhouse.connectors.flink.stream.Face;
 import java.util.List;
 import org.apache.flink.configuration.ReadableConfig;
 
@@ -15,8 +16,8 @@ import org.apache.flink.configuration.ReadableConfig;
  * @param options the {@link TableOptions}, with the statement's hints
  */
 public record BoundTable(
-        CatalogEndpoint endpoint,
-        Reading reading,
-        TableDescription description,
-        List<Column> columns,
-        ReadableConfig options) {}
+        CatalogEndpoint endpoint, Reading reading, Face face, List<Column> columns, ReadableConfig options) {
+    public TableDescription description() {
+        return face.table();
+    }
+}

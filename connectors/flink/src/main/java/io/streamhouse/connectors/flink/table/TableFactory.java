@@ -3,13 +3,11 @@ package io.streamhouse.connectors.flink.table;
 import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.catalog.engine.EngineClient;
 import io.streamhouse.catalog.engine.Reading;
-import io.streamhouse.catalog.engine.TableDescription;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.connectors.flink.sink.TableSink;
+import io.streamhouse.connectors.flink.stream.Face;
+import io.streamhouse.connectors.flink.stream.FollowedTable;
 import io.streamhouse.connectors.flink.type.FlinkTypes;
-import java.time.Instant;
-import java.time.format.DateTimeParseException;
-import java.time.temporal.ChronoField;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -27,6 +25,7 @@ import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -65,13 +64,14 @@ public final class TableFactory implements DynamicTableSourceFactory, DynamicTab
     public DynamicTableSource createDynamicTableSource(Context context) {
         FactoryUtil.TableFactoryHelper helper = FactoryUtil.createTableFactoryHelper(this, context);
         helper.validate();
-        BoundTable table = bind(context, helper.getOptions());
+        boolean streaming = context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH;
+        BoundTable table = bind(context, helper.getOptions(), streaming);
         RowType fields = (RowType) context.getPhysicalRowDataType().getLogicalType();
         for (int index = 0; index < fields.getFieldCount(); index++) {
             Column column = table.columns().get(index);
-            if (!fields.getTypeAt(index)
-                    .copy(true)
-                    .equals(FlinkTypes.toFlink(column.type()).getLogicalType())) {
+            LogicalType declared = fields.getTypeAt(index).copy(true);
+            if (!declared.equals(FlinkTypes.toFlink(column.type()).getLogicalType())
+                    && !declared.equals(table.face().typeOf(column).getLogicalType())) {
                 throw new ValidationException(
                         "Column " + column.name() + " of " + table.description().name() + " is "
                                 + FlinkTypes.toFlink(column.type()) + ", not " + fields.getTypeAt(index) + ".");
@@ -82,8 +82,10 @@ public final class TableFactory implements DynamicTableSourceFactory, DynamicTab
                     "A batch job that a new job manager carried on would read at two moments. SET '"
                             + BatchExecutionOptions.JOB_RECOVERY_ENABLED.key() + "' = 'false'.");
         }
-        boolean streaming = context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH;
-        TableSource source = new TableSource(table, streaming);
+        if (table.face().form() != Face.Form.ONCE) {
+            return new FollowedTable(table, context.getPhysicalRowDataType());
+        }
+        TableSource source = new TableSource(table);
         Optional<Long> asOfMillis = context.getCatalogTable().getSnapshot();
         return asOfMillis.isPresent() ? new PastSource(source, asOfMillis.get()) : source;
     }
@@ -92,11 +94,11 @@ public final class TableFactory implements DynamicTableSourceFactory, DynamicTab
     public DynamicTableSink createDynamicTableSink(Context context) {
         FactoryUtil.TableFactoryHelper helper = FactoryUtil.createTableFactoryHelper(this, context);
         helper.validate();
-        return new TableSink(bind(context, helper.getOptions()), (RowType)
+        return new TableSink(bind(context, helper.getOptions(), false), (RowType)
                 context.getPhysicalRowDataType().getLogicalType());
     }
 
-    private BoundTable bind(Context context, ReadableConfig options) {
+    private BoundTable bind(Context context, ReadableConfig options, boolean streaming) {
         CatalogEndpoint endpoint = catalog != null ? catalog : Connections.named(options.get(TableOptions.CONNECTION));
         ObjectIdentifier name = context.getObjectIdentifier();
         Reading reading = new Reading(
@@ -104,16 +106,16 @@ public final class TableFactory implements DynamicTableSourceFactory, DynamicTab
                 catalog != null ? name.getObjectName() : options.get(TableOptions.TABLE),
                 null,
                 asOfMicros(context, options));
-        TableDescription description = new EngineClient(endpoint).catalog().describe(reading);
+        Face face = Face.of(new EngineClient(endpoint).catalog(), reading, streaming);
         List<Column> columns = ((RowType) context.getPhysicalRowDataType().getLogicalType())
                 .getFieldNames().stream()
-                        .map(field -> description.columns().stream()
+                        .map(field -> face.columns().stream()
                                 .filter(column -> column.name().equals(field))
                                 .findFirst()
                                 .orElseThrow(() ->
-                                        new ValidationException(description.name() + " has no column " + field + ".")))
+                                        new ValidationException(face.table().name() + " has no column " + field + ".")))
                         .toList();
-        return new BoundTable(endpoint, reading, description, columns, options);
+        return new BoundTable(endpoint, reading, face, columns, options);
     }
 
     private static @Nullable Long asOfMicros(Context context, ReadableConfig options) {
@@ -125,12 +127,6 @@ public final class TableFactory implements DynamicTableSourceFactory, DynamicTab
         if (clause.isPresent()) {
             throw new ValidationException("A table takes FOR SYSTEM_TIME AS OF or 'scan.as-of', not both.");
         }
-        try {
-            Instant time = Instant.parse(option);
-            return Math.addExact(
-                    Math.multiplyExact(time.getEpochSecond(), 1_000_000), time.get(ChronoField.MICRO_OF_SECOND));
-        } catch (DateTimeParseException | ArithmeticException e) {
-            throw new ValidationException("'scan.as-of' must be a time such as 2031-05-06T10:15:00.123456Z.", e);
-        }
+        return TableOptions.micros(options, TableOptions.AS_OF);
     }
 }

@@ -2,12 +2,18 @@ package io.streamhouse.connectors.flink.table;
 
 import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.catalog.engine.Reading;
+import io.streamhouse.connectors.flink.stream.StreamOptions;
 import io.streamhouse.connectors.flink.type.Infinities;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.source.lookup.LookupOptions;
 import org.apache.flink.table.factories.FactoryUtil;
 
@@ -30,6 +36,11 @@ public final class TableOptions {
             SPLIT_SIZE,
             AS_OF,
             INFINITIES,
+            StreamOptions.START,
+            StreamOptions.TIME,
+            StreamOptions.CHANGES_AFTER,
+            StreamOptions.IDLE_ADVANCE,
+            StreamOptions.LATE_ROWS,
             FactoryUtil.SOURCE_PARALLELISM,
             LookupOptions.CACHE_TYPE,
             LookupOptions.MAX_RETRIES,
@@ -49,6 +60,18 @@ public final class TableOptions {
     public static final List<ConfigOption<?>> IDENTIFYING = List.of(CONNECTION, SCHEMA, TABLE);
 
     private TableOptions() {}
+
+    /** The time that an option gives, which must be set. */
+    public static long micros(ReadableConfig options, ConfigOption<String> option) {
+        try {
+            Instant time = Instant.parse(options.get(option));
+            return Math.addExact(
+                    Math.multiplyExact(time.getEpochSecond(), 1_000_000), time.get(ChronoField.MICRO_OF_SECOND));
+        } catch (DateTimeParseException | ArithmeticException e) {
+            throw new ValidationException(
+                    "'" + option.key() + "' must be a time such as 2031-05-06T10:15:00.123456Z.", e);
+        }
+    }
 
     public static Map<String, String> identifying(CatalogEndpoint endpoint, Reading reading) {
         return Map.of(

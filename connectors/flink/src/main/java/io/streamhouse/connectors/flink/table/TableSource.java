@@ -1,7 +1,6 @@
 package io.streamhouse.connectors.flink.table;
 
 import io.streamhouse.catalog.engine.Condition;
-import io.streamhouse.catalog.engine.Reading;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.connectors.flink.lookup.ServerLookup;
 import io.streamhouse.connectors.flink.scan.Scan;
@@ -10,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.configuration.ReadableConfig;
-import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.LookupTableSource;
@@ -23,7 +21,7 @@ import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one table: as of one moment, as a stream of changes, or by key. */
+/** Reads one table: as of one moment, or by key. */
 final class TableSource
         implements ScanTableSource,
                 LookupTableSource,
@@ -33,37 +31,23 @@ final class TableSource
     private static final long LEAST_SPLIT_BYTES = 64 << 10;
 
     private final BoundTable table;
-    private final boolean streaming;
+
     private Selection selection;
 
-    TableSource(BoundTable table, boolean streaming) {
+    TableSource(BoundTable table) {
         this.table = table;
-        this.streaming = streaming;
-        this.selection = new Selection(table.columns(), List.of(), null);
-    }
 
-    /** A past state, a tier by name and a system table are read once, also by a streaming job. */
-    private boolean follows() {
-        Reading reading = table.reading();
-        return streaming
-                && reading.asOfMicros() == null
-                && reading.table().equalsIgnoreCase(table.description().name().table())
-                && !table.description().name().schema().equals("sys");
+        this.selection = new Selection(table.columns(), List.of(), null);
     }
 
     @Override
     public ChangelogMode getChangelogMode() {
-        // The stream's changelog mode goes here, if follows().
+
         return ChangelogMode.insertOnly();
     }
 
     @Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-        if (follows()) {
-            // The streaming source goes here.
-            throw new ValidationException(
-                    "The table cannot be read as a stream. SET 'execution.runtime-mode' = 'batch'.");
-        }
         return scan(null);
     }
 
@@ -126,7 +110,7 @@ final class TableSource
 
     @Override
     public DynamicTableSource copy() {
-        TableSource copy = new TableSource(table, streaming);
+        TableSource copy = new TableSource(table);
         copy.selection = selection;
         return copy;
     }
