@@ -33,6 +33,7 @@ final class Maintenance {
     private final List<CompactionRun> runs = new ArrayList<>();
     private final Pace coldPace = new Pace();
     private final Backoff backoff = new Backoff(MAX_BACKOFF_MILLIS);
+    private final Burst burst = new Burst();
     private boolean worthPlanning;
     private int snapshotsSinceExpiry;
     private long changedAt;
@@ -54,6 +55,10 @@ final class Maintenance {
         orphansDue = Math.min(orphansDue, changedAt + settings.orphanInterval().toMillis());
     }
 
+    void largeCommitEnded() {
+        burst.largeCommitEnded(agenda.now());
+    }
+
     /** When {@link #work} next has something to do. */
     long due(Assignment assignment, LakeState state) {
         if (hasEnded()) {
@@ -64,7 +69,7 @@ final class Maintenance {
             due = Math.min(due, coldDue(assignment, state));
         }
         if (worthPlanning && runs.size() < MAX_OPEN_COMPACTIONS) {
-            due = Long.MIN_VALUE;
+            due = Math.min(due, burst.overAt());
         }
         return Math.max(due, backoff.notBefore());
     }
@@ -136,6 +141,8 @@ final class Maintenance {
         boolean coldIsDue = coldDue(assignment, requireNonNull(table.state())) <= agenda.now();
         if (coldIsDue && runs.isEmpty()) {
             start(table.planCold(), true);
+        } else if (agenda.now() < burst.overAt()) {
+            return;
         } else if (worthPlanning && runs.size() < MAX_OPEN_COMPACTIONS) {
             // A cold compaction needs the table to itself, but small files must not pile up while it waits for long.
             boolean makeWay = coldIsDue && runs.stream().noneMatch(run -> run.lane() == Chore.Lane.LARGE_COMPACTIONS);

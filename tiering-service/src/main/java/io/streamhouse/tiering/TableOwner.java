@@ -196,6 +196,7 @@ final class TableOwner implements Chore {
         if (replaces || !requireNonNull(warm).schema().equals(item.generation().schema())) {
             maintenance.cancel();
         }
+        boolean large = !replaces && item.cut().offset() - latest.offsetAfter(warm) > HEAVY_RECORDS;
         MaintenanceCost cost = item.history() == null
                 ? commitRows(open, latest)
                 : Supersession.commit(context, open, item, () -> checkWanted(item));
@@ -209,6 +210,9 @@ final class TableOwner implements Chore {
                 cost.filesRemoved(),
                 agenda.now() - start));
         maintenance.changed();
+        if (large) {
+            maintenance.largeCommitEnded();
+        }
         reports.changed(state);
         // A first copy says nothing about how long the commits after it take.
         pace.advanced(latest.seenAt(), replaces ? 0 : agenda.now() - start);

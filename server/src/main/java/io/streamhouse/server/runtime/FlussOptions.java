@@ -50,11 +50,13 @@ final class FlussOptions {
         options.set(ConfigOptions.KV_MAX_RETAINED_SNAPSHOTS, 2);
         options.set(ConfigOptions.REMOTE_FS_WRITE_BUFFER_SIZE, MemorySize.parse("256k"));
         options.set(ConfigOptions.KV_RECOVER_LOG_RECORD_BATCH_MAX_SIZE, MemorySize.parse("4m"));
-        options.set(ConfigOptions.KV_WRITE_BUFFER_SIZE, MemorySize.parse("8m"));
+        // Filled only under bulk writes, since each snapshot empties it. A smaller one makes RocksDB compact all the
+        // while.
+        options.set(ConfigOptions.KV_WRITE_BUFFER_SIZE, MemorySize.parse("24m"));
         options.set(ConfigOptions.KV_WRITE_BATCH_SIZE, MemorySize.parse("256k"));
         options.set(ConfigOptions.KV_BLOCK_CACHE_SIZE, MemorySize.parse("1m"));
         options.set(ConfigOptions.KV_TARGET_FILE_SIZE_BASE, MemorySize.parse("16m"));
-        options.set(ConfigOptions.KV_MAX_SIZE_LEVEL_BASE, MemorySize.parse("64m"));
+        options.set(ConfigOptions.KV_MAX_SIZE_LEVEL_BASE, MemorySize.parse("128m"));
         options.set(ConfigOptions.KV_LOG_LEVEL, ConfigOptions.InfoLogLevel.WARN_LEVEL);
         options.set(ConfigOptions.KV_LOG_MAX_FILE_SIZE, MemorySize.parse("256k"));
         options.set(ConfigOptions.KV_LOG_FILE_NUM, 1);

@@ -22,6 +22,9 @@ final class FlussWriter implements HotWriter {
     /** Small enough that a request queued behind it hardly waits, large enough to share the cost of a sync. */
     private static final int BATCH_BYTES = 256 << 10;
 
+    /** Batches grow to this while they fill one after the other, with no flush between. */
+    private static final int BULK_BATCH_BYTES = 1 << 20;
+
     private final BatchSender sender;
     private final UnsentWrites unsent;
     private final long generationId;
@@ -33,6 +36,7 @@ final class FlussWriter implements HotWriter {
 
     private List<BatchSender.Write> filling = new ArrayList<>();
     private long fillingBytes;
+    private int batchBytes = BATCH_BYTES;
     private @Nullable RuntimeException failure;
 
     FlussWriter(BatchSender sender, UnsentWrites unsent, long generationId, RowLayout layout, LongSupplier tableEnd) {
@@ -62,6 +66,7 @@ final class FlussWriter implements HotWriter {
         guarded(() -> {
             send();
             sender.awaitDelivery();
+            batchBytes = BATCH_BYTES;
         });
         return sender.endOffset().orElseGet(tableEnd);
     }
@@ -93,8 +98,9 @@ final class FlussWriter implements HotWriter {
         }
         filling.add(write);
         fillingBytes += write.bytes();
-        if (fillingBytes >= BATCH_BYTES) {
+        if (fillingBytes >= batchBytes) {
             send();
+            batchBytes = Math.min(batchBytes + BATCH_BYTES / 2, BULK_BATCH_BYTES);
         }
     }
 

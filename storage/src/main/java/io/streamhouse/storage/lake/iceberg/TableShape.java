@@ -1,5 +1,7 @@
 package io.streamhouse.storage.lake.iceberg;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.storage.lake.LakeScan;
@@ -7,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.avro.util.Utf8;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -112,7 +115,13 @@ final class TableShape {
 
             @Override
             public <T> @Nullable T get(int index, Class<T> type) {
-                return type.cast(binary[index] ? swapBinary(row[index]) : row[index]);
+                Object value = row[index];
+                // Parquet compares and hashes the bytes of a String through a ByteBuffer, but those of a Utf8 as an
+                // array.
+                return type.cast(
+                        value instanceof String text
+                                ? new Utf8(text.getBytes(UTF_8))
+                                : binary[index] ? swapBinary(value) : value);
             }
 
             @Override

@@ -38,7 +38,7 @@ public final class Backlog {
     /** History is written this many times less often than the warm tier, or up to twice that: no query waits for it. */
     private static final int WARM_SLAS_PER_COMMIT = 8;
 
-    /** With more changelog records than this outstanding it keeps the warm tier's pace, so that queries read few of them. */
+    /** With more changelog records than this outstanding it keeps the warm tier's pace, so that queries read few of them, unless the source must first catch up. */
     private static final long LONG_BACKLOG = 100_000;
 
     /** A sealed volume is looked after for so long, which outlasts its old snapshots. */
@@ -143,9 +143,11 @@ public final class Backlog {
                                         .generation()
                                         .schema());
         Slas slas = table.slas();
+        boolean sourceIsBehind = nowMicros - cut.timeMicros()
+                > TimeUnit.MILLISECONDS.toMicros(slas.warm().toMillis());
         // A generation that has ended holds a hot table and a lake snapshot until history has it.
         boolean pressing = !volume.isOpen()
-                || goal(volume) - Timeline.reached(image, volume, Tier.WARM) > LONG_BACKLOG
+                || (!sourceIsBehind && goal(volume) - Timeline.reached(image, volume, Tier.WARM) > LONG_BACKLOG)
                 || pieces.stream().anyMatch(piece -> piece.stretch().endMicros() != null);
         // Each table has its own factor, or all that were copied together would fall due together.
         int factor = pressing ? 1 : WARM_SLAS_PER_COMMIT + (int) (table.id() % (WARM_SLAS_PER_COMMIT - 1));
