@@ -6,6 +6,7 @@ import io.streamhouse.catalog.Locations;
 import io.streamhouse.catalog.Sizes;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.server.postgres.PostgresSettings;
+import io.streamhouse.server.reflexes.AllowedHosts;
 import io.streamhouse.sql.SqlLimits;
 import io.streamhouse.storage.file.S3Settings;
 import io.streamhouse.tiering.TieringSettings;
@@ -28,7 +29,8 @@ public record Config(
         Duration hotRetention,
         SqlLimits queries,
         TieringSettings tiering,
-        PostgresSettings postgres) {
+        PostgresSettings postgres,
+        AllowedHosts webhooks) {
     static final List<String> KEYS = List.of(
             "warehouse",
             "s3.endpoint",
@@ -46,6 +48,7 @@ public record Config(
             "postgres.connections",
             "postgres.certificate",
             "postgres.private_key",
+            AllowedHosts.KEY,
             "tiering.writers",
             "maintenance.budget_percent",
             "maintenance.snapshot_grace",
@@ -83,7 +86,8 @@ public record Config(
                 new PostgresSettings(
                         values.number("postgres.connections", PostgresSettings.DEFAULT.connections(), 1, 1_000),
                         values.path("postgres.certificate"),
-                        values.path("postgres.private_key")));
+                        values.path("postgres.private_key")),
+                AllowedHosts.parse(values.text().getOrDefault(AllowedHosts.KEY, "")));
     }
 
     private static @Nullable String warehouse(@Nullable String text) {

@@ -2,7 +2,6 @@ package io.streamhouse.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import io.streamhouse.catalog.Json;
 import io.streamhouse.sql.Answer;
 import io.streamhouse.sql.live.Subscription;
@@ -10,8 +9,6 @@ import io.streamhouse.sql.live.Update;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
-import java.io.StringWriter;
-import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.time.Duration;
 import java.time.Instant;
@@ -94,12 +91,6 @@ final class EventWriter {
     }
 
     private static String spell(@Nullable Object[] row) {
-        StringWriter text = new StringWriter();
-        try (JsonGenerator json = Json.MAPPER.createGenerator(text)) {
-            JsonValues.write(json, Arrays.asList(row));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return text.toString();
+        return JsonValues.text(Arrays.asList(row));
     }
 }

@@ -1,7 +1,10 @@
 package io.streamhouse.server.http;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.streamhouse.catalog.Json;
 import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -13,7 +16,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A result's values in JSON, spelled so that no client changes them. */
-final class JsonValues {
+public final class JsonValues {
     /** Past this, a client that reads numbers as doubles would change them. */
     private static final long LARGEST_EXACT_INTEGER = 1L << 53;
 
@@ -25,6 +28,16 @@ final class JsonValues {
 
     static @Nullable String asOf(@Nullable Instant time) {
         return time == null ? null : AS_OF.format(time);
+    }
+
+    public static String text(Object value) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = Json.MAPPER.createGenerator(text)) {
+            write(json, value);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
     }
 
     static void write(JsonGenerator json, @Nullable Object value) throws IOException {

@@ -48,6 +48,18 @@ public sealed interface Command extends Statement {
      */
     record DropObject(String kind, TableReference name, boolean ifExists, boolean cascade) implements Command {}
 
+    /** {@code CREATE REFLEX [IF NOT EXISTS] name ...}. */
+    record CreateReflex(String name, boolean ifNotExists, ReflexClauses clauses) implements Command {}
+
+    /** {@code CREATE SINK [IF NOT EXISTS] name FROM table INTO KAFKA 'url' [WITH (...)]}. */
+    record CreateSink(String name, boolean ifNotExists, TableReference table, String url, Map<String, String> options)
+            implements Command {
+        @Override
+        public String toString() {
+            return "CreateSink[name=" + name + ", table=" + table + "]";
+        }
+    }
+
     /** {@code ALTER SOURCE name PAUSE}. */
     record PauseSource(String name) implements OfSource {}
 

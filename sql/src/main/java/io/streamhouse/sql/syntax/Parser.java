@@ -72,6 +72,7 @@ public final class Parser {
             return new Command.WriteTable(write);
         }
         Command ofObject = new ObjectParser(this, cursor).statement();
+        ofObject = ofObject == null ? new FollowerParser(this, cursor, fragments).statement() : ofObject;
         if (ofObject != null) {
             return ofObject;
         }

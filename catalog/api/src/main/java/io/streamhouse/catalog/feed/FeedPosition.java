@@ -87,6 +87,11 @@ public record FeedPosition(
         return new FeedPosition(VERSION, phase, 0, micros, key, 0, 0);
     }
 
+    /** For a position that a read from {@link #latest} gave: the rows at its cut, then the changes. */
+    public FeedPosition withRowsFirst() {
+        return new FeedPosition(version, Phase.SNAPSHOT, tableId, micros, "", generation, offset);
+    }
+
     /** Whether what has been given adds up to the table as it stood after a commit, at {@link #completeMicros}. */
     public boolean isWhole() {
         return (phase == Phase.CHANGES || phase == Phase.VERSIONS) && key == null;

@@ -20,6 +20,9 @@ final class ServiceReader implements SourceReader<Void, SourceSplit> {
     private static final Logger LOG = LoggerFactory.getLogger(ServiceReader.class);
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(20);
 
+    /** A service may call DuckDB, which recurses on the native stack. Only what is used takes memory. */
+    private static final long STACK_BYTES = 32L << 20;
+
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private final Queue<Runnable> cancelActions = new ConcurrentLinkedQueue<>();
     private final Thread thread;
@@ -27,7 +30,7 @@ final class ServiceReader implements SourceReader<Void, SourceSplit> {
     private volatile @Nullable Throwable failure;
 
     ServiceReader(String name, Service service, int subtask, int parallelism) {
-        thread = new Thread(() -> run(service, new Subtask(subtask, parallelism)), name);
+        thread = new Thread(null, () -> run(service, new Subtask(subtask, parallelism)), name, STACK_BYTES);
         thread.setDaemon(true);
     }
 

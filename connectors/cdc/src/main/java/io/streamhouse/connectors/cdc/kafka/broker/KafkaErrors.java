@@ -15,6 +15,10 @@ public final class KafkaErrors {
 
     /** The result has no cause, since the client's messages may quote its settings. */
     public static StreamhouseException explain(KafkaUrl url, Throwable failure) {
+        return explain(url, failure, "read");
+    }
+
+    static StreamhouseException explain(KafkaUrl url, Throwable failure, String used) {
         String detail = url.scrub(StreamhouseException.describe(failure));
         String kafka = "Kafka at " + url.servers();
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
@@ -51,7 +55,7 @@ public final class KafkaErrors {
         }
         return new StreamhouseException(
                 ErrorCode.SOURCE_MISCONFIGURED,
-                kafka + " cannot be read: " + detail,
+                kafka + " cannot be " + used + ": " + detail,
                 "Check the settings in the URL; the files that they name are read on the server.");
     }
 }

@@ -9,10 +9,12 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
@@ -20,6 +22,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Asks the brokers about a topic. Failures are the client's own, for {@link KafkaErrors}. */
 public final class Topic implements AutoCloseable {
@@ -46,6 +49,19 @@ public final class Topic implements AutoCloseable {
 
     public String id() {
         return describe().topicId().toString();
+    }
+
+    /** With the brokers' defaults. It asks first, since creating needs a right of its own. */
+    void createIfMissing() {
+        try {
+            describe();
+        } catch (KafkaException e) {
+            if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+                throw e;
+            }
+            await(admin.createTopics(List.of(new NewTopic(name, Optional.empty(), Optional.empty())))
+                    .all());
+        }
     }
 
     public Look look() {

@@ -1,0 +1,88 @@
+package io.streamhouse.server.followers;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.client.CatalogClient;
+import io.streamhouse.catalog.client.CatalogEndpoint;
+import io.streamhouse.catalog.feed.ChangeFeed;
+import io.streamhouse.catalog.feed.FeedBatch;
+import io.streamhouse.catalog.feed.FeedClient;
+import io.streamhouse.catalog.feed.FeedPosition;
+import io.streamhouse.catalog.feed.FeedRequest;
+import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.TableSchema;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A job's side: reads its table's feed, and tells the server how it fares. For one thread. */
+public final class Follower {
+    public static final long LONGEST_WAIT_MILLIS = 30_000;
+
+    /** A busy table has a cut every few milliseconds, and each read has a fixed cost. */
+    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private static final int MOST_ATTEMPTS = 10;
+
+    private final ChangeFeed feed;
+    private final FollowerCatalog catalog;
+    private final FeedRequest.Reader reader;
+    private FollowerCatalog.Followed table;
+    private long notBeforeNanos = System.nanoTime();
+    private @Nullable Map<String, Long> reportedCounts;
+    private @Nullable String reportedError;
+
+    public Follower(CatalogEndpoint endpoint, String name) {
+        feed = new FeedClient(endpoint);
+        catalog = CatalogClient.connect(endpoint, FollowerCatalog.class);
+        reader = new FeedRequest.Reader(name, 0);
+        table = catalog.table();
+    }
+
+    /** As it was at the last read. */
+    public FollowerCatalog.Followed table() {
+        return table;
+    }
+
+    /** The next batch, in the columns that {@code choice} takes from the table's present ones. */
+    public FeedBatch read(FeedPosition position, Function<TableSchema, List<Column>> choice, long waitMillis)
+            throws InterruptedException {
+        for (int attempt = 1; ; attempt++) {
+            TimeUnit.NANOSECONDS.sleep(notBeforeNanos - System.nanoTime());
+            notBeforeNanos = System.nanoTime() + PAUSE_NANOS;
+            FollowerCatalog.Followed asked = table;
+            try {
+                FeedBatch batch =
+                        feed.read(new FeedRequest(asked.name(), choice.apply(asked.schema()), position, waitMillis)
+                                .withReader(reader));
+                if (!batch.columns().equals(asked.schema().visibleColumns())
+                        || batch.position().generation() != position.generation()) {
+                    table = catalog.table();
+                }
+                if (table.schema().equals(asked.schema())) {
+                    boolean behind = !batch.caughtUp() && !batch.position().equals(position);
+                    notBeforeNanos = behind ? System.nanoTime() : notBeforeNanos;
+                    return batch;
+                }
+            } catch (StreamhouseException e) {
+                table = catalog.table();
+                boolean passing = e.code() == ErrorCode.UNAVAILABLE && attempt < MOST_ATTEMPTS;
+                if (!passing && table.schema().equals(asked.schema())) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** Costs nothing unless it differs from the last report. */
+    public void report(Map<String, Long> counts, @Nullable String error) {
+        if (!counts.equals(reportedCounts) || !Objects.equals(error, reportedError)) {
+            catalog.report(counts, error);
+            reportedCounts = Map.copyOf(counts);
+            reportedError = error;
+        }
+    }
+}

@@ -1,0 +1,17 @@
+package io.streamhouse.server.followers;
+
+import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.catalog.table.TableSchema;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a follower's job asks of the server, which knows the job by its token. */
+public interface FollowerCatalog {
+    /** The table that the job follows, as it is now. */
+    record Followed(TableName name, TableSchema schema) {}
+
+    Followed table();
+
+    /** For {@code sys.jobs}. A null error says that all is well. */
+    void report(Map<String, Long> counts, @Nullable String error);
+}

@@ -1,0 +1,146 @@
+package io.streamhouse.server.reflexes;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.Json;
+import io.streamhouse.catalog.Spelling;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.read.Session;
+import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.Draft;
+import io.streamhouse.catalog.service.store.ContinuousObject;
+import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.catalog.write.WriteTarget;
+import io.streamhouse.server.followers.Followers;
+import io.streamhouse.server.tables.KeptTables;
+import io.streamhouse.sql.Cancellation;
+import io.streamhouse.sql.CommandRunner;
+import io.streamhouse.sql.Result;
+import io.streamhouse.sql.RowCondition;
+import io.streamhouse.sql.syntax.Command;
+import io.streamhouse.sql.syntax.ReflexClauses;
+import io.streamhouse.sql.syntax.Statement;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** Runs {@code CREATE REFLEX}, and passes other commands on. */
+public final class ReflexCommands implements CommandRunner {
+    private final Catalog catalog;
+    private final Followers followers;
+    private final KeptTables tables;
+    private final AllowedHosts allowed;
+    private final Path scratch;
+    private final CommandRunner others;
+
+    public ReflexCommands(
+            Catalog catalog,
+            Followers followers,
+            KeptTables tables,
+            AllowedHosts allowed,
+            Path scratch,
+            CommandRunner others) {
+        this.catalog = catalog;
+        this.followers = followers;
+        this.tables = tables;
+        this.allowed = allowed;
+        this.scratch = scratch;
+        this.others = others;
+        followers.register(
+                ContinuousObject.Kind.REFLEX,
+                context -> new ReflexJob(
+                        context.name(),
+                        Json.write(context.object().read(Reflex.class, Reflex.FORMAT)),
+                        context.endpoint(),
+                        context.folder().toString(),
+                        allowed));
+    }
+
+    @Override
+    public Result run(Session session, Command command, Cancellation cancellation) {
+        if (!(command instanceof Command.CreateReflex create)) {
+            return others.run(session, command, cancellation);
+        }
+        if (followers.isNew(session, ContinuousObject.Kind.REFLEX, create.name(), create.ifNotExists())) {
+            create(session, create.name(), create.clauses(), cancellation);
+        }
+        return Result.empty();
+    }
+
+    private void create(Session session, String name, ReflexClauses clauses, Cancellation cancellation) {
+        if (clauses.webhook() != null) {
+            WebhookDelivery.resolve(clauses.webhook(), allowed);
+        }
+        Followers.Start start = followers.start(session, clauses.table());
+        TableName table = start.table().name();
+        List<Column> all = start.schema().visibleColumns();
+        List<Column> partition = clauses.partition().stream()
+                .map(each -> column(table, all, each))
+                .distinct()
+                .toList();
+        Statement.Query condition = clauses.condition();
+        List<Column> judged =
+                condition == null ? List.of() : RowCondition.check(condition, table.table(), all, scratch);
+
+        Target target = clauses.target() == null
+                ? null
+                : Target.of(session, clauses.target(), all, catalog, tables, others, cancellation);
+        List<Column> columns = Stream.of(
+                        judged,
+                        partition,
+                        target == null ? all : all.stream().filter(target::has).toList())
+                .flatMap(List::stream)
+                .distinct()
+                .toList();
+        if (target != null) {
+            target.requireNoLoop(catalog.store().image(), start.table());
+            target.requirePartition(partition);
+        }
+        Map<Integer, Column> filled = target == null ? Map.of() : target.fill(columns);
+        Reflex reflex = new Reflex(
+                UUID.randomUUID().toString(),
+                name,
+                table,
+                start.position(),
+                columns,
+                judged.size(),
+                partition.stream().map(columns::indexOf).toList(),
+                partition.containsAll(start.schema().keyColumns()),
+                condition == null ? null : condition.text(),
+                clauses.lasting() == null ? null : TimeUnit.MICROSECONDS.convert(clauses.lasting()),
+                TimeUnit.MICROSECONDS.convert(clauses.suppression()),
+                target == null
+                        ? null
+                        : new WriteTarget(target.table().id(), target.table().name(), List.copyOf(filled.values())),
+                List.copyOf(filled.keySet()),
+                target != null && target.isKeyedBy(filled.values()),
+                clauses.webhook());
+        Draft draft = new Draft(
+                ContinuousObject.Kind.REFLEX,
+                null,
+                name,
+                Reflex.FORMAT,
+                reflex,
+                Set.of(start.table().id()));
+        followers.create(
+                session,
+                target == null ? draft : draft.withTarget(target.table().id()),
+                cancellation);
+    }
+
+    private static Column column(TableName table, List<Column> columns, String name) {
+        int place = Target.place(columns, name);
+        if (place < 0) {
+            throw new StreamhouseException(
+                    ErrorCode.COLUMN_NOT_FOUND,
+                    table + " has no column " + name,
+                    Spelling.suggest(
+                            name, columns.stream().map(Column::name).toList(), "DESCRIBE lists a table's columns."));
+        }
+        return columns.get(place);
+    }
+}
