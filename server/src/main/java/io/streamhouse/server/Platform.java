@@ -23,6 +23,9 @@ import io.streamhouse.server.feed.FeedRoute;
 import io.streamhouse.server.feed.Feeds;
 import io.streamhouse.server.flight.FlightSqlServer;
 import io.streamhouse.server.followers.Followers;
+import io.streamhouse.server.functions.FunctionChecks;
+import io.streamhouse.server.functions.FunctionCommands;
+import io.streamhouse.server.functions.Functions;
 import io.streamhouse.server.history.EraseCommands;
 import io.streamhouse.server.history.Eraser;
 import io.streamhouse.server.http.HttpServer;
@@ -30,6 +33,7 @@ import io.streamhouse.server.http.LoadRoutes;
 import io.streamhouse.server.iceberg.IcebergRoutes;
 import io.streamhouse.server.objects.ContinuousObjects;
 import io.streamhouse.server.objects.DropCommands;
+import io.streamhouse.server.objects.FlinkQueries;
 import io.streamhouse.server.objects.JobTokens;
 import io.streamhouse.server.objects.ObjectJobs;
 import io.streamhouse.server.postgres.PostgresServer;
@@ -279,7 +283,16 @@ public final class Platform implements AutoCloseable {
         Followers followers = new Followers(catalog, feeds, objects, core.http());
         commands = new ReflexCommands(catalog, followers, kept, config.webhooks(), core.scratch("reflexes"), commands);
         commands = new SinkCommands(followers, commands);
-        queries.complete(own(new SqlService(storage, commands, config.queries())));
+        FlinkQueries flink = new FlinkQueries(core.jobs());
+        Functions functions = new Functions(catalog, core.home().resolve("functions"));
+        commands = new FunctionCommands(
+                catalog,
+                objects,
+                functions,
+                new FunctionChecks(functions, queries::join, flink),
+                Tokens.ADMIN::equals,
+                commands);
+        queries.complete(own(new SqlService(storage, commands, functions, config.queries())));
         LoadRoutes.add(core.http(), natives, core.scratch("uploads"));
         WriteRoutes.add(core.http(), natives);
         repeat("native-tables", NativeTables.PERIOD, () -> natives.round(core.workers()));

@@ -80,6 +80,10 @@ final class QueryTree {
         return new QueryTree(parsed.path("statements").path(0).path("node"));
     }
 
+    static boolean allows(String function) {
+        return FUNCTIONS.contains(function) || TABLE_FUNCTIONS.contains(function);
+    }
+
     JsonNode root() {
         return root;
     }

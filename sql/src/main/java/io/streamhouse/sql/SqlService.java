@@ -62,6 +62,7 @@ public final class SqlService implements AutoCloseable {
             List<Path> lakeDirectories) {}
 
     private final CommandRunner commands;
+    private final QueryRewriter rewriter;
     private final SqlLimits limits;
     private final Requests requests;
     private final Listings listings;
@@ -72,9 +73,14 @@ public final class SqlService implements AutoCloseable {
     private final ScheduledExecutorService background;
     private final CompletableFuture<Engine> engine;
 
+    public SqlService(Storage storage, CommandRunner commands, SqlLimits limits) {
+        this(storage, commands, (session, query) -> query, limits);
+    }
+
     /** Returns at once, while DuckDB starts in the background. A query that comes sooner waits for it. */
     @SuppressWarnings("FutureReturnValueIgnored") // The repeating tasks end with the executor.
-    public SqlService(Storage storage, CommandRunner commands, SqlLimits limits) {
+    public SqlService(Storage storage, CommandRunner commands, QueryRewriter rewriter, SqlLimits limits) {
+        this.rewriter = rewriter;
         this.commands = commands;
         this.limits = limits;
         this.catalog = storage.catalog();
@@ -173,6 +179,11 @@ public final class SqlService implements AutoCloseable {
         } finally {
             requests.close(request);
         }
+    }
+
+    /** Whether queries can call a built-in function of that name, which is in lower case. */
+    public static boolean hasFunction(String name) {
+        return QueryTree.allows(name);
     }
 
     public Scans scans() {
@@ -276,8 +287,10 @@ public final class SqlService implements AutoCloseable {
         }
     }
 
-    private Execution open(Session session, Statement.Query query, Request request, boolean run) {
-        request.begins(query.text(), true);
+    private Execution open(Session session, Statement.Query written, Request request, boolean run) {
+        request.begins(written.text(), true);
+        Statement.Query query =
+                new Statement.Query(rewriter.rewrite(session, written.text()), written.line(), written.column());
         try {
             return request.catchingUp(() -> engine.join().open(session, query, request, run));
         } catch (CompletionException e) {

@@ -15,12 +15,16 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.net.MalformedURLException;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -39,6 +43,8 @@ import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.delegation.Planner;
+import org.apache.flink.table.resource.ResourceType;
+import org.apache.flink.table.resource.ResourceUri;
 import org.jspecify.annotations.Nullable;
 
 /** One use of Flink's planner, over the tables that one principal sees. For one thread. */
@@ -55,6 +61,7 @@ public final class FlinkSql {
     private final StreamExecutionEnvironment environment;
     private final StreamTableEnvironment tables;
     private final Set<ObjectPath> named = new HashSet<>();
+    private final List<Path> jars = new ArrayList<>();
 
     @SuppressWarnings("deprecation") // Its successor takes only options, which would have to hold the token.
     FlinkSql(CatalogEndpoint endpoint, @Nullable String schema, Configuration options, @Nullable Path folder) {
@@ -96,6 +103,13 @@ public final class FlinkSql {
         return tables;
     }
 
+    /** Lets queries call a class in a jar, which the job then has on its class path. */
+    public void addFunction(String name, String className, Path jar) {
+        tables.createTemporarySystemFunction(
+                name, className, List.of(new ResourceUri(ResourceType.JAR, jar.toString())));
+        jars.add(jar);
+    }
+
     /** Plans the query to the end, and says whether it only ever adds rows. */
     public boolean onlyInserts(Table query) {
         Matcher top = CHANGELOG_MODE.matcher(query.explain(ExplainDetail.CHANGELOG_MODE));
@@ -124,7 +138,20 @@ public final class FlinkSql {
 
     /** The job of what has been added to the {@link #environment}. Its state is found again by the graph's shape. */
     public JobGraph graph() {
-        return environment.getStreamGraph().getJobGraph();
+        return withJars(environment.getStreamGraph().getJobGraph());
+    }
+
+    private JobGraph withJars(JobGraph graph) {
+        List<URL> urls = new ArrayList<>();
+        try {
+            for (Path jar : jars) {
+                urls.add(jar.toUri().toURL());
+            }
+        } catch (MalformedURLException e) {
+            throw new UncheckedIOException(e);
+        }
+        graph.setClasspaths(urls);
+        return graph;
     }
 
     /** The job of a plan that is compiled for its first start and then kept, so that its state fits in any later build. */
@@ -146,9 +173,9 @@ public final class FlinkSql {
             Planner planner = ((TableEnvironmentImpl) tables).getPlanner();
             PlanReference plan =
                     PlanReference.fromJsonString(Files.readString(file).replace(CONNECTION, connection));
-            return environment
+            return withJars(environment
                     .generateStreamGraph(planner.translatePlan(planner.loadPlan(plan)))
-                    .getJobGraph();
+                    .getJobGraph());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

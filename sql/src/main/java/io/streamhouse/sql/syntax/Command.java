@@ -59,6 +59,26 @@ public sealed interface Command extends Statement {
             return "CreateSink[name=" + name + ", table=" + table + "]";
         }
     }
+    /**
+     * {@code CREATE STREAM name ... AS query}, or with a key {@code CREATE STREAMING TABLE}.
+     *
+     * @param query in Flink's dialect
+     */
+    record Derive(
+            TableReference name,
+            boolean ifNotExists,
+            List<String> key,
+            Map<String, String> options,
+            String query,
+            Emit emit)
+            implements Command {}
+
+    /** {@code CREATE [OR REPLACE] [SYSTEM] FUNCTION [IF NOT EXISTS] name ...}. */
+    record CreateFunction(TableReference name, boolean system, boolean replace, boolean ifNotExists, FunctionBody body)
+            implements Command {}
+
+    /** {@code DROP [SYSTEM] FUNCTION [IF EXISTS] name [CASCADE]}. */
+    record DropFunction(TableReference name, boolean system, boolean ifExists, boolean cascade) implements Command {}
 
     /** {@code ALTER SOURCE name PAUSE}. */
     record PauseSource(String name) implements OfSource {}

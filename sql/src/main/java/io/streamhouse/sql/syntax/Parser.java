@@ -73,6 +73,8 @@ public final class Parser {
         }
         Command ofObject = new ObjectParser(this, cursor).statement();
         ofObject = ofObject == null ? new FollowerParser(this, cursor, fragments).statement() : ofObject;
+        ofObject = ofObject == null ? new FunctionParser(this, cursor, fragments).statement() : ofObject;
+        ofObject = ofObject == null ? new DerivationParser(this, cursor, fragments).statement() : ofObject;
         if (ofObject != null) {
             return ofObject;
         }

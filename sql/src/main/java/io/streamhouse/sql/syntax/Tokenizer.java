@@ -11,10 +11,17 @@ public final class Tokenizer {
     private static final Pattern DOLLAR_TAG = Pattern.compile("\\$(?:[\\p{L}_][\\p{L}\\p{N}_]*+)?\\$");
 
     private final String text;
+    private final boolean backticks;
     private int at;
 
     public Tokenizer(String text) {
+        this(text, Dialect.DUCKDB);
+    }
+
+    /** In Flink's dialect, backticks quote a name too. */
+    Tokenizer(String text, Dialect dialect) {
         this.text = text;
+        backticks = dialect == Dialect.FLINK;
     }
 
     /** The next token; at the end of the script, {@code END} for ever. */
@@ -57,7 +64,7 @@ public final class Tokenizer {
     private Token token() {
         int start = at;
         char first = text.charAt(at++);
-        if (first == '\'' || first == '"') {
+        if (first == '\'' || first == '"' || (backticks && first == '`')) {
             return quoted(start, first, false);
         }
         if ((first == 'e' || first == 'E') && text.startsWith("'", at)) {
@@ -105,10 +112,10 @@ public final class Tokenizer {
                 value.append(quote);
                 at++;
             } else {
-                return new Token(quote == '"' ? Kind.QUOTED_NAME : Kind.STRING, value.toString(), start, at);
+                return new Token(quote != '\'' ? Kind.QUOTED_NAME : Kind.STRING, value.toString(), start, at);
             }
         }
-        return unterminated(quote == '"' ? "quoted name" : "string", start);
+        return unterminated(quote != '\'' ? "quoted name" : "string", start);
     }
 
     private Token unterminated(String what, int start) {

@@ -3,6 +3,7 @@ package io.streamhouse.sql.temporal;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.sql.syntax.Statement;
+import io.streamhouse.sql.syntax.Tokens;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;

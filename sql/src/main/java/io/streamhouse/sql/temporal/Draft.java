@@ -3,6 +3,7 @@ package io.streamhouse.sql.temporal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.streamhouse.sql.syntax.Tokens;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,6 +1,7 @@
 package io.streamhouse.sql.temporal;
 
 import io.streamhouse.sql.SqlText;
+import io.streamhouse.sql.syntax.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

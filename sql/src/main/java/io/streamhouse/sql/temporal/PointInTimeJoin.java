@@ -8,6 +8,7 @@ import io.streamhouse.catalog.history.HistoryPlan;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType.Primitive;
 import io.streamhouse.sql.SqlText;
+import io.streamhouse.sql.syntax.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -7,6 +7,7 @@ import io.streamhouse.catalog.history.HistoryPlan;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.sql.SqlText;
 import io.streamhouse.sql.syntax.Token;
+import io.streamhouse.sql.syntax.Tokens;
 import io.streamhouse.sql.temporal.Clauses.Clause;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -2,6 +2,7 @@ package io.streamhouse.sql.temporal;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.streamhouse.sql.syntax.Token.Kind;
+import io.streamhouse.sql.syntax.Tokens;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;

@@ -65,14 +65,23 @@ public final class ObjectRules {
 
     /** One that keeps its target is not ready until it is {@linkplain #finish finished}. */
     public ContinuousObject create(Principal principal, Draft draft) {
+        return create(principal, draft, false);
+    }
+
+    /** With {@code replace} it takes the place of one of its name that keeps no table, unless something needs that. */
+    public ContinuousObject create(Principal principal, Draft draft, boolean replace) {
         String workspace = draft.everyWorkspace() ? ContinuousObject.EVERY_WORKSPACE : principal.workspace();
         return store.decide(edit -> {
             Image image = edit.before();
             find(image, workspace, draft.kind(), draft.schema(), draft.name()).ifPresent(taken -> {
-                throw new StreamhouseException(
-                        ErrorCode.ALREADY_EXISTS,
-                        "There is already a " + taken,
-                        "Choose another name, or drop it first.");
+                if (!replace || taken.kind().keepsTarget() || draft.reads().contains(taken.id())) {
+                    throw new StreamhouseException(
+                            ErrorCode.ALREADY_EXISTS,
+                            "There is already a " + taken,
+                            "Choose another name, or drop it first.");
+                }
+                Dependencies.requireUnread(image, taken.id(), "The " + taken + " cannot be replaced");
+                edit.removeObject(taken.id());
             });
             requireRoom(image, draft.kind());
             boolean whole = Stream.concat(

@@ -1,0 +1,25 @@
+package io.streamhouse.sql.function;
+
+import io.streamhouse.sql.syntax.Tokens;
+import java.util.Locale;
+import java.util.Set;
+
+/** The words that may stand before a bracket without being a call. A function of such a name would change others' queries. */
+public final class ReservedNames {
+    private static final Set<String> WORDS = Tokens.words(
+            "ALL AND ANY ARRAY AS ASYMMETRIC AT BETWEEN BINARY BIT BOTH BY CASE CAST CHAR CHARACTER CLASSIFIER COALESCE"
+                    + " COLUMNS CUBE CUMULATE DEC DECIMAL DEFINE DESCRIPTOR DISTINCT ELSE ENUM ESCAPE EXCEPT EXCLUDE EXISTS"
+                    + " EXTRACT FILTER FIRST FLOAT FOR FROM GLOB GROUP GROUPING GROUPS HAVING HOP HOP_END HOP_ROWTIME HOP_START"
+                    + " IF IFNULL ILIKE IN INCLUDE INTERSECT INTERVAL IS JOIN LAST LATERAL LEADING LIKE LIMIT MAP MATCH_RECOGNIZE"
+                    + " MATCH_ROWTIME MATERIALIZED MEASURES MULTISET NAME NEXT NOT NULLIF NULLS NUMERIC OF OFFSET ON OR OVER OVERLAPS"
+                    + " OVERLAY PATTERN PERMUTE PIVOT POSITION PREV QUALIFY RANGE RENAME REPLACE ROLLUP ROW ROWS SAMPLE SECOND SELECT SESSION"
+                    + " SETS SOME STRUCT SUBSTRING SYMMETRIC TABLE TABLESAMPLE THEN TIME TIMESTAMP TIMESTAMP_LTZ TIMESTAMPADD"
+                    + " TIMESTAMPDIFF TIMESTAMPTZ TO TRAILING TRIM TRY TRY_CAST TUMBLE TUMBLE_END TUMBLE_ROWTIME TUMBLE_START UNION UNNEST"
+                    + " UNPACK UNPIVOT USING VALUES VARBINARY VARCHAR VARYING WHEN WHERE WITH WITHIN ZONE");
+
+    private ReservedNames() {}
+
+    public static boolean contains(String name) {
+        return WORDS.contains(name.toUpperCase(Locale.ROOT));
+    }
+}
