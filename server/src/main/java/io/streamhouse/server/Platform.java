@@ -5,10 +5,13 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.catalog.ingest.IngestCatalog;
 import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.access.Audit;
 import io.streamhouse.catalog.service.freshness.Freshness;
 import io.streamhouse.catalog.service.read.Moments;
 import io.streamhouse.catalog.tiering.TieringCatalog;
 import io.streamhouse.jobs.IngestJob;
+import io.streamhouse.server.access.CommandGate;
+import io.streamhouse.server.access.GovernanceCommands;
 import io.streamhouse.server.config.Config;
 import io.streamhouse.server.control.Commands;
 import io.streamhouse.server.control.CopyFolders;
@@ -171,7 +174,11 @@ public final class Platform implements AutoCloseable {
         HttpServer http = new HttpServer(port, () -> ready, tokens::principal);
         ExecutorService workers = Executors.newCachedThreadPool(daemons("platform"));
         own(workers::shutdownNow);
-        Catalog catalog = own(new Catalog(home.catalogFile(), clock));
+        Catalog catalog = own(new Catalog(
+                home.catalogFile(),
+                Objects.requireNonNullElse(config.secretKeyFile(), home.resolve("secret.key")),
+                clock));
+        tokens.accept(catalog.accounts()::principal);
         own(http).start();
         Path localWarehouse = config.warehouse() != null && config.warehouse().startsWith("/")
                 ? Path.of(config.warehouse())
@@ -231,6 +238,7 @@ public final class Platform implements AutoCloseable {
                 catalog.reads(), hot, lakes, cache, scratch.resolve("sql"), List.of(localWarehouse, cached));
         serve(core, statements(core, storage));
         repeat("freshness", Freshness.PERIOD, catalog.freshness()::sample);
+        repeat("audit", Audit.PERIOD, catalog.audit()::flush);
         repeat("moments", Moments.IDLE_LIMIT, catalog.moments()::sweep);
         repeat("copy-folders", CopyFolders.PERIOD, copies::round);
         repeat("source-care", SourceCare.PERIOD, new SourceCare(catalog, reconciler, workers, clock)::round);
@@ -286,12 +294,10 @@ public final class Platform implements AutoCloseable {
         FlinkQueries flink = new FlinkQueries(core.jobs());
         Functions functions = new Functions(catalog, core.home().resolve("functions"));
         commands = new FunctionCommands(
-                catalog,
-                objects,
-                functions,
-                new FunctionChecks(functions, queries::join, flink),
-                Tokens.ADMIN::equals,
-                commands);
+                catalog, objects, functions, new FunctionChecks(functions, queries::join, flink), commands);
+
+        feeds.applyPoliciesWith(() -> queries.join().policies());
+        commands = new CommandGate(catalog, new GovernanceCommands(catalog, queries::join, commands));
         queries.complete(own(new SqlService(storage, commands, functions, config.queries())));
         LoadRoutes.add(core.http(), natives, core.scratch("uploads"));
         WriteRoutes.add(core.http(), natives);

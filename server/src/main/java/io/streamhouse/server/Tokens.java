@@ -5,9 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.catalog.service.access.Accounts;
 import java.security.MessageDigest;
-import java.security.SecureRandom;
-import java.util.HexFormat;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -16,9 +15,6 @@ final class Tokens {
     static final Principal ADMIN = new Principal("admin", "default");
     /** Streamhouse's own jobs, whose token lasts as long as the process. They are in no workspace. */
     static final Principal JOBS = new Principal("jobs", "");
-
-    private static final SecureRandom RANDOM = new SecureRandom();
-    private static final int TOKEN_BYTES = 24;
 
     private final String admin;
     private final String jobs = generate();
@@ -35,9 +31,7 @@ final class Tokens {
     }
 
     static String generate() {
-        byte[] bytes = new byte[TOKEN_BYTES];
-        RANDOM.nextBytes(bytes);
-        return HexFormat.of().formatHex(bytes);
+        return Accounts.newToken();
     }
 
     String admin() {
@@ -48,7 +42,18 @@ final class Tokens {
         return jobs;
     }
 
+    /** {@code TOKEN@name} stands for the same in that workspace, for clients that have no other way to name one. */
     Optional<Principal> principal(String token) {
+        int at = token.lastIndexOf('@');
+        return exact(token)
+                .or(() -> at < 0 || at == token.length() - 1
+                        ? Optional.empty()
+                        : exact(token.substring(0, at))
+                                .filter(found -> !found.equals(JOBS))
+                                .map(found -> found.in(token.substring(at + 1))));
+    }
+
+    private Optional<Principal> exact(String token) {
         byte[] given = token.getBytes(UTF_8);
         if (MessageDigest.isEqual(given, admin.getBytes(UTF_8))) {
             return Optional.of(ADMIN);
@@ -58,6 +63,7 @@ final class Tokens {
 
     /** Also accepts the tokens that this knows. */
     void accept(Function<String, Optional<Principal>> more) {
-        others = more;
+        Function<String, Optional<Principal>> earlier = others;
+        others = token -> earlier.apply(token).or(() -> more.apply(token));
     }
 }

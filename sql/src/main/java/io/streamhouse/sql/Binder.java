@@ -2,6 +2,7 @@ package io.streamhouse.sql;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Policy;
 import io.streamhouse.catalog.history.HistoryPlan;
 import io.streamhouse.catalog.read.QueryPlan;
 import io.streamhouse.catalog.read.ReadCatalog;
@@ -9,6 +10,7 @@ import io.streamhouse.catalog.read.ReadPlan;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.catalog.table.Tier;
@@ -56,6 +58,13 @@ final class Binder {
                 reference.schema() == null ? session.schema() : reference.schema());
     }
 
+    static StreamhouseException masked(Table table, String so) {
+        return new StreamhouseException(
+                ErrorCode.PERMISSION_DENIED,
+                table.name() + " is masked for you, so " + so,
+                "sys.policies and sys.classifications show which columns are.");
+    }
+
     /** Works out the times that the query asks for, on its worker. */
     HistoryBinder history(Session session, Clauses clauses, QueryTree tree, Worker worker) throws SQLException {
         return new HistoryBinder(catalog, database, session, clauses, tree, worker);
@@ -76,6 +85,7 @@ final class Binder {
             throws IOException, SQLException {
         Bindings bindings = new Bindings(tree.commonTables());
         List<TableReference> planned = new ArrayList<>();
+        List<Policy> policies = new ArrayList<>();
         for (TableReference reference : history.current()) {
             if (isSystem(session, reference)) {
                 TableName name = new TableName(ReadCatalog.SYSTEM_SCHEMA, SqlText.fold(reference.table()));
@@ -88,28 +98,37 @@ final class Binder {
             }
         }
         if (!planned.isEmpty() || !history.requests().isEmpty()) {
-            QueryPlan plans = catalog.plan(
+            QueryPlan plans = catalog.planWithPolicies(
                     session, planned.stream().map(TableReference::withoutKeyed).toList(), history.requests());
             resources.add(plans);
             for (int index = 0; index < planned.size(); index++) {
                 ReadPlan plan = plans.tables().get(index);
+                Policy policy = plans.policy(plan.table(), plan.schema());
+                policies.add(policy);
+                if (planned.get(index).table().endsWith(TableReference.KEYED)
+                        && !plan.schema().isStream()
+                        && !policy.masks().isEmpty()) {
+                    throw masked(plan.table(), "its made-up key, which is a digest of the values, is hidden");
+                }
                 if (planned.get(index).table().endsWith(TableReference.KEYED)
                         || (plan.schema().isStream()
                                 && tree.namesColumn(TableSchema.STREAM_ID, TableSchema.STREAM_ENTRY))) {
                     plan = plan.withKeyShown();
                 }
-                Relation.Rows found = lookUp(tree, plan);
-                if (found != null && history.requests().isEmpty()) {
+                Relation.Rows found = policy.masksKeyOf(plan.schema()) ? null : lookUp(tree, plan);
+                if (found != null && history.requests().isEmpty() && !policy.restricts()) {
                     bindings.answerWith(PlainSelection.of(tree, plan.schema(), found.rows()));
                 }
                 bindings.add(
                         planned.get(index),
                         plan.table().name(),
-                        found == null ? rows(session, plan, resources, cancellation) : found);
+                        Restricted.of(
+                                found == null ? rows(session, plan, resources, cancellation) : found, plan, policy));
                 bindings.drawsOn(plan);
             }
             history.bind(
                     catchUp ? history.caughtUp(plans, resources) : plans.histories(),
+                    plans::policy,
                     loader(resources, cancellation),
                     bindings);
         }
@@ -118,7 +137,7 @@ final class Binder {
             bindings.dependsOn(() -> LiveSql.readsClock(tree)
                     ? null
                     : new Inputs(
-                            planned.stream().map(TableReference::withoutKeyed).toList(), bindings.plans()));
+                            planned.stream().map(TableReference::withoutKeyed).toList(), bindings.plans(), policies));
         }
         return bindings;
     }
@@ -155,8 +174,8 @@ final class Binder {
 
     private Relation.Scan latest(Session session, TableName name, Resources resources)
             throws IOException, SQLException {
-        QueryPlan plans =
-                catalog.plan(Session.of(session.principal()), List.of(new TableReference(name.schema(), name.table())));
+        QueryPlan plans = catalog.planWithPolicies(
+                Session.of(session.principal()), List.of(new TableReference(name.schema(), name.table())), List.of());
         resources.add(plans);
         return scan(plans.tables().get(0), resources, new Cancellation());
     }

@@ -104,6 +104,10 @@ final class Bindings {
                 .toList();
     }
 
+    boolean hides() {
+        return bindings.stream().anyMatch(each -> each.relation().hides());
+    }
+
     boolean skipsVersions() {
         return bindings.stream().anyMatch(each -> each.relation().skipsVersions());
     }
@@ -126,7 +130,7 @@ final class Bindings {
             if (same == null) {
                 statements.add("CREATE SCHEMA IF NOT EXISTS " + schema);
                 statements.add("CREATE VIEW " + view + " AS "
-                        + binding.relation().query(worker) + (fenced ? " OFFSET 0" : ""));
+                        + binding.relation().query(worker, fenced) + (fenced ? " OFFSET 0" : ""));
             } else if (!same.table().equals(binding.table())) {
                 throw new StreamhouseException(
                         ErrorCode.AMBIGUOUS_NAME,

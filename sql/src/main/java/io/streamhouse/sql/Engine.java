@@ -1,9 +1,13 @@
 package io.streamhouse.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.sql.syntax.Statement;
 import io.streamhouse.sql.temporal.Clauses;
 import java.io.IOException;
@@ -13,6 +17,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -82,6 +87,25 @@ final class Engine {
                 resources -> new Bound(
                         take(workers, request, resources),
                         binder.bind(session, table, part, resources, request.cancellation())));
+    }
+
+    /** Binds a query of our own, in which the name stands for the relation. */
+    Execution open(TableReference name, Relation relation, Statement.Query query, boolean run) {
+        Request request = new Request("", new Principal("", ""), new Cancellation());
+        return open(query, request, run, resources -> {
+            Bindings bindings = new Bindings(Set.of());
+            bindings.add(name, new TableName(requireNonNull(name.schema()), name.table()), relation);
+            return new Bound(take(workers, request, resources), bindings);
+        });
+    }
+
+    /** The query's tree, once it has passed the allow-lists. */
+    QueryTree parse(Statement.Query query) {
+        try {
+            return QueryTree.parse(database, query);
+        } catch (SQLException e) {
+            throw Failures.of(e, limits);
+        }
     }
 
     private Execution open(Statement.Query query, Request request, boolean run, Binding binding) {

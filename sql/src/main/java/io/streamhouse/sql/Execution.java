@@ -76,7 +76,7 @@ final class Execution implements Result, ArrowResult {
         try {
             result = prepareFirstThatBinds().executeQuery();
         } catch (SQLException e) {
-            if (!bindings.skipsVersions() || !Failures.isAboutAValue(e)) {
+            if (!mayComeFromASkippedRow(e)) {
                 throw e;
             }
             // DuckDB may have tried a condition on a version that was about to be left out.
@@ -86,13 +86,18 @@ final class Execution implements Result, ArrowResult {
         return result;
     }
 
+    /** A filter's own error may be of any kind, and may quote a row that it hides. */
+    private boolean mayComeFromASkippedRow(SQLException failure) {
+        return bindings.hides() || (bindings.skipsVersions() && Failures.isAboutAValue(failure));
+    }
+
     /** Runs a statement that is made from the prepared query's text, and gives the number of rows that it wrote. */
     long count(UnaryOperator<String> around) {
         try {
             try {
                 return prepare(around.apply(texts.element()), false).executeLargeUpdate();
             } catch (SQLException e) {
-                if (!bindings.skipsVersions() || !Failures.isAboutAValue(e)) {
+                if (!mayComeFromASkippedRow(e)) {
                     throw e;
                 }
                 return prepare(around.apply(texts.element()), true).executeLargeUpdate();
@@ -208,7 +213,7 @@ final class Execution implements Result, ArrowResult {
     public StreamhouseException failure(IOException ofReader) {
         try { // A failure on one of DuckDB's threads may show only as the interruption of the others.
             return failures.apply(
-                    String.valueOf(ofReader.getMessage()).contains("Interrupted")
+                    bindings.hides() || String.valueOf(ofReader.getMessage()).contains("Interrupted")
                             ? earlyEnd()
                             : new SQLException(ofReader.getMessage(), ofReader));
         } catch (SQLException | RuntimeException e) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Policy;
 import io.streamhouse.catalog.history.HistoryPlan;
 import io.streamhouse.catalog.history.HistoryRequest;
 import io.streamhouse.catalog.history.Stretch;
@@ -12,6 +13,8 @@ import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.catalog.read.ReadPlan;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.catalog.table.Tier;
 import io.streamhouse.sql.syntax.Statement;
 import io.streamhouse.sql.temporal.Ask;
@@ -33,6 +36,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -122,7 +126,7 @@ final class HistoryBinder {
             HistoryPlan plan = planned.histories().get(plans.size());
             if (ask.isJoined() && plan.eventTime() == null) {
                 await(ask.table(), plan.asOfMicros() < newest ? newest : now);
-                QueryPlan later = catalog.plan(session, List.of(), List.of(ask.request()));
+                QueryPlan later = catalog.planWithPolicies(session, List.of(), List.of(ask.request()));
                 resources.add(later);
                 plan = later.histories().get(0);
             }
@@ -132,12 +136,17 @@ final class HistoryBinder {
     }
 
     /** Adds a view for each request, and the query's text over them. */
-    void bind(List<HistoryPlan> plans, Loader loader, Bindings bindings) throws IOException, SQLException {
+    void bind(
+            List<HistoryPlan> plans, BiFunction<Table, TableSchema, Policy> policies, Loader loader, Bindings bindings)
+            throws IOException, SQLException {
         Map<TableReference, TemporalQuery.Joined> joined = new HashMap<>();
         Iterator<HistoryPlan> next = plans.iterator();
         for (Map.Entry<TableReference, Ask> view : asks.entrySet()) {
             HistoryPlan plan = next.next();
-            bindings.add(view.getKey(), plan.table().name(), versions(plan, view.getValue(), loader));
+            bindings.add(
+                    view.getKey(),
+                    plan.table().name(),
+                    versions(plan, view.getValue(), policies.apply(plan.table(), plan.schema()), loader));
             bindings.drawsOn(plan.stretches().isEmpty() ? Tier.COLD : Tier.HOT, plan.asOfMicros());
             if (view.getValue().isJoined()) {
                 joined.put(
@@ -157,7 +166,12 @@ final class HistoryBinder {
         }
     }
 
-    private Versions versions(HistoryPlan plan, Ask ask, Loader loader) throws IOException, SQLException {
+    private Versions versions(HistoryPlan plan, Ask ask, Policy policy, Loader loader)
+            throws IOException, SQLException {
+        boolean keyMasked = policy.masksKeyOf(plan.schema());
+        if (keyMasked && (ask.isJoined() || ask.suffix() == Ask.Suffix.CHANGES)) {
+            throw Binder.masked(plan.table(), "there is no key by which to follow a row through time");
+        }
         List<Relation.Scan> volumes = new ArrayList<>();
         for (HistoryPlan.Volume volume : plan.volumes()) {
             volumes.add(loader.volume(plan, volume));
@@ -174,12 +188,17 @@ final class HistoryBinder {
                     stretch.rows() == null ? null : loader.rows(stretch.rows())));
         }
         return new Versions(
-                plan, ask, volumes, stretches, new Pruning(database, plan, KeyLookup.wantedKey(tree, plan.schema())));
+                plan,
+                ask,
+                policy,
+                volumes,
+                stretches,
+                new Pruning(database, plan, keyMasked ? null : KeyLookup.wantedKey(tree, plan.schema())));
     }
 
     private void await(TableReference table, long micros) {
         try {
-            catalog.plan(session, List.of(), List.of(HistoryRequest.asOf(table, micros)))
+            catalog.planWithPolicies(session, List.of(), List.of(HistoryRequest.asOf(table, micros)))
                     .close();
         } catch (StreamhouseException e) {
             // The join itself says so, if it needs a time that has not come.

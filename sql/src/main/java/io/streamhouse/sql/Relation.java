@@ -17,9 +17,19 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that one table's name stands for in a query. */
-sealed interface Relation permits Relation.Rows, Relation.Scan, Relation.Replaced, Mirrored, Versions {
+sealed interface Relation permits Relation.Rows, Relation.Scan, Relation.Replaced, Mirrored, Restricted, Versions {
     /** A DuckDB query for them, valid until the worker's query ends. */
     String query(Worker worker) throws SQLException;
+
+    /** The same; if {@code fenced}, such that no row which it passes over can make it fail. */
+    default String query(Worker worker, boolean fenced) throws SQLException {
+        return query(worker);
+    }
+
+    /** Whether a policy hides rows or values of it. Then only a fenced query's errors may be shown. */
+    default boolean hides() {
+        return false;
+    }
 
     /** For EXPLAIN: the table, then a line for each thing that is read. */
     List<String> explain();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Policy;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.engine.FileSplit;
 import io.streamhouse.catalog.engine.Reading;
@@ -53,6 +54,16 @@ public final class Scans {
         }
     }
 
+    /** The principal's policy on the table, if the reading asks for its present rows. */
+    public Policy policy(Principal principal, Reading reading) {
+        try (QueryPlan plan = planPresent(principal, reading)) {
+            return plan == null
+                    ? Policy.NONE
+                    : plan.policy(
+                            plan.tables().get(0).table(), plan.tables().get(0).schema());
+        }
+    }
+
     /** The table's name without {@code $history} or {@code $changes}. */
     public String stem(Principal principal, Reading reading) {
         TableReference written = reference(reading);
@@ -82,7 +93,7 @@ public final class Scans {
         }
     }
 
-    /** The past is read by the server, since no file holds it as it is asked for. */
+    /** The past, and a table under a policy, are read by the server, since no file holds them as they are asked for. */
     public ScanPlan plan(Principal principal, ScanRequest request, Cancellation cancellation) {
         Reading reading = request.reading();
         if (reading.moment() == null) {
@@ -94,7 +105,7 @@ public final class Scans {
                 request,
                 plan == null ? columns(principal, reading) : plan.schema().visibleColumns());
         LakeSnapshot snapshot = plan == null ? null : plan.lake();
-        if (plan == null || snapshot == null) {
+        if (plan == null || snapshot == null || policy(principal, reading).restricts()) {
             return new ScanPlan(columns, List.of(), RowSplit.whole(request));
         }
         LakeScan scan = storage.lake().scan(plan.table().lake(), snapshot);
@@ -183,7 +194,7 @@ public final class Scans {
                 || HistoryBinder.suffixOf(storage.catalog(), session, reference) != Ask.Suffix.NONE) {
             return null;
         }
-        return storage.catalog().plan(session, List.of(reference));
+        return storage.catalog().planWithPolicies(session, List.of(reference), List.of());
     }
 
     private static FileSplit.Field field(Column column, TableSchema stored, LakeScan scan) {

@@ -34,6 +34,7 @@ public final class Settings {
             case SCHEMA -> session.withSchema(value);
             case TIER -> session.withTier(value == null ? null : tier(value));
             case FRESHNESS -> session.withFreshness(value == null ? null : Durations.parse("freshness", value));
+            case WORKSPACE -> value == null ? session : session.withWorkspace(value);
             case MOMENT -> session.withMoment(value);
             case SEEN -> session.withSeen(value == null ? Map.of() : seen(value));
         };

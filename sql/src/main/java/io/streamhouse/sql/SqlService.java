@@ -186,6 +186,10 @@ public final class SqlService implements AutoCloseable {
         return QueryTree.allows(name);
     }
 
+    public PolicyEngine policies() {
+        return new PolicyEngine(engine::join);
+    }
+
     public Scans scans() {
         return scans;
     }

@@ -6,6 +6,7 @@ import static io.streamhouse.sql.temporal.VersionQueries.LAST_MICROS;
 import static io.streamhouse.sql.temporal.VersionQueries.OPEN;
 import static io.streamhouse.sql.temporal.VersionQueries.TO;
 
+import io.streamhouse.catalog.access.Policy;
 import io.streamhouse.catalog.cut.OffsetRange;
 import io.streamhouse.catalog.history.HistoryPlan;
 import io.streamhouse.catalog.history.Stretch;
@@ -22,7 +23,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A table's versions, put together as its {@link HistoryPlan} says, in the shape that one mention asks for. */
-record Versions(HistoryPlan plan, Ask ask, List<Scan> volumes, List<Loaded> stretches, Pruning pruning)
+record Versions(HistoryPlan plan, Ask ask, Policy policy, List<Scan> volumes, List<Loaded> stretches, Pruning pruning)
         implements Relation {
     /** Leaves room for a stretch's offsets in one number that orders all versions by their arrival. */
     private static final long ARRIVALS_PER_PART = 1L << 50;
@@ -78,7 +79,23 @@ record Versions(HistoryPlan plan, Ask ask, List<Scan> volumes, List<Loaded> stre
         String settled = plan.eventTime() == null ? arrived : VersionQueries.inEventOrder(arrived, plan.schema());
         long kept = Math.max(plan.kept().fromMicros(), -OPEN);
         return ask.view(
-                "SELECT * FROM (" + settled + ") WHERE " + FROM + " < " + TO + " AND " + TO + " >= " + kept, plan);
+                allowed("SELECT * FROM (" + settled + ") WHERE " + FROM + " < " + TO + " AND " + TO + " >= " + kept),
+                plan);
+    }
+
+    /** Each version passes the filters or not by its own values, so a row may seem to be inserted and deleted as it changes. */
+    private String allowed(String versions) {
+        PolicyQueries queries = new PolicyQueries(policy, plan.schema(), column -> ShownTypes.of(plan, column));
+        String kept = queries.filtered(versions, true);
+        return queries.masked(
+                plan.eventTime() == null || policy.filters().isEmpty()
+                        ? kept
+                        : VersionQueries.followedAnew(kept, plan.schema()));
+    }
+
+    @Override
+    public boolean hides() {
+        return policy.restricts();
     }
 
     @Override
@@ -91,6 +108,9 @@ record Versions(HistoryPlan plan, Ask ask, List<Scan> volumes, List<Loaded> stre
         List<String> lines = new ArrayList<>();
         lines.add(plan.table().name() + ": " + ask.describe() + ", cut at "
                 + ValueText.timestamp(plan.asOfMicros(), "Z"));
+        if (hides()) {
+            return PolicyQueries.explain(lines.get(0), policy);
+        }
         for (Scan volume : volumes) {
             lines.add("  history: " + pruning.describe(volume, bounds()));
         }

@@ -21,9 +21,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param warehouse an absolute path or an {@code s3://} prefix; null means a folder of the data directory
  * @param hotRetention how long a change stays in the hot log after it has reached the lake
+ * @param secretKeyFile null means a file of the data directory
  */
 public record Config(
         @Nullable String warehouse,
+        @Nullable Path secretKeyFile,
         S3Settings s3,
         long cacheBytes,
         Duration hotRetention,
@@ -33,6 +35,7 @@ public record Config(
         AllowedHosts webhooks) {
     static final List<String> KEYS = List.of(
             "warehouse",
+            "secret_key_file",
             "s3.endpoint",
             "s3.region",
             "s3.path_style",
@@ -77,6 +80,7 @@ public record Config(
         Duration retention = values.duration("hot.retention", Duration.ofHours(1));
         return new Config(
                 warehouse(values.text().get("warehouse")),
+                values.path("secret_key_file"),
                 s3(values.text()),
                 values.size("cache.size", 10L << 30),
                 // A running query may still need the log from the snapshot that it started on.

@@ -2,11 +2,13 @@ package io.streamhouse.server.control;
 
 import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.StreamhouseException;
-import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.catalog.access.Privilege;
 import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.service.store.Image;
+import io.streamhouse.catalog.service.store.Scope;
 import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.system.Rows;
 import io.streamhouse.connectors.flink.Service;
@@ -64,7 +66,7 @@ public final class Reconciler implements AutoCloseable {
     }
 
     public void start() {
-        catalog.systemTables().register("jobs", this::jobRows);
+        catalog.systemTables().registerScoped("jobs", this::jobRows);
         thread.setDaemon(true);
         thread.start();
     }
@@ -126,15 +128,23 @@ public final class Reconciler implements AutoCloseable {
         return !stopping.isEmpty() ? STOPPING_ROUND_MILLIS : jobs.isStarting() ? STARTING_ROUND_MILLIS : ROUND_MILLIS;
     }
 
-    private SystemTable jobRows(Principal principal) {
-        Image image = catalog.store().image();
+    private SystemTable jobRows(Rights rights) {
+        Image image = rights.image();
         Rows rows = new Rows("name, kind, state, error, object_name, restarts BIGINT, late_rows BIGINT, counts");
         for (JobRunner.Seen each : jobs.seen()) {
             long id = each.job().subjectId();
             SourceRecord source = image.sources().get(id);
             ContinuousObject object = image.objects().get(id);
-            String workspace = source != null ? source.workspace() : object != null ? object.workspace() : null;
-            if (id == 0 || principal.workspace().equals(workspace)) {
+            // A job's error may quote a row that its owner sees.
+            boolean shown = source != null
+                    ? rights.sees(source) && rights.has(Privilege.MANAGE, Scope.of(source))
+                    : object != null
+                            ? rights.sees(object)
+                                    && (rights.isAdministrator()
+                                            || object.owner()
+                                                    .equals(rights.principal().name()))
+                            : id == 0 && rights.isAdministrator();
+            if (shown) {
                 Map<String, Long> counts =
                         object == null ? Map.of() : objects.factory(object).counts(object);
                 String error =

@@ -33,6 +33,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The catalog as one principal sees it from an engine. */
 record EngineService(Catalog catalog, SqlService sql, Principal principal) implements EngineCatalog {
+    /** The estimate for a table whose size a policy hides. A planner that took it for small would broadcast it. */
+    private static final long HIDDEN_ROWS = 10_000_000;
+
     @Override
     public String holdMoment() {
         return catalog.moments().hold(principal);
@@ -94,12 +97,12 @@ record EngineService(Catalog catalog, SqlService sql, Principal principal) imple
                 table.id(),
                 table.name(),
                 schema.visibleColumns(),
-                schema.keyless()
+                schema.keyless() || scans.policy(principal, reading).masksKeyOf(schema)
                         ? List.of()
                         : schema.keyColumns().stream().map(Column::name).toList(),
                 eventTime < 0 ? null : schema.columns().get(eventTime).name(),
                 source != null && source.isNative() && table.name().table().equalsIgnoreCase(reading.table()),
-                rows(plan),
+                catalog.guard().rights(principal).isRestricted(table) ? HIDDEN_ROWS : rows(plan),
                 stream != null,
                 stream == null ? 0 : stream.lateness().toMillis(),
                 !timeline.lives().isEmpty());

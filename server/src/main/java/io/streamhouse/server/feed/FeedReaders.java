@@ -1,9 +1,11 @@
 package io.streamhouse.server.feed;
 
+import io.streamhouse.catalog.access.Privilege;
 import io.streamhouse.catalog.feed.FeedPosition;
 import io.streamhouse.catalog.feed.FeedRequest;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.SystemTable;
+import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.service.system.Rows;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.TableName;
@@ -44,10 +46,12 @@ final class FeedReaders {
                 .sum();
     }
 
-    SystemTable table(Principal principal) {
+    SystemTable table(Rights rights) {
         Rows rows = new Rows("reader, schema_name, table_name, read_through TIMESTAMPTZ, late_rows BIGINT");
         seen.entrySet().stream()
-                .filter(each -> each.getKey().workspace().equals(principal.workspace()))
+                .filter(each ->
+                        each.getKey().workspace().equals(rights.principal().workspace())
+                                && rights.has(Privilege.MANAGE, each.getValue().table()))
                 .sorted(Map.Entry.comparingByKey(
                         Comparator.comparing(Name::reader).thenComparing(Name::tableId)))
                 .forEach(each -> {

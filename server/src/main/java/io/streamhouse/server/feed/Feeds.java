@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Policy;
+import io.streamhouse.catalog.access.Privilege;
 import io.streamhouse.catalog.cut.TablePoint;
 import io.streamhouse.catalog.feed.Change;
 import io.streamhouse.catalog.feed.ChangeFeed;
@@ -18,13 +20,16 @@ import io.streamhouse.catalog.read.ReadPlan;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.service.store.Timeline;
 import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.sql.PolicyEngine;
 import io.streamhouse.storage.history.TableRows;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -49,6 +54,9 @@ public final class Feeds implements AutoCloseable {
     private final Shelf<Bookmark, Cursor> cursors;
     private final LastPlans lastPlans;
     private final FeedReaders readers;
+    private volatile Supplier<PolicyEngine> policies = () -> {
+        throw new IllegalStateException("nothing applies policies");
+    };
 
     public Feeds(Catalog catalog, TableRows storage, FeedLimits limits, InstantSource clock) {
         this.catalog = catalog;
@@ -57,7 +65,12 @@ public final class Feeds implements AutoCloseable {
         cursors = new Shelf<>(limits.cursors(), clock, Cursor::close);
         lastPlans = new LastPlans(clock);
         readers = new FeedReaders(clock);
-        catalog.systemTables().register("feeds", readers::table);
+        catalog.systemTables().registerScoped("feeds", readers::table);
+    }
+
+    /** Without this, a principal that has a policy gets no changes. */
+    public void applyPoliciesWith(Supplier<PolicyEngine> engine) {
+        policies = engine;
     }
 
     public ChangeFeed of(Principal principal) {
@@ -69,10 +82,36 @@ public final class Feeds implements AutoCloseable {
         return readers.lateRows(reader);
     }
 
+    /** The policy may change while a request waits, so it is looked at again before any row is given. */
     private FeedBatch read(Principal principal, FeedRequest request) {
+        Table table = resolve(Session.of(principal), request);
+        Policy policy = policy(principal, table);
+        Generation generation = table.generation();
+        PolicyFeed shown = generation == null
+                ? null
+                : new PolicyFeed(table, generation.schema(), policy, catalog.seal(), policies);
+        FeedRequest inward = shown == null ? request : shown.inward(request);
+        FeedBatch stored = readStored(principal, inward, table);
+        Table now = resolve(Session.of(principal), request);
+        if (now.id() != table.id() || !policy(principal, now).equals(policy)) {
+            return new FeedBatch(List.of(), request.position(), false, columns(now));
+        }
+        return shown == null
+                ? stored
+                : shown.outward(stored, inward, request.columns().size());
+    }
+
+    private Policy policy(Principal principal, Table table) {
+        Rights rights = catalog.guard().rights(principal);
+        catalog.guard().require(rights, Privilege.SELECT, table);
+        return table.generation() == null
+                ? Policy.NONE
+                : rights.policy(table, table.generation().schema());
+    }
+
+    private FeedBatch readStored(Principal principal, FeedRequest request, Table table) {
         Session session = Session.of(principal);
         FeedPosition from = request.position();
-        Table table = resolve(session, request);
         if (request.reader() != null) {
             readers.saw(principal, request.reader(), table, from);
         }
@@ -118,7 +157,9 @@ public final class Feeds implements AutoCloseable {
     private Table resolve(Session session, FeedRequest request) {
         long id = request.position().tableId();
         TableRecord record = catalog.store().image().tables().get(id);
-        boolean visible = record != null && isInWorkspace(record.table(), session.principal());
+        boolean visible = record != null
+                && isInWorkspace(record.table(), session.principal())
+                && catalog.guard().rights(session.principal()).sees(record.table());
         TableName name = visible ? requireNonNull(record).table().name() : request.table();
         Table table = catalog.reads().table(session, reference(name));
         if (id != 0 && table.id() != id) {
@@ -155,7 +196,7 @@ public final class Feeds implements AutoCloseable {
         TableReference reference = reference(resolve(session, request).name());
         List<QueryPlan> held = new ArrayList<>();
         try {
-            held.add(catalog.reads().plan(session, List.of(reference)));
+            held.add(catalog.reads().planWithPolicies(session, List.of(reference), List.of()));
             ReadPlan plan = held.get(0).tables().get(0);
             if (plan.table().id() != tableId) {
                 throw dropped(request.table());
@@ -163,7 +204,8 @@ public final class Feeds implements AutoCloseable {
             Shape.find(plan, request.columns());
             Timeline timeline = catalog.store().image().timeline(tableId);
             Supplier<HistoryPlan> history = () -> {
-                QueryPlan past = catalog.reads().plan(session, List.of(), List.of(HistoryRequest.all(reference)));
+                QueryPlan past =
+                        catalog.reads().planWithPolicies(session, List.of(), List.of(HistoryRequest.all(reference)));
                 held.add(past);
                 return past.histories().get(0);
             };

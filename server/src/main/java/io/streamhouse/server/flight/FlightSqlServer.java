@@ -74,7 +74,7 @@ public final class FlightSqlServer implements AutoCloseable {
         String[] identity = context.peerIdentity().split("\0", 2);
         Session session = Session.of(new Principal(identity[0], identity[1]));
         CallHeaders headers = context.getMiddleware(FlightConstants.HEADER_KEY).headers();
-        for (Setting setting : List.of(Setting.SCHEMA, Setting.TIER, Setting.FRESHNESS)) {
+        for (Setting setting : List.of(Setting.SCHEMA, Setting.TIER, Setting.FRESHNESS, Setting.WORKSPACE)) {
             session = Settings.with(session, setting, headers.get(setting.sql()));
         }
         return session;

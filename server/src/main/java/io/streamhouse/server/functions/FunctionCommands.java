@@ -19,17 +19,11 @@ import io.streamhouse.sql.syntax.FunctionBody;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Creates and drops functions, and passes other commands on. */
 public record FunctionCommands(
-        Catalog catalog,
-        ContinuousObjects objects,
-        Functions functions,
-        FunctionChecks checks,
-        Predicate<Principal> administrators,
-        CommandRunner others)
+        Catalog catalog, ContinuousObjects objects, Functions functions, FunctionChecks checks, CommandRunner others)
         implements CommandRunner {
     private static final int MOST_FUNCTIONS = 1000;
 
@@ -66,6 +60,12 @@ public record FunctionCommands(
         if (create.system() || create.body() instanceof FunctionBody.Jar) {
             requireAdministrator(session);
         }
+        objects.requireCreate(session, create.system());
+        if (create.replace()) {
+            find(session, name, create.system())
+                    .ifPresent(old ->
+                            catalog.guard().requireManages(catalog.guard().rights(session.principal()), old));
+        }
         FunctionChecks.requireFree(name.table());
         requireSchema(session, create);
         if (create.ifNotExists() && find(session, name, create.system()).isPresent()) {
@@ -92,6 +92,7 @@ public record FunctionCommands(
         Draft draft = new Draft(Kind.FUNCTION, name.schema(), name.table(), StoredFunction.FORMAT, definition, calls);
         cancellation.check();
         catalog.objects().create(session.principal(), create.system() ? draft.systemWide() : draft, create.replace());
+        catalog.audit().record(session.principal(), "create function", name.toString());
     }
 
     private void requireSchema(Session session, Command.CreateFunction create) {
@@ -127,7 +128,7 @@ public record FunctionCommands(
                     "There is no " + (drop.system() ? "system " : "") + "function " + name,
                     "sys.functions lists them. DROP SYSTEM FUNCTION drops one whose scope is system.");
         }
-        found.ifPresent(function -> objects.drop(function, drop.cascade(), cancellation));
+        found.ifPresent(function -> objects.drop(session, function, drop.cascade(), cancellation));
     }
 
     private Optional<ContinuousObject> find(Session session, TableReference name, boolean system) {
@@ -137,11 +138,8 @@ public record FunctionCommands(
     }
 
     private void requireAdministrator(Session session) {
-        if (!administrators.test(session.principal())) {
-            throw new StreamhouseException(
-                    ErrorCode.PERMISSION_DENIED,
-                    "Only an administrator may change system functions, or add one from a jar",
-                    "Create a function with a SQL body, without SYSTEM.");
-        }
+        catalog.guard()
+                .requireAdministrator(
+                        catalog.guard().rights(session.principal()), "change system functions, or add one from a jar");
     }
 }

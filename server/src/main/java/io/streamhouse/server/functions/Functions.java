@@ -46,7 +46,7 @@ public final class Functions implements QueryRewriter {
     public Functions(Catalog catalog, Path directory) {
         this.catalog = catalog;
         this.jars = new Jars(directory);
-        catalog.systemTables().register("functions", this::table);
+        catalog.systemTables().registerScoped("functions", rights -> table(rights.principal()));
     }
 
     @Override

@@ -7,10 +7,13 @@ import io.streamhouse.catalog.table.Tier;
 import io.streamhouse.sql.Answer;
 import io.streamhouse.sql.Result;
 import io.streamhouse.sql.Settings;
+import io.streamhouse.sql.syntax.Setting;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.eclipse.jetty.io.EofException;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +50,11 @@ final class ResultWriter {
         json.writeStringField("as_of", JsonValues.asOf(result.asOf()));
         Session changed = answer.changedSession();
         if (changed != null) {
-            json.writeObjectField("settings", Settings.of(changed));
+            Map<String, String> settings = new LinkedHashMap<>(Settings.of(changed));
+            if (!changed.principal().equals(exchange.principal())) {
+                settings.put(Setting.WORKSPACE.sql(), changed.principal().workspace());
+            }
+            json.writeObjectField("settings", settings);
         }
         json.writeEndObject();
         // Before the last byte, so that a client that has the whole answer can use the query's id again.

@@ -3,12 +3,14 @@ package io.streamhouse.server.objects;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Spelling;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Privilege;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.Dependencies;
 import io.streamhouse.catalog.service.Draft;
 import io.streamhouse.catalog.service.ObjectRules;
+import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.service.store.ContinuousObject.Kind;
 import io.streamhouse.catalog.service.store.Image;
@@ -47,7 +49,22 @@ public final class ContinuousObjects {
             throw new IllegalArgumentException("a " + draft.kind().words() + " is created with its table");
         }
         cancellation.check();
-        return rules.create(session.principal(), draft);
+        requireCreate(session, draft.everyWorkspace());
+        return recorded(session, "create", rules.create(session.principal(), draft));
+    }
+
+    /** Refuses a principal that may not create objects that keep no table. For callers that have work to do before {@link #create}. */
+    public void requireCreate(Session session, boolean everyWorkspace) {
+        Rights rights = catalog.guard().rights(session.principal());
+        if (everyWorkspace) {
+            catalog.guard().requireAdministrator(rights, "create what every workspace has");
+        }
+        catalog.guard().requireOnWorkspace(rights, Privilege.CREATE);
+    }
+
+    private ContinuousObject recorded(Session session, String verb, ContinuousObject object) {
+        catalog.audit().record(session.principal(), verb + " " + object.kind().words(), object.fullName());
+        return object;
     }
 
     /** Creates an object and, with {@code makeTable}, the native table that it keeps: after a crash there are both or neither. */
@@ -65,7 +82,7 @@ public final class ContinuousObjects {
                     session.principal(), new Draft(kind, name.schema(), name.table(), format, definition, reads));
             try {
                 makeTable.accept(name);
-                return rules.finish(begun);
+                return recorded(session, "create", rules.finish(begun));
             } catch (RuntimeException e) {
                 ObjectRules.tableMadeFor(image(), begun).ifPresent(table -> {
                     dropDependents(Set.of(table.id()), new Cancellation());
@@ -80,13 +97,15 @@ public final class ContinuousObjects {
     /** The name of one that keeps a table is looked up like a table's. */
     public Optional<ContinuousObject> find(Session session, Kind kind, @Nullable String schema, String name) {
         String within = schema == null && kind.keepsTarget() ? session.schema() : schema;
-        return rules.find(session.principal().workspace(), kind, within, name);
+        return rules.find(session.principal().workspace(), kind, within, name)
+                .filter(catalog.guard().rights(session.principal())::sees);
     }
 
     public ContinuousObject require(Session session, Kind kind, @Nullable String schema, String name) {
         return find(session, kind, schema, name).orElseThrow(() -> {
             String wanted = new TableReference(schema, name).toString();
             List<String> names = rules.all(session.principal().workspace(), kind).stream()
+                    .filter(catalog.guard().rights(session.principal())::sees)
                     .map(ContinuousObject::fullName)
                     .toList();
             return new StreamhouseException(
@@ -105,14 +124,16 @@ public final class ContinuousObjects {
             boolean cascade,
             Cancellation cancellation) {
         if (!ifExists || find(session, kind, schema, name).isPresent()) {
-            drop(require(session, kind, schema, name), cascade, cancellation);
+            drop(session, require(session, kind, schema, name), cascade, cancellation);
         }
     }
 
-    public void drop(ContinuousObject object, boolean cascade, Cancellation cancellation) {
+    public void drop(Session session, ContinuousObject object, boolean cascade, Cancellation cancellation) {
+        catalog.guard().requireManages(catalog.guard().rights(session.principal()), object);
         Set<Long> ids = object.kind().keepsTarget() ? Set.of(object.id(), object.target()) : Set.of(object.id());
         clear(ids, "The " + object, cascade, cancellation);
         remove(object, cancellation);
+        recorded(session, "drop", object);
     }
 
     /** Runs a DROP of these tables or objects, once nothing needs them. */

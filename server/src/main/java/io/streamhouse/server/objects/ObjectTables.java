@@ -1,8 +1,8 @@
 package io.streamhouse.server.objects;
 
-import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.TableRecord;
@@ -16,36 +16,31 @@ final class ObjectTables {
     private ObjectTables() {}
 
     static void register(Catalog catalog) {
-        catalog.systemTables()
-                .register("objects", principal -> objects(catalog.store().image(), principal));
-        catalog.systemTables()
-                .register(
-                        "dependencies",
-                        principal -> dependencies(catalog.store().image(), principal));
+        catalog.systemTables().registerScoped("objects", ObjectTables::objects);
+        catalog.systemTables().registerScoped("dependencies", ObjectTables::dependencies);
     }
 
-    private static List<ContinuousObject> seenBy(Image image, Principal principal) {
-        return image.objects().values().stream()
-                .filter(object -> object.ready()
-                        && List.of(principal.workspace(), ContinuousObject.EVERY_WORKSPACE)
-                                .contains(object.workspace()))
+    private static List<ContinuousObject> seenBy(Rights rights) {
+        return rights.image().objects().values().stream()
+                .filter(object -> object.ready() && rights.sees(object))
                 .sorted(Comparator.comparing(ContinuousObject::fullName))
                 .toList();
     }
 
-    private static SystemTable objects(Image image, Principal principal) {
+    private static SystemTable objects(Rights rights) {
         Rows rows = new Rows("schema_name, name, kind, owner");
-        seenBy(image, principal)
+        seenBy(rights)
                 .forEach(object ->
                         rows.add(object.schema(), object.name(), object.kind().words(), object.owner()));
         return rows.build();
     }
 
-    private static SystemTable dependencies(Image image, Principal principal) {
+    private static SystemTable dependencies(Rights rights) {
+        Image image = rights.image();
         Rows rows = new Rows("name, kind, needs, needs_kind");
-        for (ContinuousObject object : seenBy(image, principal)) {
+        for (ContinuousObject object : seenBy(rights)) {
             Stream.concat(object.reads().stream(), Stream.of(object.target()))
-                    .filter(id -> id != 0 && object.needs(id))
+                    .filter(id -> id != 0 && object.needs(id) && rights.manages(object))
                     .distinct()
                     .sorted()
                     .forEach(id -> addNeed(rows, image, object, id));

@@ -1,7 +1,9 @@
 package io.streamhouse.server.postgres;
 
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
+import io.streamhouse.catalog.service.access.Guard;
 import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -46,7 +48,7 @@ final class Login {
 
     /** The session that the client starts with, or null if it only came to give {@code cancel} a key. */
     @Nullable
-    Variables run(Function<String, Optional<Principal>> tokens, LongConsumer cancel) throws IOException {
+    Variables run(Function<String, Optional<Principal>> tokens, Guard guard, LongConsumer cancel) throws IOException {
         Set<Integer> asked = new HashSet<>();
         while (true) {
             // Unbuffered, so that nothing sent in the clear is taken for part of the encrypted stream.
@@ -57,7 +59,7 @@ final class Login {
                 return null;
             }
             if ((code != TLS_REQUEST && code != GSS_REQUEST) || !asked.add(code)) {
-                return authenticate(parameters(code, message), tokens);
+                return authenticate(parameters(code, message), tokens, guard);
             }
             socket.getOutputStream().write(code == TLS_REQUEST && tls != null ? 'S' : 'N');
             if (code == TLS_REQUEST && tls != null) {
@@ -95,7 +97,8 @@ final class Login {
         return parameters;
     }
 
-    private Variables authenticate(Map<String, String> parameters, Function<String, Optional<Principal>> tokens)
+    private Variables authenticate(
+            Map<String, String> parameters, Function<String, Optional<Principal>> tokens, Guard guard)
             throws IOException {
         wire.begin().int32(CLEARTEXT_PASSWORD).send('R');
         wire.flush();
@@ -114,13 +117,16 @@ final class Login {
                         "The password is not that user's token",
                         "The first user is admin, whose token is in admin.token in the data directory."));
         String database = parameters.remove("database");
-        if (database != null && !database.equals(principal.workspace())) {
+        Principal there = database == null || database.isEmpty() ? principal : principal.in(database);
+        try {
+            guard.rights(there);
+        } catch (StreamhouseException e) {
             throw new Refusal(
                     "3D000",
                     "The user has no workspace of that name",
                     "Connect to the database " + principal.workspace() + ".");
         }
-        return settings(new Variables(Session.of(principal), Map.of()), parameters);
+        return settings(new Variables(Session.of(there), Map.of()), parameters);
     }
 
     private static Variables settings(Variables initial, Map<String, String> parameters) {

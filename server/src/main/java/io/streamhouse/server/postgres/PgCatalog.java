@@ -73,9 +73,9 @@ pg_matviews: schemaname, matviewname, matviewowner, definition
     private PgCatalog() {}
 
     static void register(Catalog catalog) {
-        TABLES.forEach((name, definition) -> catalog.systemTables().register(name, principal -> {
+        TABLES.forEach((name, definition) -> catalog.systemTables().registerScoped(name, rights -> {
             CatalogTable table = new CatalogTable(definition.columns());
-            definition.filler().accept(Inventory.of(catalog.reads(), principal), table);
+            definition.filler().accept(Inventory.of(catalog.reads(), rights.principal()), table);
             return table.build();
         }));
     }

@@ -137,7 +137,9 @@ public final class PostgresServer implements AutoCloseable {
         Login login = new Login(socket, tls);
         try {
             Variables variables = login.run(
-                    tokens, other -> Optional.ofNullable(connections.get(other)).ifPresent(Activity::cancel));
+                    tokens,
+                    catalog.guard(),
+                    other -> Optional.ofNullable(connections.get(other)).ifPresent(Activity::cancel));
             if (variables != null) {
                 converse(login.wire(), variables, activity, key);
             }

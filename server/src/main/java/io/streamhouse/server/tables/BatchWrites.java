@@ -2,6 +2,7 @@ package io.streamhouse.server.tables;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Privilege;
 import io.streamhouse.catalog.cut.TablePoint;
 import io.streamhouse.catalog.engine.RowFrames;
 import io.streamhouse.catalog.read.Session;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -99,6 +101,8 @@ final class BatchWrites {
     WriteProgress reach(Session session, WriteRequest request) {
         Table table = table(session, request.target());
         tables.require(session, reference(table));
+        catalog.guard().require(catalog.guard().rights(session.principal()), Privilege.INSERT, table);
+        catalog.objects().requireWritable(session.principal(), table);
         WriteProgress progress = requireNewest(request, progress(table, entry(table, request)));
         reached(table, request.batch());
         return progress;
@@ -125,7 +129,14 @@ final class BatchWrites {
     private WriteProgress with(
             Session session, WriteRequest request, Cancellation cancellation, Function<Target, WriteProgress> work) {
         Table table = table(session, request.target());
-        return tables.with(session, reference(table), cancellation, target -> {
+        // A batch may replace and delete rows by their keys, or take the table back.
+        boolean appends = table.generation() != null
+                && table.generation().schema().keyless()
+                && !request.batch().overwrite()
+                && request.batch().rewindTo() == null;
+        Set<Privilege> needed =
+                appends ? Set.of(Privilege.INSERT) : Set.of(Privilege.INSERT, Privilege.UPDATE, Privilege.DELETE);
+        return tables.with(session, reference(table), needed, cancellation, target -> {
             if (target.table().id() != table.id()) {
                 throw new StreamhouseException(
                         ErrorCode.UNAVAILABLE, table.name() + " has just been renamed", "Send the batch again.");
@@ -140,7 +151,8 @@ final class BatchWrites {
         if (record == null
                 || !image.sourceOf(record.table())
                         .workspace()
-                        .equals(session.principal().workspace())) {
+                        .equals(session.principal().workspace())
+                || !catalog.guard().rights(session.principal()).sees(record.table())) {
             throw new StreamhouseException(
                     ErrorCode.TABLE_NOT_FOUND,
                     target.name() + " has been dropped since the job was planned",

@@ -2,9 +2,9 @@ package io.streamhouse.server.tables;
 
 import static java.util.Objects.requireNonNull;
 
-import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.system.Rows;
@@ -24,32 +24,28 @@ final class Descriptions {
     private Descriptions() {}
 
     static void register(Catalog catalog) {
-        catalog.systemTables()
-                .register("schemas", principal -> schemas(catalog.store().image(), principal));
-        catalog.systemTables()
-                .register("columns", principal -> columns(catalog.store().image(), principal));
+        catalog.systemTables().registerScoped("schemas", Descriptions::schemas);
+        catalog.systemTables().registerScoped("columns", Descriptions::columns);
     }
 
-    private static SystemTable schemas(Image image, Principal principal) {
+    private static SystemTable schemas(Rights rights) {
+        Image image = rights.image();
         Map<String, SourceRecord> owners = new TreeMap<>();
         image.sources().values().stream()
-                .filter(source ->
-                        source.workspace().equals(principal.workspace()) && source.goal() != SourceRecord.Goal.DROPPED)
+                .filter(source -> rights.sees(source) && source.goal() != SourceRecord.Goal.DROPPED)
                 .forEach(source -> owners.put(source.name(), source));
-        image.tablesIn(principal.workspace())
-                .forEach(table -> owners.put(table.name().schema(), image.sourceOf(table)));
+        rights.tables().forEach(table -> owners.put(table.name().schema(), image.sourceOf(table)));
         Rows rows = new Rows("name, source_name");
         owners.forEach((name, owner) -> rows.add(name, owner.isNative() ? null : owner.name()));
         return rows.build();
     }
 
-    private static SystemTable columns(Image image, Principal principal) {
+    private static SystemTable columns(Rights rights) {
+        Image image = rights.image();
         Rows rows =
                 new Rows("schema_name, table_name, column_name, column_type, primary_key BOOLEAN, not_null BOOLEAN, "
                         + "default_value, version BOOLEAN, event_time BOOLEAN");
-        image.tablesIn(principal.workspace())
-                .sorted(SystemTables.BY_NAME)
-                .forEach(table -> addColumns(rows, image, table));
+        rights.tables().sorted(SystemTables.BY_NAME).forEach(table -> addColumns(rows, image, table));
         return rows.build();
     }
 

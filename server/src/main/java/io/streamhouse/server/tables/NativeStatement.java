@@ -2,6 +2,7 @@ package io.streamhouse.server.tables;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Privilege;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.service.Catalog;
@@ -25,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Runs one statement on a native schema or table. */
@@ -65,7 +67,10 @@ final class NativeStatement {
     private Result runOnTable(Write.OfTable write) {
         TableReference reference = write.table();
         if (write instanceof Write.Insert insert) {
-            return rows(reference, gathering -> gathering.insert(insert));
+            return rows(
+                    reference,
+                    insert.upsert() ? Set.of(Privilege.INSERT, Privilege.UPDATE) : Set.of(Privilege.INSERT),
+                    gathering -> gathering.insert(insert));
         }
         if (write instanceof Write.CreateStream create) {
             streams.create(create, null);
@@ -79,10 +84,10 @@ final class NativeStatement {
             return change(reference, streams::truncate);
         }
         if (write instanceof Write.Update update) {
-            return rows(reference, gathering -> gathering.update(update));
+            return rows(reference, Set.of(Privilege.UPDATE), gathering -> gathering.update(update));
         }
         if (write instanceof Write.Delete delete) {
-            return rows(reference, gathering -> gathering.delete(delete));
+            return rows(reference, Set.of(Privilege.DELETE), gathering -> gathering.delete(delete));
         }
         if (write instanceof Write.CreateTable create) {
             return create(create);
@@ -104,16 +109,17 @@ final class NativeStatement {
         return Result.empty();
     }
 
-    private Result rows(TableReference reference, Consumer<Gathering> gather) {
+    private Result rows(TableReference reference, Set<Privilege> needed, Consumer<Gathering> gather) {
         return new Written(tables.write(
                 session,
                 reference,
+                needed,
                 cancellation,
                 (table, changes) -> gather.accept(new Gathering(table, queries, changes))));
     }
 
     private Result change(TableReference reference, Consumer<Target> change) {
-        return tables.with(session, reference, cancellation, target -> {
+        return tables.with(session, reference, Set.of(Privilege.MANAGE), cancellation, target -> {
             change.accept(target);
             return Result.empty();
         });

@@ -4,14 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Privilege;
 import io.streamhouse.catalog.cut.TablePoint;
+import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.Options;
 import io.streamhouse.catalog.service.SchemaRules;
+import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.service.store.Image;
+import io.streamhouse.catalog.service.store.Scope;
 import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.table.Column;
@@ -42,6 +46,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
@@ -112,6 +117,7 @@ public final class NativeTables implements TableLoader {
                 return write(
                         session,
                         load.table(),
+                        load.upsert() ? Set.of(Privilege.INSERT, Privilege.UPDATE) : Set.of(Privilege.INSERT),
                         cancellation,
                         (table, changes) -> changes.load(fitting(table, load.columns()), rows, load));
             }
@@ -149,9 +155,10 @@ public final class NativeTables implements TableLoader {
     long write(
             Session session,
             TableReference reference,
+            Set<Privilege> needed,
             Cancellation cancellation,
             BiConsumer<NativeTable, Changes> gather) {
-        return with(session, reference, cancellation, target -> {
+        return with(session, reference, needed, cancellation, target -> {
             try (Changes changes = changes(session, target.definition(), cancellation)) {
                 gather.accept(target.definition(), changes);
                 long affected = changes.check(target.stored());
@@ -177,6 +184,10 @@ public final class NativeTables implements TableLoader {
                     Definitions.EVENT_TIME,
                     table.columns().get(table.eventTime()).name());
         }
+        Principal principal = session.principal();
+        Rights rights = catalog.guard().rights(principal);
+        requireCreate(rights, table.name().schema());
+        catalog.guard().requireOwnPlaces(rights, options);
         checkOptions(forCatalog);
         try (Changes changes = changes(session, table, cancellation)) {
             gather.accept(changes);
@@ -184,8 +195,23 @@ public final class NativeTables implements TableLoader {
             SourceRecord schema =
                     catalog.schemas().create(session.principal(), table.name().schema(), true);
             writer(schema.id()).create(table, forCatalog, changes, cancellation);
+            catalog.grants().giveToCreator(principal, table.name());
+            catalog.audit()
+                    .record(
+                            principal,
+                            table.schema().isStream() ? "create stream" : "create table",
+                            table.name().toString());
             return affected;
         }
+    }
+
+    /** A schema that does not exist is made with the table. */
+    private void requireCreate(Rights rights, String schema) {
+        catalog.schemas()
+                .owner(rights.principal(), schema)
+                .ifPresentOrElse(
+                        owner -> catalog.guard().require(rights, Privilege.CREATE, Scope.of(owner), "schema " + schema),
+                        () -> catalog.guard().requireOnWorkspace(rights, Privilege.CREATE));
     }
 
     /** Null unless the table is a stream. */
@@ -203,9 +229,15 @@ public final class NativeTables implements TableLoader {
                 .ifPresent(checkLocation);
     }
 
-    <T> T with(Session session, TableReference reference, Cancellation cancellation, Function<Target, T> work) {
+    <T> T with(
+            Session session,
+            TableReference reference,
+            Set<Privilege> needed,
+            Cancellation cancellation,
+            Function<Target, T> work) {
         return holding(session, reference, cancellation, () -> {
             Table found = require(session, reference);
+            catalog.guard().admitWrite(session.principal(), found, needed);
             catalog.objects().requireWritable(session.principal(), found);
             SchemaWriter writer = writer(found.sourceId());
             TableRecord record = writer.settled(found, cancellation);
@@ -303,6 +335,7 @@ public final class NativeTables implements TableLoader {
                     "The table " + reference + " needs a schema",
                     "Write schema.table, or USE a schema first.");
         }
+        requireCreate(catalog.guard().rights(session.principal()), schema);
         Optional<SourceRecord> owner = schema(session, schema);
         if (owner.isEmpty() && !mayCreateSchema) {
             throw noSchema(schema);

@@ -120,6 +120,7 @@ class FeedEdgesTest {
     void aPositionIsGoodOnlyInItsWorkspaceAndVersion() throws IOException {
         open("90d");
         rest();
+        rig.catalog.accounts().createWorkspace("other", false);
         assertThatThrownBy(() -> feeds.of(new Principal("admin", "other")).read(request()))
                 .hasMessageContaining("There is no table");
         String stored =

@@ -27,6 +27,8 @@ final class Port implements AutoCloseable {
 
     Port(Path directory) throws IOException {
         bench = new Workbench(directory);
+        bench.catalog.accounts().createWorkspace("other", false);
+        bench.catalog.accounts().createUser("guest", "other", null);
         server = another(PostgresSettings.DEFAULT);
     }
 

@@ -3,6 +3,7 @@ package io.streamhouse.sql.live;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.streamhouse.catalog.Json;
+import io.streamhouse.catalog.access.Policy;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.read.QueryPlan;
 import io.streamhouse.catalog.read.ReadCatalog;
@@ -15,9 +16,11 @@ import java.util.List;
 public final class Inputs {
     private final List<TableReference> references;
     private final List<JsonNode> contents;
+    private final List<Policy> policies;
 
-    /** There is a plan for each reference. */
-    public Inputs(List<TableReference> references, List<ReadPlan> plans) {
+    /** There is a plan and a policy for each reference. */
+    public Inputs(List<TableReference> references, List<ReadPlan> plans, List<Policy> policies) {
+        this.policies = List.copyOf(policies);
         this.references = List.copyOf(references);
         this.contents = contents(plans);
     }
@@ -27,8 +30,12 @@ public final class Inputs {
         if (references.isEmpty()) {
             return false;
         }
-        try (QueryPlan now = catalog.plan(session, references)) {
-            return !contents(now.tables()).equals(contents);
+        try (QueryPlan now = catalog.planWithPolicies(session, references, List.of())) {
+            return !contents(now.tables()).equals(contents)
+                    || !now.tables().stream()
+                            .map(plan -> now.policy(plan.table(), plan.schema()))
+                            .toList()
+                            .equals(policies);
         }
     }
 
@@ -36,7 +43,7 @@ public final class Inputs {
         return plans.stream().map(Inputs::contents).toList();
     }
 
-    /** Takes away what cannot change the rows, so that any other part of a plan, such as a policy, counts as a change. */
+    /** Takes away what cannot change the rows, so that any other part of a plan counts as a change. */
     private static JsonNode contents(ReadPlan plan) {
         ObjectNode contents = Json.MAPPER.valueToTree(plan);
         contents.remove(List.of("tier", "lake", "tail", "asOfMicros"));

@@ -16,6 +16,9 @@ public sealed interface Command extends Statement {
         String name();
     }
 
+    /** One about who may do what. */
+    record Govern(Governance governance) implements Command {}
+
     /** One that defines or writes a native table. */
     record WriteTable(Write write) implements Command {}
 

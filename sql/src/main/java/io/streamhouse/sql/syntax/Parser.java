@@ -18,11 +18,11 @@ import java.util.function.Supplier;
 public final class Parser {
     private static final String STATEMENTS =
             "A statement starts with SELECT, WITH, FROM, VALUES, SUBSCRIBE, EXPLAIN, DESCRIBE,"
-                    + " SHOW TABLES, SET, RESET, USE, INSERT, UPSERT, UPDATE, DELETE, TRUNCATE, ERASE, CREATE, ALTER, DROP, SYNC, RESYNC, VERIFY or CANCEL QUERY.";
+                    + " SHOW TABLES, SET, RESET, USE, INSERT, UPSERT, UPDATE, DELETE, TRUNCATE, ERASE, CREATE, ALTER, DROP, GRANT, REVOKE, SYNC, RESYNC, VERIFY or CANCEL QUERY.";
     static final List<String> QUERY_STARTS =
             List.of("SELECT", "WITH", "FROM", "VALUES", "TABLE", "PIVOT", "UNPIVOT", "(");
     private static final List<String> OTHER_VERBS = words("MERGE"
-            + " GRANT REVOKE BEGIN START COMMIT ROLLBACK COPY ATTACH DETACH INSTALL LOAD PRAGMA CALL EXPORT IMPORT"
+            + " BEGIN START COMMIT ROLLBACK COPY ATTACH DETACH INSTALL LOAD PRAGMA CALL EXPORT IMPORT"
             + " PREPARE EXECUTE CHECKPOINT VACUUM ANALYZE SUMMARIZE COMMENT");
     private static final List<String> OTHER_OBJECTS = words("SCHEMA STREAM STREAMING MATERIALIZED VIEW FUNCTION"
             + " SYSTEM SINK REFLEX WORKSPACE USER ROLE ROW MASK INDEX DATABASE MACRO SECRET SEQUENCE TYPE TEMP"
@@ -65,6 +65,10 @@ public final class Parser {
     private Statement statement() {
         if (seesQuery()) {
             return query();
+        }
+        Governance governance = new GovernanceParser(this, cursor, fragments).statement();
+        if (governance != null) {
+            return new Command.Govern(governance);
         }
         Write write = definitions.statement();
         write = write == null ? rows.statement() : write;
@@ -150,7 +154,13 @@ public final class Parser {
     }
 
     private Statement use() {
-        cursor.hint("Write USE schema.");
+        cursor.hint("Write USE schema, or USE WORKSPACE name.");
+        if (cursor.sees("WORKSPACE")
+                && !cursor.peek(1).is(";")
+                && cursor.peek(1).kind() != Kind.END) {
+            cursor.take();
+            return new Statement.Set(Setting.WORKSPACE, cursor.foldedName("a workspace"));
+        }
         return new Statement.Set(Setting.SCHEMA, cursor.name("a schema"));
     }
 
@@ -210,8 +220,9 @@ public final class Parser {
             if (alteration != null) {
                 return new Command.WriteTable(alteration);
             }
-            if (cursor.sees("CLASSIFY")) {
-                throw notSupported("ALTER TABLE ... " + keyword());
+            Governance governance = new GovernanceParser(this, cursor, fragments).alteration(table);
+            if (governance != null) {
+                return new Command.Govern(governance);
             }
             cursor.expect("SET");
             return new Command.AlterTableSet(table, options());

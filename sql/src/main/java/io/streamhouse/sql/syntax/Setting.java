@@ -9,6 +9,8 @@ public enum Setting {
     SCHEMA,
     TIER,
     FRESHNESS,
+    /** It always has a value, so a reset leaves it. */
+    WORKSPACE,
     /** Like {@link #SEEN}, this is for clients to set, not for people. */
     MOMENT,
     SEEN;
@@ -22,7 +24,7 @@ public enum Setting {
         throw new StreamhouseException(
                 ErrorCode.INVALID_OPTION,
                 name.matches("\\w{1,64}") ? "There is no setting named " + name : "There is no such setting",
-                "The settings are schema, tier and freshness.");
+                "The settings are schema, tier, freshness and workspace.");
     }
 
     public String sql() {

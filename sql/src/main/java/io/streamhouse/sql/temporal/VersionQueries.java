@@ -57,6 +57,12 @@ public final class VersionQueries {
                 + " FROM (" + arrived + "))";
     }
 
+    /** For settled versions of which some have been left out: each is followed by the next one that is left. */
+    public static String followedAnew(String settled, TableSchema schema) {
+        return "SELECT * REPLACE (lead(" + FROM + ") OVER (PARTITION BY " + key(schema) + " ORDER BY " + FROM + ") AS "
+                + NEXT + ") FROM (" + settled + ")";
+    }
+
     /** The versions that were valid at some time from the first to the last, with or without their periods. */
     public static String valid(String versions, TableSchema schema, long first, long last, boolean withPeriod) {
         return "SELECT " + selection(schema, withPeriod) + " FROM (" + versions + ") WHERE " + FROM + " <= " + last
@@ -108,7 +114,7 @@ public final class VersionQueries {
     }
 
     /** The columns that users see, under their own names. */
-    static String selection(TableSchema schema, boolean withPeriod) {
+    public static String selection(TableSchema schema, boolean withPeriod) {
         List<Column> columns = schema.visibleColumns();
         StringJoiner selection = new StringJoiner(", ");
         for (int index = 0; index < columns.size(); index++) {

@@ -10,4 +10,8 @@ import java.util.List;
  * @param caughtUp whether that is the latest cut
  * @param columns those that the table has now, which a reader may ask for from this position on
  */
-public record FeedBatch(List<Change> changes, FeedPosition position, boolean caughtUp, List<Column> columns) {}
+public record FeedBatch(List<Change> changes, FeedPosition position, boolean caughtUp, List<Column> columns) {
+    public FeedBatch with(List<Change> shown, FeedPosition after) {
+        return new FeedBatch(shown, after, caughtUp, columns);
+    }
+}

@@ -2,6 +2,7 @@ package io.streamhouse.catalog.feed;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.StreamhouseException;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param micros the time of the snapshot or commit that was last given
  * @param key in hexadecimal, the last key that was given of it; null if all of it was
  * @param generation with {@code offset}, where the changelog has what follows; the offset is -1 if only history tells
+ * @param policy stands for the filters and masks under which the reader has read, if any
  */
 public record FeedPosition(
         int version,
@@ -24,7 +26,9 @@ public record FeedPosition(
         long micros,
         @Nullable String key,
         long generation,
-        long offset) implements Serializable {
+        long offset,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String policy)
+        implements Serializable {
     public static final int VERSION = 1;
     private static final long serialVersionUID = 1L;
 
@@ -48,6 +52,16 @@ public record FeedPosition(
                     "The feed position has version " + version + ", and this release reads up to " + VERSION,
                     "Use the release that made it, or a newer one.");
         }
+    }
+
+    public FeedPosition(
+            int version, Phase phase, long tableId, long micros, @Nullable String key, long generation, long offset) {
+        this(version, phase, tableId, micros, key, generation, offset, null);
+    }
+
+    /** The same place, for a reader with another policy, to which the key is spelt otherwise. */
+    public FeedPosition under(@Nullable String next, @Nullable String spelt) {
+        return new FeedPosition(version, phase, tableId, micros, spelt, generation, offset, next);
     }
 
     /** The rows at the latest cut, then the changes. */
@@ -89,7 +103,7 @@ public record FeedPosition(
 
     /** For a position that a read from {@link #latest} gave: the rows at its cut, then the changes. */
     public FeedPosition withRowsFirst() {
-        return new FeedPosition(version, Phase.SNAPSHOT, tableId, micros, "", generation, offset);
+        return new FeedPosition(version, Phase.SNAPSHOT, tableId, micros, "", generation, offset, policy);
     }
 
     /** Whether what has been given adds up to the table as it stood after a commit, at {@link #completeMicros}. */

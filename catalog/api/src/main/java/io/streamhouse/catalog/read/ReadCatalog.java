@@ -9,7 +9,7 @@ public interface ReadCatalog {
     /** The schema of the system tables. */
     String SYSTEM_SCHEMA = "sys";
 
-    /** Pins one cut per source and plans every reference at it. */
+    /** Pins one cut per source and plans every reference at it. Refuses a table on which the principal has a policy. */
     default QueryPlan plan(Session session, List<TableReference> references) {
         return plan(session, references, List.of());
     }
@@ -21,6 +21,12 @@ public interface ReadCatalog {
      * @throws io.streamhouse.catalog.StreamhouseException {@code TIME_NOT_KEPT} if a table's rows at a time asked for are not known
      */
     QueryPlan plan(Session session, List<TableReference> references, List<HistoryRequest> histories);
+
+    /** The same for a caller that applies each table's {@linkplain QueryPlan#policy policy}, so that none is refused for having one. */
+    default QueryPlan planWithPolicies(
+            Session session, List<TableReference> references, List<HistoryRequest> histories) {
+        return plan(session, references, histories);
+    }
 
     /** The tables that the principal may see, by name. */
     List<Table> tables(Principal principal);

@@ -35,6 +35,10 @@ public record Session(
         return new Session(principal, null, null, null);
     }
 
+    public Session withWorkspace(String next) {
+        return new Session(principal.in(next), schema, tier, freshness, moment, seen);
+    }
+
     public Session withSchema(@Nullable String next) {
         return new Session(principal, next, tier, freshness, moment, seen);
     }

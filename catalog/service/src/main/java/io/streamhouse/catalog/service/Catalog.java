@@ -2,6 +2,13 @@ package io.streamhouse.catalog.service;
 
 import io.streamhouse.catalog.ingest.IngestCatalog;
 import io.streamhouse.catalog.read.ReadCatalog;
+import io.streamhouse.catalog.service.access.AccessEdits;
+import io.streamhouse.catalog.service.access.AccessTables;
+import io.streamhouse.catalog.service.access.Accounts;
+import io.streamhouse.catalog.service.access.Audit;
+import io.streamhouse.catalog.service.access.Grants;
+import io.streamhouse.catalog.service.access.Guard;
+import io.streamhouse.catalog.service.access.Policies;
 import io.streamhouse.catalog.service.freshness.Freshness;
 import io.streamhouse.catalog.service.history.HistoryTables;
 import io.streamhouse.catalog.service.history.Timelines;
@@ -9,6 +16,7 @@ import io.streamhouse.catalog.service.read.Moments;
 import io.streamhouse.catalog.service.read.Pins;
 import io.streamhouse.catalog.service.read.ReadPlanner;
 import io.streamhouse.catalog.service.store.CatalogStore;
+import io.streamhouse.catalog.service.store.Seal;
 import io.streamhouse.catalog.service.system.SystemTables;
 import io.streamhouse.catalog.tiering.TieringCatalog;
 import java.nio.file.Path;
@@ -26,16 +34,32 @@ public final class Catalog implements AutoCloseable {
     private final Freshness freshness;
     private final SystemTables systemTables;
 
+    private final Clock clock;
+    private final Seal seal;
+    private final Audit audit;
+    private final Guard guard;
+
+    /** With its key beside it. */
     public Catalog(Path file, Clock clock) {
-        store = CatalogStore.open(file, edit -> {
+        this(file, file.resolveSibling("secret.key"), clock);
+    }
+
+    public Catalog(Path file, Path keyFile, Clock clock) {
+        this.clock = clock;
+        seal = new Seal(keyFile);
+        store = CatalogStore.open(file, seal, edit -> {
             Timelines.follow(edit);
             ObjectRules.follow(edit);
+            AccessEdits.follow(edit);
         });
+        audit = new Audit(file.resolveSibling("audit.db"), clock);
+        guard = new Guard(store, clock, audit);
         objects().dropUnfinished();
         vitals = new Vitals(clock);
         moments = new Moments(store, pins, clock);
         freshness = new Freshness(store, vitals);
-        systemTables = new SystemTables(store, vitals, freshness, costs);
+        systemTables = new SystemTables(guard, vitals, freshness, costs);
+        AccessTables.register(systemTables, audit);
         HistoryTables.register(systemTables, vitals, costs);
     }
 
@@ -56,7 +80,31 @@ public final class Catalog implements AutoCloseable {
     }
 
     public ReadCatalog reads() {
-        return new ReadPlanner(store, vitals, pins, moments, systemTables);
+        return new ReadPlanner(store, guard, vitals, pins, moments, systemTables);
+    }
+
+    public Guard guard() {
+        return guard;
+    }
+
+    public Audit audit() {
+        return audit;
+    }
+
+    public Seal seal() {
+        return seal;
+    }
+
+    public Accounts accounts() {
+        return new Accounts(store, clock);
+    }
+
+    public Grants grants() {
+        return new Grants(store);
+    }
+
+    public Policies policies() {
+        return new Policies(store);
     }
 
     public Moments moments() {
@@ -97,6 +145,8 @@ public final class Catalog implements AutoCloseable {
 
     @Override
     public void close() throws SQLException {
-        store.close();
+        try (store) {
+            audit.close();
+        }
     }
 }

@@ -5,9 +5,11 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.ingest.SourceKind;
 import io.streamhouse.catalog.ingest.SourceSpec;
 import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.catalog.service.access.Grants;
 import io.streamhouse.catalog.service.store.CatalogStore;
 import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.service.store.Image;
+import io.streamhouse.catalog.service.store.Scope;
 import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.table.Table;
@@ -68,6 +70,7 @@ public final class SchemaRules {
             SourceRecord schema = new SourceRecord(
                     edit.nextId(), principal.workspace(), spec, "", Map.of(), SourceRecord.Goal.RUNNING, 0, 0);
             edit.put(schema);
+            Grants.giveToCreator(edit, principal, Scope.of(schema));
             return schema;
         });
     }

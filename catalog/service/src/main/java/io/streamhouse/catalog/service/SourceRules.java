@@ -6,9 +6,11 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.ingest.SourceSpec;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.ReadCatalog;
+import io.streamhouse.catalog.service.access.Grants;
 import io.streamhouse.catalog.service.store.CatalogStore;
 import io.streamhouse.catalog.service.store.Edit;
 import io.streamhouse.catalog.service.store.Image;
+import io.streamhouse.catalog.service.store.Scope;
 import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.table.Generation;
@@ -68,6 +70,7 @@ public final class SourceRules {
                     0,
                     0);
             edit.put(source);
+            Grants.giveToCreator(edit, principal, Scope.of(source));
             return source;
         });
     }
@@ -190,7 +193,7 @@ public final class SourceRules {
         });
     }
 
-    static TableRecord require(Image image, Table table) {
+    public static TableRecord require(Image image, Table table) {
         TableRecord record = image.tables().get(table.id());
         if (record == null) {
             throw new StreamhouseException(

@@ -193,6 +193,7 @@ class ReadPlanningTest {
         assertFails(ErrorCode.TABLE_NOT_FOUND, "Did you mean shop.orders?", () -> shop.plan(null, null, "ordrs"));
         assertFails(ErrorCode.TABLE_REFUSED, "no primary key", () -> shop.plan(Tier.WARM, null, "log"));
         assertFails(ErrorCode.TABLE_NOT_READY, "SYNC shop TO COLD", () -> shop.plan(null, null, "orders$cold"));
+        shop.catalog.accounts().createWorkspace("other", false);
         assertFails(
                 ErrorCode.TABLE_NOT_FOUND,
                 "shop.orders",

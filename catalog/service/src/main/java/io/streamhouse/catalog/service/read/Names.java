@@ -5,6 +5,8 @@ import io.streamhouse.catalog.Spelling;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.catalog.service.access.Guard;
+import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.Tier;
@@ -22,8 +24,9 @@ final class Names {
 
     private Names() {}
 
-    static Resolved resolve(Image image, Session session, TableReference reference) {
-        List<Table> visible = image.tablesIn(session.principal().workspace()).toList();
+    /** A table that the principal may not see is like one that does not exist, except in the audit log. */
+    static Resolved resolve(Image image, Guard guard, Rights rights, Session session, TableReference reference) {
+        List<Table> visible = rights.tables(image).toList();
         String schema = reference.schema() == null ? session.schema() : reference.schema();
         String name = reference.table();
         // A table may itself be called "orders$warm".
@@ -35,7 +38,16 @@ final class Names {
                 found = find(visible, schema, name.substring(0, stem)).map(table -> new Resolved(table, tier));
             }
         }
-        return found.orElseThrow(() -> notFound(visible, schema, name));
+        return found.orElseThrow(() -> {
+            StreamhouseException missing = notFound(visible, schema, name);
+            return image.tablesIn(session.principal().workspace())
+                    .filter(table -> table.name().table().equalsIgnoreCase(name)
+                            && table.name().schema().equalsIgnoreCase(schema))
+                    .findAny()
+                    .map(hidden -> guard.refusal(
+                            session.principal(), "see", hidden.name().toString(), missing))
+                    .orElse(missing);
+        });
     }
 
     private static Optional<Table> find(List<Table> visible, @Nullable String schema, String name) {

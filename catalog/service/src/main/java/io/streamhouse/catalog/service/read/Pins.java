@@ -1,10 +1,14 @@
 package io.streamhouse.catalog.service.read;
 
+import io.streamhouse.catalog.access.Policy;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.history.HistoryPlan;
 import io.streamhouse.catalog.history.Stretch;
 import io.streamhouse.catalog.read.QueryPlan;
 import io.streamhouse.catalog.read.ReadPlan;
+import io.streamhouse.catalog.service.access.Rights;
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.TableSchema;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,7 +22,7 @@ public final class Pins {
     record Pin(long lakeId, long snapshotId) {}
 
     /** All that one query reads. */
-    record Plans(List<ReadPlan> tables, List<HistoryPlan> histories) {}
+    record Plans(List<ReadPlan> tables, List<HistoryPlan> histories, Rights rights) {}
 
     private final Map<Pin, Integer> readers = new HashMap<>();
 
@@ -52,6 +56,11 @@ public final class Pins {
             @Override
             public List<HistoryPlan> histories() {
                 return plans.histories();
+            }
+
+            @Override
+            public Policy policy(Table table, TableSchema schema) {
+                return plans.rights().policy(table, schema);
             }
 
             @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.streamhouse.catalog.Durations;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Privilege;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.history.HistoryPlan;
 import io.streamhouse.catalog.history.HistoryRequest;
@@ -17,6 +18,8 @@ import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.service.Vitals;
+import io.streamhouse.catalog.service.access.Guard;
+import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.service.store.CatalogStore;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.system.SystemTables;
@@ -38,12 +41,15 @@ public final class ReadPlanner implements ReadCatalog {
     private static final long COPY_WAIT_MILLIS = 2_000;
 
     private final CatalogStore store;
+    private final Guard guard;
     private final Vitals vitals;
     private final Pins pins;
     private final Moments moments;
     private final SystemTables systemTables;
 
-    public ReadPlanner(CatalogStore store, Vitals vitals, Pins pins, Moments moments, SystemTables systemTables) {
+    public ReadPlanner(
+            CatalogStore store, Guard guard, Vitals vitals, Pins pins, Moments moments, SystemTables systemTables) {
+        this.guard = guard;
         this.moments = moments;
         this.store = store;
         this.vitals = vitals;
@@ -53,6 +59,17 @@ public final class ReadPlanner implements ReadCatalog {
 
     @Override
     public QueryPlan plan(Session session, List<TableReference> references, List<HistoryRequest> histories) {
+        return plan(session, references, histories, false);
+    }
+
+    @Override
+    public QueryPlan planWithPolicies(
+            Session session, List<TableReference> references, List<HistoryRequest> histories) {
+        return plan(session, references, histories, true);
+    }
+
+    private QueryPlan plan(
+            Session session, List<TableReference> references, List<HistoryRequest> histories, boolean withPolicies) {
         List<TableReference> all = Stream.concat(
                         references.stream(), histories.stream().map(HistoryRequest::table))
                 .toList();
@@ -61,7 +78,7 @@ public final class ReadPlanner implements ReadCatalog {
         store.await(
                 image -> held != null
                         || (all.stream()
-                                        .allMatch(each -> Names.resolve(image, session, each)
+                                        .allMatch(each -> resolve(image, session, each)
                                                         .table()
                                                         .state()
                                                 != Table.State.COPYING)
@@ -72,18 +89,34 @@ public final class ReadPlanner implements ReadCatalog {
                 ? session
                 : session.withTier(Tier.HOT);
         return pins.pin(() -> {
-            Image image = held == null ? store.image() : held;
+            // Rights are always the present ones, so that no held moment outlasts a grant.
+            Rights rights = guard.rights(session.principal());
+            Image image = held == null ? rights.image() : held;
+            all.stream()
+                    .map(each -> resolve(image, session, each).table())
+                    .distinct()
+                    .forEach(table -> {
+                        if (!withPolicies && rights.has(Privilege.SELECT, table)) {
+                            guard.requireUnrestricted(rights, table, "read its rows as they are stored");
+                        }
+                        guard.admitRead(rights, table);
+                    });
             return new Pins.Plans(
-                    plan(image, settings, references),
+                    plan(image, rights, settings, references),
                     histories.stream()
-                            .map(each -> history(image, session, each))
-                            .toList());
+                            .map(each -> history(image, rights, session, each))
+                            .toList(),
+                    rights);
         });
+    }
+
+    private Names.Resolved resolve(Image image, Session session, TableReference reference) {
+        return Names.resolve(image, guard, guard.rights(session.principal()), session, reference);
     }
 
     /** Whether the request reaches to a time that has passed and that no cut has reached yet. */
     private boolean isDue(Image image, Session session, HistoryRequest request) {
-        Table table = Names.resolve(image, session, request.table()).table();
+        Table table = resolve(image, session, request.table()).table();
         Long micros = request.toMicros() == null ? request.fromMicros() : request.toMicros();
         return micros != null
                 && image.timeline(table.id()).eventTimeId() == null
@@ -91,17 +124,25 @@ public final class ReadPlanner implements ReadCatalog {
                 && micros <= vitals.nowMicros(table.sourceId()) + TimeUnit.MILLISECONDS.toMicros(COPY_WAIT_MILLIS);
     }
 
-    private HistoryPlan history(Image image, Session session, HistoryRequest request) {
-        Table table = Names.resolve(image, session, request.table()).table();
-        requireReadable(table, Tier.HOT);
-        return HistoryPlanner.plan(image, TierChoice.freshest(image, table), request);
+    private HistoryPlan history(Image image, Rights rights, Session session, HistoryRequest request) {
+        Table table = resolve(image, session, request.table()).table();
+        requireReadable(rights, table, Tier.HOT);
+        HistoryPlan plan = HistoryPlanner.plan(image, TierChoice.freshest(image, table), request);
+        Integer eventTime = plan.eventTime();
+        if (eventTime != null
+                && rights.policy(table, plan.schema())
+                        .masks()
+                        .containsKey(plan.schema().columns().get(eventTime).id())) {
+            throw guard.restricted(
+                    session.principal(), table, "read its history, whose periods are the masked event time");
+        }
+        return plan;
     }
 
-    private List<ReadPlan> plan(Image image, Session session, List<TableReference> references) {
-        List<Names.Resolved> resolved = references.stream()
-                .map(each -> Names.resolve(image, session, each))
-                .toList();
-        resolved.forEach(each -> requireReadable(each.table(), tierOf(session, each)));
+    private List<ReadPlan> plan(Image image, Rights rights, Session session, List<TableReference> references) {
+        List<Names.Resolved> resolved =
+                references.stream().map(each -> resolve(image, session, each)).toList();
+        resolved.forEach(each -> requireReadable(rights, each.table(), tierOf(session, each)));
         Map<Long, ReadPlan> atCuts = new HashMap<>();
         resolved.stream()
                 .filter(each -> tierOf(session, each) == Tier.HOT)
@@ -121,11 +162,12 @@ public final class ReadPlanner implements ReadCatalog {
         return resolved.suffix() != null ? resolved.suffix() : Objects.requireNonNullElse(session.tier(), Tier.HOT);
     }
 
-    private void requireReadable(Table table, Tier tier) {
+    /** The cause may quote a row, and the copy's progress counts them. */
+    private void requireReadable(Rights rights, Table table, Tier tier) {
         if (table.state() == Table.State.REFUSED) {
             throw new StreamhouseException(
                     ErrorCode.TABLE_REFUSED,
-                    table.name() + " is not replicated: " + table.error(),
+                    table.name() + " is not replicated" + (rights.isRestricted(table) ? "" : ": " + table.error()),
                     "Once that is mended the table is copied by itself, or with RESYNC TABLE. The other tables are not affected.");
         }
         if (table.state() == Table.State.COPYING && tier == Tier.HOT) {
@@ -133,7 +175,9 @@ public final class ReadPlanner implements ReadCatalog {
             throw new StreamhouseException(
                     ErrorCode.TABLE_NOT_READY,
                     table.name() + " is being copied"
-                            + (copy == null ? "" : " (" + copy.copiedRows() + " rows so far)"),
+                            + (copy == null || rights.isRestricted(table)
+                                    ? ""
+                                    : " (" + copy.copiedRows() + " rows so far)"),
                     "SYNC on its source waits for the copy.");
         }
     }
@@ -190,17 +234,14 @@ public final class ReadPlanner implements ReadCatalog {
 
     @Override
     public List<Table> tables(Principal principal) {
-        return store.image()
-                .tablesIn(principal.workspace())
-                .sorted(SystemTables.BY_NAME)
-                .toList();
+        return guard.rights(principal).tables().sorted(SystemTables.BY_NAME).toList();
     }
 
     @Override
     public Table table(Session session, TableReference reference) {
         String moment = session.moment();
         Image image = moment == null ? store.image() : moments.image(session.principal(), moment);
-        return Names.resolve(image, session, reference).table();
+        return resolve(image, session, reference).table();
     }
 
     @Override
@@ -215,7 +256,10 @@ public final class ReadPlanner implements ReadCatalog {
 
     @Override
     public boolean hasSchema(Principal principal, String name) {
-        return store.image().source(principal.workspace(), name).isPresent()
+        return store.image()
+                        .source(principal.workspace(), name)
+                        .filter(guard.rights(principal)::sees)
+                        .isPresent()
                 || ReadCatalog.super.hasSchema(principal, name);
     }
 }

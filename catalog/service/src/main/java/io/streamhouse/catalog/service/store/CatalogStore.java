@@ -27,9 +27,9 @@ public final class CatalogStore implements AutoCloseable {
     }
 
     /** Opens the store, creating or migrating it as need be. Every edit is completed by {@code consequences}. */
-    public static CatalogStore open(Path file, Consumer<Edit> consequences) {
+    public static CatalogStore open(Path file, Seal seal, Consumer<Edit> consequences) {
         try {
-            return new CatalogStore(new Database(file), consequences);
+            return new CatalogStore(new Database(file, seal), consequences);
         } catch (SQLException e) {
             throw new StreamhouseException(
                     ErrorCode.UNAVAILABLE,

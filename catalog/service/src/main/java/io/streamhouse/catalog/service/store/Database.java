@@ -2,6 +2,7 @@ package io.streamhouse.catalog.service.store;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.cut.TablePoint;
 import java.nio.file.Path;
@@ -10,21 +11,26 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.sqlite.SQLiteConfig;
 
 /** The catalog's rows in SQLite. For one thread at a time. */
 final class Database implements AutoCloseable {
     private final Path file;
+    private final Seal seal;
     private Connection connection;
 
-    Database(Path file) throws SQLException {
+    Database(Path file, Seal seal) throws SQLException {
         this.file = file;
+        this.seal = seal;
         connection = connect();
         try {
             Migrations.apply(connection);
+            sealPlainDocuments();
         } catch (SQLException | RuntimeException e) {
             connection.close();
             throw e;
@@ -41,6 +47,29 @@ final class Database implements AutoCloseable {
                 config.createConnection("jdbc:sqlite:" + file.toAbsolutePath().toUri());
         opened.setAutoCommit(false);
         return opened;
+    }
+
+    /** Earlier formats stored passwords as they are. The checkpoint takes them out of the file too. */
+    private void sealPlainDocuments() throws SQLException {
+        List<Edit.Write> writes = new ArrayList<>();
+        try (Statement statement = connection.createStatement()) {
+            for (Kind kind : Stream.of(Kind.values()).filter(Kind::isSealed).toList()) {
+                try (ResultSet rows = statement.executeQuery("SELECT id, document FROM " + kind.table)) {
+                    while (rows.next()) {
+                        if (!Seal.isSealed(rows.getString(2))) {
+                            writes.add(new Edit.Write(
+                                    kind, rows.getLong(1), Json.read(rows.getString(2), JsonNode.class)));
+                        }
+                    }
+                }
+            }
+            if (!writes.isEmpty()) {
+                write(writes);
+                connection.setAutoCommit(true);
+                statement.execute("PRAGMA wal_checkpoint(TRUNCATE)");
+            }
+        }
+        connection.setAutoCommit(false);
     }
 
     Image load(long urgency) throws SQLException {
@@ -63,6 +92,7 @@ final class Database implements AutoCloseable {
                 tables,
                 read(Kind.LAKE, LakeRecord.class),
                 read(Kind.OBJECT, ContinuousObject.class),
+                new Access(read(Kind.ACCESS, AccessRecord.class)),
                 read(Kind.TIMELINE, Timeline.class),
                 Map.copyOf(cuts),
                 Map.copyOf(histories),
@@ -77,7 +107,7 @@ final class Database implements AutoCloseable {
         try (Statement statement = connection.createStatement();
                 ResultSet rows = statement.executeQuery("SELECT id, document FROM " + kind.table)) {
             while (rows.next()) {
-                found.put(rows.getLong(1), Json.read(rows.getString(2), type));
+                found.put(rows.getLong(1), Json.read(seal.open(rows.getString(2)), type));
             }
         }
         return Map.copyOf(found);
@@ -114,7 +144,8 @@ final class Database implements AutoCloseable {
             try (PreparedStatement statement = connection.prepareStatement(sql)) {
                 statement.setLong(1, write.id());
                 if (document != null) {
-                    statement.setString(2, Json.write(document));
+                    String text = Json.write(document);
+                    statement.setString(2, write.kind().isSealed() ? seal.seal(text) : text);
                 }
                 statement.executeUpdate();
             }

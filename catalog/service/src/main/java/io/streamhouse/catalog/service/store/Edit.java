@@ -26,11 +26,13 @@ public final class Edit {
     private final Changes<TableRecord> tables;
     private final Changes<LakeRecord> lakes;
     private final Changes<ContinuousObject> objects;
+    private final Changes<AccessRecord> accessRecords;
     private final Changes<Timeline> timelines;
     private final Changes<CutRecord> cuts;
     private final Changes<CutHistory> histories;
     private final List<Ending> endings = new ArrayList<>();
     private final Set<Long> carriedOver = new HashSet<>();
+    private @Nullable Access access;
     private Globals globals;
     private Holds holds;
     private long urgency;
@@ -41,6 +43,8 @@ public final class Edit {
         tables = new Changes<>(before.tables());
         lakes = new Changes<>(before.lakes());
         objects = new Changes<>(before.objects());
+        accessRecords = new Changes<>(before.access().stored());
+        access = before.access();
         timelines = new Changes<>(before.timelines());
         cuts = new Changes<>(before.cuts());
         histories = new Changes<>(before.histories());
@@ -183,6 +187,16 @@ public final class Edit {
         write(objects, Kind.OBJECT, id, null);
     }
 
+    public void put(AccessRecord record) {
+        write(accessRecords, Kind.ACCESS, record.id(), record);
+        access = null;
+    }
+
+    public void remove(AccessRecord record) {
+        write(accessRecords, Kind.ACCESS, record.id(), null);
+        access = null;
+    }
+
     public void removeLake(long id) {
         write(lakes, Kind.LAKE, id, null);
     }
@@ -206,12 +220,14 @@ public final class Edit {
 
     /** The catalog as the edit has made it so far. It shows later changes only in part. */
     public Image after() {
+        access = access == null ? new Access(Map.copyOf(accessRecords.result())) : access;
         return new Image(
                 globals,
                 sources.result(),
                 tables.result(),
                 lakes.result(),
                 objects.result(),
+                access,
                 timelines.result(),
                 cuts.result(),
                 histories.result(),

@@ -24,6 +24,7 @@ public record Image(
         Map<Long, TableRecord> tables,
         Map<Long, LakeRecord> lakes,
         Map<Long, ContinuousObject> objects,
+        Access access,
         Map<Long, Timeline> timelines,
         Map<Long, CutRecord> cuts,
         Map<Long, CutHistory> histories,

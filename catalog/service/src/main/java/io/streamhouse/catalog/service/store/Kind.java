@@ -7,6 +7,7 @@ enum Kind {
     TABLE("tables"),
     LAKE("lakes"),
     OBJECT("objects"),
+    ACCESS("access"),
     /** By source id, without the points: those change one at a time. */
     CUT("cuts"),
     /** By table id. */
@@ -20,5 +21,10 @@ enum Kind {
 
     Kind(String table) {
         this.table = table;
+    }
+
+    /** Whether its documents may hold a password, and so are encrypted. */
+    boolean isSealed() {
+        return this == SOURCE || this == OBJECT;
     }
 }

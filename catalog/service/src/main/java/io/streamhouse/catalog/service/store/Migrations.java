@@ -20,7 +20,8 @@ final class Migrations {
                     "CREATE TABLE points (id BIGINT PRIMARY KEY, document TEXT NOT NULL)"),
             List.of("CREATE TABLE timelines (id BIGINT PRIMARY KEY, document TEXT NOT NULL)"),
             List.of("CREATE TABLE objects (id BIGINT PRIMARY KEY, document TEXT NOT NULL)"),
-            List.of("CREATE TABLE notes (id BIGINT, name TEXT, document TEXT NOT NULL, PRIMARY KEY (id, name))"));
+            List.of("CREATE TABLE notes (id BIGINT, name TEXT, document TEXT NOT NULL, PRIMARY KEY (id, name))"),
+            List.of("CREATE TABLE access (id BIGINT PRIMARY KEY, document TEXT NOT NULL)"));
 
     private Migrations() {}
 

@@ -3,6 +3,7 @@ package io.streamhouse.catalog.service.system;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Spelling;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Privilege;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.cut.LakeState;
 import io.streamhouse.catalog.ingest.Progress;
@@ -10,10 +11,12 @@ import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.service.Costs;
 import io.streamhouse.catalog.service.Vitals;
+import io.streamhouse.catalog.service.access.Guard;
+import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.service.freshness.Freshness;
 import io.streamhouse.catalog.service.freshness.LagSeries;
-import io.streamhouse.catalog.service.store.CatalogStore;
 import io.streamhouse.catalog.service.store.Image;
+import io.streamhouse.catalog.service.store.Scope;
 import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.store.Timeline;
 import io.streamhouse.catalog.table.Generation;
@@ -29,6 +32,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,28 +43,30 @@ public final class SystemTables {
                     (Table table) -> table.name().schema())
             .thenComparing(table -> table.name().table());
 
-    private final CatalogStore store;
+    private final Guard guard;
     private final Vitals vitals;
     private final Freshness freshness;
     private final Costs costs;
-    private final Map<String, Function<Principal, SystemTable>> readers = new ConcurrentHashMap<>();
+    private final Map<String, Function<Rights, SystemTable>> readers = new ConcurrentHashMap<>();
 
-    public SystemTables(CatalogStore store, Vitals vitals, Freshness freshness, Costs costs) {
-        this.store = store;
+    public SystemTables(Guard guard, Vitals vitals, Freshness freshness, Costs costs) {
+        this.guard = guard;
         this.vitals = vitals;
         this.freshness = freshness;
         this.costs = costs;
-        register("sources", this::sources);
-        register("notices", this::notices);
+        registerScoped("sources", this::sources);
+        registerScoped("notices", this::notices);
         perTable(
                 "tables",
                 "source_name, state, lake, copied_rows BIGINT, estimated_rows BIGINT, warm_rows BIGINT, warm_bytes BIGINT, "
                         + "warm_location, data_files BIGINT, delete_files BIGINT, error",
+                Rights::sees,
                 this::tableRow);
         perTable(
                 "freshness",
                 "tier, lag_ms BIGINT, p99_ms BIGINT, sla_ms BIGINT, met BOOLEAN, breaches BIGINT",
-                this::freshnessRows);
+                Rights::sees,
+                (sink, rights, table) -> freshnessRows(sink, rights.image(), table));
         perTable(
                 "freshness_history", "tier, minute TIMESTAMPTZ, max_lag_ms BIGINT, breaches BIGINT", this::historyRows);
         perTable(
@@ -70,8 +76,16 @@ public final class SystemTables {
                 this::maintenanceRows);
     }
 
-    /** Adds a table whose rows the catalog does not have itself. One with a dot in its name is not listed. */
+    /** Adds a table that has rows for administrators alone. */
     public void register(String name, Function<Principal, SystemTable> reader) {
+        registerScoped(name, rights -> {
+            SystemTable whole = reader.apply(rights.principal());
+            return rights.isAdministrator() ? whole : new SystemTable(whole.columns(), List.of());
+        });
+    }
+
+    /** Adds a table whose reader gives only what the rights allow. One with a dot in its name is not listed. */
+    public void registerScoped(String name, Function<Rights, SystemTable> reader) {
         readers.put(name, reader);
     }
 
@@ -83,14 +97,14 @@ public final class SystemTables {
     }
 
     public SystemTable read(Principal principal, String name) {
-        Function<Principal, SystemTable> reader = readers.get(name.toLowerCase(Locale.ROOT));
+        Function<Rights, SystemTable> reader = readers.get(name.toLowerCase(Locale.ROOT));
         if (reader == null) {
             throw new StreamhouseException(
                     ErrorCode.TABLE_NOT_FOUND,
                     "There is no table sys." + name,
                     Spelling.suggest(name, names(), "The system tables are " + String.join(", ", names()) + "."));
         }
-        return reader.apply(principal);
+        return reader.apply(guard.rights(principal));
     }
 
     /** Takes a row's values after the table's schema and name. */
@@ -103,12 +117,20 @@ public final class SystemTables {
         void addTo(Sink sink, Image image, Table table);
     }
 
-    /** Adds a table whose rows begin with a table's schema and name. */
+    private interface ScopedRows {
+        void addTo(Sink sink, Rights rights, Table table);
+    }
+
+    /** Adds a table whose rows begin with a table's schema and name. They show to those who see all of that table. */
     public void perTable(String name, String columns, TableRows source) {
-        register(name, principal -> {
-            Image image = store.image();
+        perTable(name, columns, Rights::seesAllOf, (sink, rights, table) -> source.addTo(sink, rights.image(), table));
+    }
+
+    private void perTable(String name, String columns, BiPredicate<Rights, Table> shown, ScopedRows source) {
+        registerScoped(name, rights -> {
             Rows rows = new Rows("schema_name, table_name, " + columns);
-            image.tablesIn(principal.workspace())
+            rights.tables()
+                    .filter(table -> shown.test(rights, table))
                     .sorted(BY_NAME)
                     .forEach(table -> source.addTo(
                             values -> rows.add(Stream.concat(
@@ -117,22 +139,24 @@ public final class SystemTables {
                                                     table.name().table()),
                                             Arrays.stream(values))
                                     .toArray()),
-                            image,
+                            rights,
                             table));
             return rows.build();
         });
     }
 
-    private static Stream<SourceRecord> sourcesOf(Image image, Principal principal) {
-        return image.sources().values().stream()
-                .filter(source -> !source.isNative() && source.workspace().equals(principal.workspace()))
+    /** Those that it manages. A source's errors and notices may quote any of its tables. */
+    private static Stream<SourceRecord> sourcesOf(Rights rights) {
+        return rights.image().sources().values().stream()
+                .filter(source ->
+                        !source.isNative() && rights.sees(source) && rights.has(Privilege.MANAGE, Scope.of(source)))
                 .sorted(Comparator.comparing(SourceRecord::name));
     }
 
-    private SystemTable sources(Principal principal) {
-        Image image = store.image();
+    private SystemTable sources(Rights rights) {
+        Image image = rights.image();
         Rows rows = new Rows("name, kind, url, state, retained_log_bytes BIGINT, error");
-        sourcesOf(image, principal)
+        sourcesOf(rights)
                 .forEach(source -> rows.add(
                         source.name(),
                         source.spec().kind(),
@@ -159,14 +183,13 @@ public final class SystemTables {
                 : "streaming";
     }
 
-    private SystemTable notices(Principal principal) {
-        Image image = store.image();
+    private SystemTable notices(Rights rights) {
         Rows rows = new Rows("schema_name, table_name, column_name, message");
-        sourcesOf(image, principal)
+        sourcesOf(rights)
                 .forEach(source -> vitals.progress(source.id())
                         .notices()
                         .forEach(message -> rows.add(source.name(), null, null, message)));
-        image.tablesIn(principal.workspace()).sorted(BY_NAME).forEach(table -> {
+        rights.tables().sorted(BY_NAME).forEach(table -> {
             table.notices()
                     .forEach(notice ->
                             rows.add(table.name().schema(), table.name().table(), notice.column(), notice.message()));
@@ -183,7 +206,23 @@ public final class SystemTables {
         return rows.build();
     }
 
-    private void tableRow(Sink sink, Image image, Table table) {
+    private void tableRow(Sink sink, Rights rights, Table table) {
+        Image image = rights.image();
+        if (!rights.seesAllOf(table)) {
+            sink.add(
+                    image.sourceOf(table).name(),
+                    table.state(),
+                    table.lake().layout().format(),
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null);
+            return;
+        }
         Optional<Progress.Copy> copy = Optional.ofNullable(
                         vitals.progress(table.sourceId()).copies().get(table.id()))
                 .filter(any -> table.state() == Table.State.COPYING);

@@ -1,0 +1,129 @@
+package io.streamhouse.catalog.service.access;
+
+import static java.util.Objects.requireNonNull;
+
+import io.streamhouse.catalog.service.store.AccessRecord;
+import io.streamhouse.catalog.service.store.ColumnLink;
+import io.streamhouse.catalog.service.store.Edit;
+import io.streamhouse.catalog.service.store.Image;
+import io.streamhouse.catalog.service.store.Scope;
+import io.streamhouse.catalog.service.store.SourceRecord;
+import io.streamhouse.catalog.service.store.TableLink;
+import io.streamhouse.catalog.service.store.TableRecord;
+import io.streamhouse.catalog.table.Generation;
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.TableSchema;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps grants and policies on their tables, in the same edit that changes those. */
+public final class AccessEdits {
+    private AccessEdits() {}
+
+    public static void follow(Edit edit) {
+        Set<Long> changed = edit.changedTables();
+        Image after = edit.after();
+        if (changed.isEmpty()
+                && after.sources().size() == edit.before().sources().size()
+                && after.objects().size() == edit.before().objects().size()) {
+            return;
+        }
+        after.access()
+                .all(AccessRecord.Derivation.class)
+                .filter(each -> !after.objects().containsKey(each.objectId()))
+                .forEach(edit::remove);
+        after.access()
+                .all(AccessRecord.Grant.class)
+                .filter(grant -> !exists(after, grant.scope()))
+                .forEach(edit::remove);
+        after.access().all(AccessRecord.OfTable.class).forEach(record -> follow(edit, after, changed, record));
+    }
+
+    static boolean exists(Image image, Scope scope) {
+        return (scope.sourceId() == 0 || image.sources().containsKey(scope.sourceId()))
+                && (scope.tableId() == 0 || image.tables().containsKey(scope.tableId()));
+    }
+
+    private static void follow(Edit edit, Image after, Set<Long> changed, AccessRecord.OfTable record) {
+        TableLink link = record.table();
+        SourceRecord source = after.sources().get(link.sourceId());
+        TableRecord table = after.tables().get(link.id());
+        if (source == null || (table == null && source.isNative())) {
+            edit.remove(record);
+        } else if (table == null) {
+            namesake(after, changed, link)
+                    .ifPresent(
+                            next -> adopt(edit, byNameAlone(record, record.id()).following(next, null)));
+        } else if (changed.contains(link.id())) {
+            AccessRecord.OfTable next = record.following(table.table(), schemaBefore(edit, link.id()));
+            if (!next.equals(record)) {
+                edit.put(next);
+            }
+            // Tools that change a table online rename it away, and give its name to a copy.
+            if (!source.isNative() && !next.table().name().equals(link.name())) {
+                AccessRecord.OfTable left = byNameAlone(record, edit.nextId());
+                edit.put(namesake(after, changed, link)
+                        .map(copy -> left.following(copy, null))
+                        .orElse(left));
+            }
+        }
+    }
+
+    /** A table that is renamed back has its own already. */
+    private static void adopt(Edit edit, AccessRecord.OfTable record) {
+        boolean had = edit.before()
+                .access()
+                .all(AccessRecord.OfTable.class)
+                .anyMatch(own -> own.table().id() == record.table().id()
+                        && byNameAlone(
+                                        own.following(
+                                                requireNonNull(edit.after()
+                                                                .tables()
+                                                                .get(record.table()
+                                                                        .id()))
+                                                        .table(),
+                                                null),
+                                        0)
+                                .equals(byNameAlone(record, 0)));
+        if (had) {
+            edit.remove(record);
+        } else {
+            edit.put(record);
+        }
+    }
+
+    /** Another table that has the name which the linked one last had. */
+    private static Optional<Table> namesake(Image after, Set<Long> changed, TableLink link) {
+        return changed.stream()
+                .map(after.tables()::get)
+                .filter(Objects::nonNull)
+                .map(TableRecord::table)
+                .filter(table -> table.id() != link.id()
+                        && table.sourceId() == link.sourceId()
+                        && table.name().equals(link.name()))
+                .findAny();
+    }
+
+    /** One that waits for a table of that name. */
+    private static AccessRecord.OfTable byNameAlone(AccessRecord.OfTable record, long id) {
+        TableLink link =
+                new TableLink(0, record.table().sourceId(), record.table().name());
+        if (record instanceof AccessRecord.RowFilter filter) {
+            Map<String, ColumnLink> columns = new HashMap<>(filter.columns());
+            columns.replaceAll((written, column) -> column.byNameAlone());
+            return new AccessRecord.RowFilter(id, link, filter.name(), filter.grantee(), filter.condition(), columns);
+        }
+        AccessRecord.Classification classification = (AccessRecord.Classification) record;
+        return new AccessRecord.Classification(id, link, classification.column().byNameAlone(), classification.name());
+    }
+
+    private static @Nullable TableSchema schemaBefore(Edit edit, long tableId) {
+        TableRecord before = edit.before().tables().get(tableId);
+        Generation generation = before == null ? null : before.table().generation();
+        return generation == null ? null : generation.schema();
+    }
+}

@@ -1,0 +1,145 @@
+package io.streamhouse.catalog.service;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.access.Policy;
+import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.catalog.read.Session;
+import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.catalog.table.TableSchema;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Policies on a source's tables through copies and swaps, and what is stored of secrets. */
+class AccessTest {
+    private static final Principal ANN = new Principal("ann", "default");
+
+    @TempDir
+    Path folder;
+
+    private Fixture shop;
+
+    @BeforeEach
+    void open() {
+        shop = new Fixture(folder.resolve("catalog.db"));
+        shop.catalog.accounts().createUser("ann", "default", null);
+        Table table = copy("id BIGINT", "store INTEGER", "email VARCHAR");
+        shop.catalog.policies().classify(table, "email", "pii");
+        shop.catalog.policies().createMask("default", "stars", "pii", "ann", "'***'");
+        shop.catalog.policies().createFilter(table, "own", "ann", "store = 1", Set.of("store"));
+    }
+
+    @AfterEach
+    void close() throws SQLException {
+        shop.close();
+    }
+
+    @Test
+    void theyHoldThroughACopyThatChangesTypesAlsoForTheOlderSnapshot() {
+        Table before = table();
+        Table after = copy("id BIGINT", "email BLOB", "store VARCHAR");
+        assertThat(hidden(after, after.generation().schema())).isEqualTo("[store] [email]");
+        assertThat(hidden(after, before.generation().schema())).isEqualTo("[store] [email]");
+    }
+
+    @Test
+    void aColumnThatMayBeTheRenamedOneIsMasked() {
+        Table after = copy("id BIGINT", "store INTEGER", "mail VARCHAR", "note VARCHAR");
+        assertThat(hidden(after, after.generation().schema())).isEqualTo("[store] [mail, note]");
+        shop.catalog.policies().declassify(after, "note", null);
+        assertThat(hidden(after, after.generation().schema())).isEqualTo("[store] [mail]");
+    }
+
+    @Test
+    void aTableThatIsDroppedAndMadeAgainHasThemBack() {
+        Table before = table();
+        shop.catalog.store().update(edit -> edit.remove(before));
+        Table after = copy("id BIGINT", "email VARCHAR", "other VARCHAR", "store INTEGER");
+        assertThat(after.id()).isNotEqualTo(before.id());
+        assertThat(hidden(after, after.generation().schema())).isEqualTo("[store] [email]");
+    }
+
+    @Test
+    void aTableThatIsRenamedAwayLeavesThemToTheNextOfItsName() {
+        Table before = table();
+        shop.catalog
+                .store()
+                .update(edit ->
+                        edit.put(edit.before().tables().get(before.id()).renamed(new TableName("shop", "old"))));
+        Table after = copy("id BIGINT", "email VARCHAR", "store INTEGER");
+        assertThat(hidden(after, after.generation().schema())).isEqualTo("[store] [email]");
+        assertThat(hidden(before, before.generation().schema())).isEqualTo("[store] [email]");
+    }
+
+    @Test
+    void aTokenExpires() {
+        String token = shop.catalog.accounts().createToken("ann", "brief", Duration.ofMinutes(1));
+        Principal connected = shop.catalog.accounts().principal(token).orElseThrow();
+        shop.pass(60);
+        assertThat(shop.catalog.accounts().principal(token)).isEmpty();
+        Fixture.assertFails(
+                ErrorCode.UNAUTHENTICATED, "expired", () -> shop.catalog.reads().tables(connected));
+    }
+
+    @Test
+    void aPasswordIsInNoFileAndAnotherKeyIsRefused() throws Exception {
+        shop.close();
+        assertThat(Files.readString(folder.resolve("catalog.db"), StandardCharsets.ISO_8859_1))
+                .contains("sealed1:")
+                .doesNotContain("u:secret");
+        shop = new Fixture(folder.resolve("catalog.db"));
+        assertThat(shop.catalog.sources().get(Fixture.ADMIN, "shop").spec().url())
+                .contains("u:secret");
+        assertThat(hidden(table(), table().generation().schema())).isEqualTo("[store] [email]");
+        Path other = Files.writeString(folder.resolve("other.key"), "ab".repeat(32));
+        Fixture.assertFails(
+                ErrorCode.INVALID_OPTION,
+                "is not the one",
+                () -> new Catalog(folder.resolve("catalog.db"), other, shop));
+        Fixture.assertFails(
+                ErrorCode.INVALID_OPTION,
+                "cannot be used",
+                () -> new Catalog(folder.resolve("catalog.db"), folder.resolve("none"), shop));
+    }
+
+    private Table table() {
+        return shop.catalog.reads().table(Session.of(Fixture.ADMIN), new TableReference("shop", "customer"));
+    }
+
+    private Table copy(String... columns) {
+        TableSchema schema = new TableSchema(
+                Stream.of(columns)
+                        .map(each -> new Column(0, each.split(" ")[0], DataType.parse(each.split(" ")[1])))
+                        .toList(),
+                List.of(0));
+        return shop.catalog.ingest().startCopy(shop.writer, new TableName("shop", "customer"), schema, List.of());
+    }
+
+    /** The columns that the filter tests, and those that are masked. */
+    private String hidden(Table table, TableSchema schema) {
+        Policy policy = shop.catalog.guard().rights(ANN).policy(table, schema);
+        Function<Collection<Integer>, List<String>> names = ids -> ids.stream()
+                .map(id -> schema.columns().get(schema.indexOf(id)).name())
+                .toList();
+        return names.apply(policy.filters().stream()
+                        .flatMap(filter -> filter.columns().values().stream())
+                        .toList()) + " " + names.apply(policy.masks().keySet());
+    }
+}
