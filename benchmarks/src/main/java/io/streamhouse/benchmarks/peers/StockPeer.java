@@ -33,14 +33,14 @@ final class StockPeer implements Peer {
     private static final String LOGGER = "-Dorg.slf4j.simpleLogger.";
     private static final String FLUSS_TABLE = """
             'bucket.num' = '%d', 'table.datalake.enabled' = 'true', 'table.datalake.freshness' = '5s', \
-            'table.datalake.auto-compaction' = 'true', 'client.writer.batch-timeout' = '10ms'""";
+            'table.datalake.auto-compaction' = 'true'""";
     private static final String CDC_TABLE = """
             'connector' = 'postgres-cdc', 'hostname' = '127.0.0.1', 'port' = '%1$d', 'username' = '%2$s', 'password' = '%3$s', \
             'database-name' = '%4$s', 'schema-name' = 'public', 'table-name' = '%5$s', 'slot.name' = '%5$s', \
             'decoding.plugin.name' = 'pgoutput', 'debezium.publication.name' = '%5$s', \
             'debezium.publication.autocreate.mode' = 'disabled', 'scan.incremental.snapshot.enabled' = 'true', \
             'scan.incremental.snapshot.chunk.size' = '50000', 'scan.snapshot.fetch.size' = '10000', \
-            'scan.incremental.snapshot.backfill.skip' = 'true', 'debezium.poll.interval.ms' = '10', \
+            'scan.incremental.snapshot.backfill.skip' = 'true', 'debezium.poll.interval.ms' = '50', \
             'debezium.max.batch.size' = '8192', 'debezium.max.queue.size' = '65536'""";
 
     private final TemporaryDirectory directory = new TemporaryDirectory("streamhouse-stock-");

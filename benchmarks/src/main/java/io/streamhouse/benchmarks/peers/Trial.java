@@ -157,7 +157,16 @@ final class Trial {
         }
     }
 
+    /** At rest, so that an engine has loaded its code, and is known to answer, before it must share the cores. */
+    private void warmUp(String query) {
+        try (Session session = peer.connect()) {
+            session.rows(query);
+            session.rows(query);
+        }
+    }
+
     private void aggregate() {
+        warmUp(Pgbench.AGGREGATE);
         String accounts = Long.toString(((Pgbench) source.workload).accounts());
         try (Load load = load();
                 Session session = peer.connect()) {
@@ -231,6 +240,7 @@ final class Trial {
 
     private void visible() {
         peer.settle();
+        warmUp("SELECT max(id) FROM probe");
         try (Load load = load();
                 Load probes = Load.ofProbes(source, PROBES_PER_SECOND)) {
             long from = Visibility.nowMicros() + options.window().toNanos() / 5_000;

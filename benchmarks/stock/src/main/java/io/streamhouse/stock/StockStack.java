@@ -57,7 +57,6 @@ public final class StockStack {
         ingestOptions.put("execution.checkpointing.interval", "3s");
         ingestOptions.put("execution.checkpointing.dir", "file://" + servers.path("checkpoints"));
         ingestOptions.put("table.exec.sink.upsert-materialize", "NONE");
-        ingestOptions.put("execution.buffer-timeout.interval", "10ms");
     }
 
     public static void main(String[] arguments) {
