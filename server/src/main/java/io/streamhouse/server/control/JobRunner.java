@@ -1,5 +1,6 @@
 package io.streamhouse.server.control;
 
+import io.streamhouse.sql.SqlService;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -28,7 +29,7 @@ public final class JobRunner implements AutoCloseable {
     private final MiniCluster cluster;
     private final Clock clock;
     private final ExecutorService builders = Executors.newFixedThreadPool(BUILDERS, task -> {
-        Thread thread = new Thread(task, "job-builder");
+        Thread thread = new Thread(null, task, "job-builder", SqlService.STACK_BYTES);
         thread.setDaemon(true);
         return thread;
     });

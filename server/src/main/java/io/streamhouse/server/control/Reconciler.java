@@ -215,6 +215,7 @@ public final class Reconciler implements AutoCloseable {
 
         @Override
         public boolean startsAfresh(Throwable failure, int failures) {
+            objects.factory(object).failed(object, failure);
             return objects.factory(object).startsAfresh(failure, failures);
         }
     }

@@ -17,6 +17,9 @@ public interface JobFactory {
         return Map.of();
     }
 
+    /** Told of each failure of the object's job, before it is started again. Must be quick. */
+    default void failed(ContinuousObject object, Throwable failure) {}
+
     /**
      * Whether the next start should do without the checkpoints, which only a job may that can make its state again.
      *

@@ -1,5 +1,6 @@
 package io.streamhouse.server.objects;
 
+import org.apache.flink.configuration.RestartStrategyOptions;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.client.CatalogEndpoint;
@@ -70,6 +71,8 @@ public final class ObjectJobs {
         }
         JobGraph graph =
                 factory(object).build(new JobContext(object, new CatalogEndpoint(server, tokens.of(object)), folder));
+        // A job that Flink restarted by itself would hide its failures, and keep a plan that no longer fits.
+        graph.getJobConfiguration().set(RestartStrategyOptions.RESTART_STRATEGY, "none");
         if (graph.isCheckpointingEnabled()) {
             checkpoints.restore(graph);
         }
