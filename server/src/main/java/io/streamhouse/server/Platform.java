@@ -1,5 +1,6 @@
 package io.streamhouse.server;
 
+import io.streamhouse.server.views.ViewCommands;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.client.CatalogEndpoint;
@@ -287,6 +288,7 @@ public final class Platform implements AutoCloseable {
         commands = new NativeCommands(catalog, natives, commands);
         KeptTables kept = new KeptTables(natives);
         ContinuousObjects objects = new ContinuousObjects(catalog, kept, core.jobs());
+        commands = new ViewCommands(catalog, objects, natives, queries, core.http(), clock, commands);
         commands = new DropCommands(catalog, objects, kept, commands);
         Followers followers = new Followers(catalog, feeds, objects, core.http());
         commands = new ReflexCommands(catalog, followers, kept, config.webhooks(), core.scratch("reflexes"), commands);

@@ -67,6 +67,7 @@ public final class SqlService implements AutoCloseable {
     private final Requests requests;
     private final Listings listings;
     private final Scans scans;
+    private final ViewQueries views;
     private final Path exports;
     private final ReadCatalog catalog;
     private final Semaphore liveBytes = new Semaphore(Subscription.BUDGET_BYTES);
@@ -94,6 +95,7 @@ public final class SqlService implements AutoCloseable {
         });
         this.engine = CompletableFuture.supplyAsync(() -> start(storage, requests, limits), background);
         this.scans = new Scans(storage, requests, engine::join);
+        this.views = new ViewQueries(engine::join);
         long watch = WATCH_INTERVAL.toMillis();
         long sweep = SWEEP_INTERVAL.toMillis();
         background.scheduleWithFixedDelay(requests::watch, watch, watch, TimeUnit.MILLISECONDS);
@@ -184,6 +186,8 @@ public final class SqlService implements AutoCloseable {
     /** Whether queries can call a built-in function of that name, which is in lower case. */
     public static boolean hasFunction(String name) {
         return QueryTree.allows(name);
+    public ViewQueries views() {
+        return views;
     }
 
     public PolicyEngine policies() {
@@ -282,6 +286,7 @@ public final class SqlService implements AutoCloseable {
         try (Execution query = open(session, explain.query(), request, explain.analyze())) {
             List<String> lines =
                     new ArrayList<>(query.explain().isEmpty() ? List.of("no table is read") : query.explain());
+            lines.addAll(views.explain(query.plans()));
             if (explain.analyze()) {
                 String rows = Relation.count(drain(query), "row");
                 lines.add("result: " + rows + " in " + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - started)

@@ -1,5 +1,7 @@
 package io.streamhouse.server.objects;
 
+import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.sql.write.Definitions;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Session;
@@ -50,11 +52,21 @@ public final class DropCommands implements CommandRunner {
             clear(source(session, drop.name()).filter(source -> !source.isNative()), cancellation);
         } else if (command instanceof Command.WriteTable write) {
             prepare(session, write.write(), cancellation);
+        } else if (command instanceof Command.AlterTableSet alter && !alter.options().containsKey(Definitions.VERSION)) {
+            return others.run(asKeeper(session, alter.table()), command, cancellation);
         } else if (command instanceof Command.Erase erase) {
             catalog.objects()
                     .requireWritable(session.principal(), catalog.reads().table(session, erase.table()));
         }
         return others.run(session, command, cancellation);
+    }
+
+    /** The options of a table that a job keeps are the user's to set, though its rows are not. */
+    private Session asKeeper(Session session, TableReference reference) {
+        Principal user = session.principal();
+        return image().keeper(catalog.reads().table(session, reference).id())
+                .map(keeper -> Session.of(new Principal(user.name(), user.workspace(), keeper.id())).withSchema(session.schema()))
+                .orElse(session);
     }
 
     private void prepare(Session session, Write write, Cancellation cancellation) {

@@ -1,5 +1,6 @@
 package io.streamhouse.server.tables;
 
+import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.access.Privilege;
@@ -47,7 +48,7 @@ final class BatchWrites {
         completeMicros.keySet().retainAll(image().tables().keySet());
         Cancellation never = new Cancellation();
         return with(session, request, never, target -> {
-            BatchRows.columns(target.definition(), request.target());
+            BatchRows.columns(target.definition(), request.target(), isView(target));
             WriterLedger.Entry entry = entry(target.table(), request).opened();
             target.writer().note(storing(entry), never);
             return progress(target.table(), entry);
@@ -83,7 +84,7 @@ final class BatchWrites {
             Cancellation cancellation) {
         WriteBatch batch = request.batch();
         try (Changes changes = tables.changes(session, target.definition(), cancellation)) {
-            BatchRows gathering = new BatchRows(target.definition(), request.target(), changes);
+            BatchRows gathering = new BatchRows(target.definition(), request.target(), isView(target), changes);
             if (batch.rewindTo() != null && !batch.overwrite()) {
                 gathering.rewind(target.stored(), batch.rewindTo(), point(target.table()));
             }
@@ -95,6 +96,12 @@ final class BatchWrites {
                 target.writer().write(target.table(), changes, progress, cancellation);
             }
         }
+    }
+
+    private boolean isView(Target target) {
+        return image().keeper(target.table().id())
+                .filter(keeper -> keeper.kind() == ContinuousObject.Kind.MATERIALIZED_VIEW)
+                .isPresent();
     }
 
     /** Takes no lock, since it changes nothing that is stored. */

@@ -143,7 +143,7 @@ final class NativeStatement {
         try (Result rows = query == null ? Result.empty() : queries.open(query)) {
             NativeTable table = Definitions.create(
                     name,
-                    create.columns().isEmpty() ? Definitions.columnsOf(rows) : create.columns(),
+                    create.columns().isEmpty() ? Definitions.columnsOf(rows.columns()) : create.columns(),
                     create.key(),
                     create.options());
             long count = tables.create(session, table, create.options(), cancellation, changes -> {

@@ -83,6 +83,16 @@ public sealed interface Command extends Statement {
     /** {@code DROP [SYSTEM] FUNCTION [IF EXISTS] name [CASCADE]}. */
     record DropFunction(TableReference name, boolean system, boolean ifExists, boolean cascade) implements Command {}
 
+    /** {@code [EXPLAIN] CREATE MATERIALIZED VIEW [IF NOT EXISTS] name [WITH (...)] AS query}. */
+    record CreateView(TableReference name, boolean ifNotExists, Map<String, String> options, Query query, boolean explain)
+            implements Command {}
+
+    /** {@code EXPLAIN MATERIALIZED VIEW name}. */
+    record ExplainView(TableReference name) implements Command {}
+
+    /** {@code REFRESH MATERIALIZED VIEW name}. */
+    record RefreshView(TableReference name) implements Command {}
+
     /** {@code ALTER SOURCE name PAUSE}. */
     record PauseSource(String name) implements OfSource {}
 

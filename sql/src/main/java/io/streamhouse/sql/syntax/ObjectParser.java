@@ -27,6 +27,6 @@ final class ObjectParser {
                 return new Command.DropObject(kind.replace(' ', '_'), name, ifExists, parser.cascade());
             }
         }
-        return null;
+        return new ViewParser(parser, cursor).statement();
     }
 }

@@ -31,25 +31,30 @@ public final class BatchRows {
     private final List<Integer> columns;
     private final Changes changes;
 
-    public BatchRows(NativeTable table, WriteTarget target, Changes changes) {
+    public BatchRows(NativeTable table, WriteTarget target, boolean numbersRows, Changes changes) {
         this.table = table;
         this.target = target;
         this.changes = changes;
-        columns = columns(table, target);
+        columns = columns(table, target, numbersRows);
     }
 
-    /** Where the writer's columns are in the table now. */
-    public static List<Integer> columns(NativeTable table, WriteTarget target) {
+    /**
+     * Where the writer's columns are in the table now.
+     *
+     * @param numbersRows whether it is the one writer of a table without a key, and gives the rows their hidden key itself
+     */
+    public static List<Integer> columns(NativeTable table, WriteTarget target, boolean numbersRows) {
+        List<Column> writable = numbersRows ? table.schema().columns() : table.columns();
         List<Integer> indexes = new ArrayList<>();
         for (Column given : target.columns()) {
             int index = table.schema().indexOf(given.id());
-            if (index < 0 || index >= table.columns().size() || indexes.contains(index)) {
+            if (index < 0 || index >= writable.size() || indexes.contains(index)) {
                 throw new StreamhouseException(
                         ErrorCode.COLUMN_NOT_FOUND,
                         table.name() + " no longer has the column " + given.name(),
                         "Nothing was written. Start the job again with the table's present columns.");
             }
-            DataType type = table.columns().get(index).type();
+            DataType type = writable.get(index).type();
             if (!type.equals(given.type()) && !Evolution.widens(given.type(), type)) {
                 throw new StreamhouseException(
                         ErrorCode.INVALID_VALUE,
@@ -102,7 +107,7 @@ public final class BatchRows {
 
     public void addAll(RowFrames.Reader frames) {
         Frames rows = new Frames(frames);
-        if (table.schema().keyless() || !columns.containsAll(table.schema().key())) {
+        if (!columns.containsAll(table.schema().key())) {
             rows.onlyNew = true;
             changes.insert(columns, rows, false);
             return;
@@ -178,7 +183,7 @@ public final class BatchRows {
 
         private @Nullable Object checked(int at, @Nullable Object value) {
             DataType given = target.columns().get(at).type();
-            Column column = table.columns().get(columns.get(at));
+            Column column = table.schema().columns().get(columns.get(at));
             if (!fits(given, value)) {
                 throw new StreamhouseException(
                         ErrorCode.INVALID_VALUE,

@@ -251,7 +251,7 @@ public final class Changes implements AutoCloseable {
             checkCancelled.run();
             Edits.Edit write = all.next();
             @Nullable Object[] row = write.row();
-            if (awaitsKey(write.action())) {
+            if (awaitsKey(write.action()) && row[row.length - 1] == null) {
                 row[row.length - 1] = ++rowId;
             }
             switch (write.action()) {

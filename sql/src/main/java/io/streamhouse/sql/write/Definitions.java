@@ -59,8 +59,8 @@ public final class Definitions {
     }
 
     /** Columns for the rows of a query. */
-    public static List<ColumnDefinition> columnsOf(Result result) {
-        return result.columns().stream()
+    public static List<ColumnDefinition> columnsOf(List<Result.Field> fields) {
+        return fields.stream()
                 .map(field -> new ColumnDefinition(
                         field.name(),
                         TypeNames.ofResult(field.type())

@@ -1,5 +1,7 @@
 package io.streamhouse.catalog.service;
 
+import java.util.function.ToLongFunction;
+import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.ingest.Progress;
 import java.time.Clock;
 import java.time.Duration;
@@ -22,8 +24,23 @@ public final class Vitals {
     private final Map<Long, Progress> progress = new ConcurrentHashMap<>();
     private final Map<Long, Probe> probes = new ConcurrentHashMap<>();
 
+    private volatile ToLongFunction<Table> views = table -> Long.MAX_VALUE;
+
     Vitals(Clock clock) {
         this.clock = clock;
+    }
+
+    /** Says who answers {@link #wholeMicros}. */
+    public void followViews(ToLongFunction<Table> wholeMicros) {
+        views = wholeMicros;
+    }
+
+    /**
+     * The time up to which a materialized view has all that its sources committed. It is {@code Long.MIN_VALUE} until the view is
+     * first filled, and {@code Long.MAX_VALUE} for any other table.
+     */
+    public long wholeMicros(Table table) {
+        return views.applyAsLong(table);
     }
 
     public void fail(long id, String error) {

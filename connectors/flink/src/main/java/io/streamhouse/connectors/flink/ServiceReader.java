@@ -19,8 +19,6 @@ import org.slf4j.LoggerFactory;
 final class ServiceReader implements SourceReader<Void, SourceSplit> {
     private static final Logger LOG = LoggerFactory.getLogger(ServiceReader.class);
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(20);
-    /** A service may call DuckDB, which recurses over deep expressions on the caller's stack. */
-    private static final long STACK_BYTES = 32L << 20;
 
     /** A service may call DuckDB, which recurses on the native stack. Only what is used takes memory. */
     private static final long STACK_BYTES = 32L << 20;

@@ -1,5 +1,6 @@
 package io.streamhouse.catalog.service.freshness;
 
+import java.util.concurrent.TimeUnit;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.service.Vitals;
@@ -53,7 +54,16 @@ public final class Freshness {
         if (table.state() == Table.State.REFUSED || record.liveSinceMicros() == 0) {
             return null;
         }
-        return Lag.millis(image, record, tier, vitals.nowMicros(table.sourceId()));
+        long now = vitals.nowMicros(table.sourceId());
+        long lag = Lag.millis(image, record, tier, now);
+        long viewMicros = vitals.wholeMicros(table);
+        if (viewMicros == Long.MAX_VALUE) {
+            return lag;
+        }
+        // A view's own cuts only say when it was written, and its lake is behind by as much again.
+        return viewMicros == Long.MIN_VALUE
+                ? null
+                : (Long) (Math.max(0, TimeUnit.MICROSECONDS.toMillis(now - viewMicros)) + (tier == Tier.HOT ? 0 : lag));
     }
 
     public LagSeries series(Table table, Tier tier) {

@@ -143,6 +143,7 @@ public final class ReadPlanner implements ReadCatalog {
         List<Names.Resolved> resolved =
                 references.stream().map(each -> resolve(image, session, each)).toList();
         resolved.forEach(each -> requireReadable(rights, each.table(), tierOf(session, each)));
+        resolved.forEach(each -> requireFilled(image, session, each.table()));
         Map<Long, ReadPlan> atCuts = new HashMap<>();
         resolved.stream()
                 .filter(each -> tierOf(session, each) == Tier.HOT)
@@ -182,6 +183,22 @@ public final class ReadPlanner implements ReadCatalog {
         }
     }
 
+    /** A materialized view is empty at first, and later behind by more than its own cuts show. */
+    private void requireFilled(Image image, Session session, Table table) {
+        long wholeMicros = vitals.wholeMicros(table);
+        boolean ownJob = image.keeper(table.id()).filter(keeper -> keeper.id() == session.principal().job()).isPresent();
+        if (wholeMicros == Long.MIN_VALUE && !ownJob) {
+            throw new StreamhouseException(
+                    ErrorCode.TABLE_NOT_READY,
+                    table.name() + " is being filled",
+                    "REFRESH MATERIALIZED VIEW waits for that, and sys.jobs shows whether its job is failing.");
+        }
+        Duration bound = session.freshness();
+        if (bound != null && wholeMicros < oldestAllowedMicros(table, bound)) {
+            throw tooOld(table, Tier.HOT, wholeMicros, bound, "sys.jobs shows whether its job is failing.");
+        }
+    }
+
     private List<ReadPlan> atOneCut(Image image, Session session, List<Table> tables) {
         TierChoice choice = new TierChoice(image, tables);
         Duration bound = session.freshness();
@@ -190,7 +207,9 @@ public final class ReadPlanner implements ReadCatalog {
         }
         Table first = tables.get(0);
         long oldest = oldestAllowedMicros(first, bound);
-        Optional<List<ReadPlan>> plans = session.tier() == Tier.HOT
+        // A view has used some of the bound already.
+        boolean hasView = tables.stream().anyMatch(table -> vitals.wholeMicros(table) != Long.MAX_VALUE);
+        Optional<List<ReadPlan>> plans = session.tier() == Tier.HOT || hasView
                 ? Optional.of(choice.freshest()).filter(freshest -> choice.latestMicros() >= oldest)
                 : choice.cheapest(Math.max(
                         oldest,

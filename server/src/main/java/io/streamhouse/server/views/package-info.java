@@ -1,0 +1,2 @@
+/** Materialized views: their statements, their jobs, and how fresh they are. */
+package io.streamhouse.server.views;
