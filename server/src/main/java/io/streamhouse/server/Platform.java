@@ -1,6 +1,5 @@
 package io.streamhouse.server;
 
-import io.streamhouse.server.views.ViewCommands;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.client.CatalogEndpoint;
@@ -54,6 +53,7 @@ import io.streamhouse.server.tables.KeptTables;
 import io.streamhouse.server.tables.NativeCommands;
 import io.streamhouse.server.tables.NativeTables;
 import io.streamhouse.server.tables.WriteRoutes;
+import io.streamhouse.server.views.ViewCommands;
 import io.streamhouse.sql.CommandRunner;
 import io.streamhouse.sql.SqlService;
 import io.streamhouse.sql.write.Scratch;
@@ -288,13 +288,14 @@ public final class Platform implements AutoCloseable {
         commands = new NativeCommands(catalog, natives, commands);
         KeptTables kept = new KeptTables(natives);
         ContinuousObjects objects = new ContinuousObjects(catalog, kept, core.jobs());
-        commands = new ViewCommands(catalog, objects, natives, queries, core.http(), clock, commands);
+
         commands = new DropCommands(catalog, objects, kept, commands);
         Followers followers = new Followers(catalog, feeds, objects, core.http());
         commands = new ReflexCommands(catalog, followers, kept, config.webhooks(), core.scratch("reflexes"), commands);
         commands = new SinkCommands(followers, commands);
         FlinkQueries flink = new FlinkQueries(core.jobs());
         Functions functions = new Functions(catalog, core.home().resolve("functions"));
+        commands = new ViewCommands(catalog, objects, natives, functions, queries, core.http(), clock, commands);
         commands = new FunctionCommands(
                 catalog, objects, functions, new FunctionChecks(functions, queries::join, flink), commands);
 

@@ -1,20 +1,20 @@
 package io.streamhouse.sql;
 
-import java.util.ArrayList;
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
-import org.duckdb.DuckDBConnection;
-import io.streamhouse.catalog.ErrorCode;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import java.nio.file.Path;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import io.streamhouse.catalog.StreamhouseException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Evaluates expressions over rows that are at hand, exactly as a query would. It has a locked-down DuckDB that reads no table, and
@@ -75,10 +75,12 @@ public final class Calculator implements AutoCloseable {
     /** The rows of a query over {@link #GIVEN}. Values are as {@link DataType} describes, and must have the types that are named. */
     public List<@Nullable Object[]> rows(
             List<DataType> given, List<@Nullable Object[]> rows, String query, List<DataType> wanted) {
-        List<Column> columns = given.stream().map(type -> new Column(Column.NEW, "", type)).toList();
+        List<Column> columns =
+                given.stream().map(type -> new Column(Column.NEW, "", type)).toList();
         try {
             try {
-                Database.execute(connection, "BEGIN; CREATE TEMP TABLE " + GIVEN + " (" + StoredRows.definitions(columns) + ")");
+                Database.execute(
+                        connection, "BEGIN; CREATE TEMP TABLE " + GIVEN + " (" + StoredRows.definitions(columns) + ")");
                 StoredRows.append(connection.createAppender("temp", "main", GIVEN), columns, rows);
                 // The driver drops an error that comes while a result streams.
                 Database.execute(connection, "CREATE TEMP TABLE outcome AS " + query);

@@ -186,6 +186,8 @@ public final class SqlService implements AutoCloseable {
     /** Whether queries can call a built-in function of that name, which is in lower case. */
     public static boolean hasFunction(String name) {
         return QueryTree.allows(name);
+    }
+
     public ViewQueries views() {
         return views;
     }

@@ -1,20 +1,20 @@
 package io.streamhouse.sql;
 
-import io.streamhouse.sql.temporal.Clauses;
-import java.util.stream.Collectors;
-import io.streamhouse.catalog.table.Column;
-import java.util.function.Consumer;
-import io.streamhouse.catalog.table.DataType;
-import java.util.function.Function;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.streamhouse.catalog.read.ReadPlan;
-import java.sql.SQLException;
 import io.streamhouse.catalog.read.Session;
-import java.util.function.Supplier;
-import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.catalog.table.Table;
 import io.streamhouse.sql.syntax.Statement;
+import io.streamhouse.sql.temporal.Clauses;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What materialized views need of the query engine. Safe to share between threads. */
 public final class ViewQueries {
@@ -49,14 +49,19 @@ public final class ViewQueries {
 
     /** Gives these columns of a query's rows, with values as {@link DataType} describes. There is no time limit. */
     public void rows(
-            Session session, String query, List<Column> columns, Cancellation cancellation, Consumer<@Nullable Object[]> rows) {
+            Session session,
+            String query,
+            List<Column> columns,
+            Cancellation cancellation,
+            Consumer<@Nullable Object[]> rows) {
         String text = columns.stream()
-                .map(column -> "CAST(" + SqlText.name(column.name()) + " AS " + column.type().sql() + ")")
+                .map(column -> "CAST(" + SqlText.name(column.name()) + " AS "
+                        + column.type().sql() + ")")
                 .collect(Collectors.joining(", ", "SELECT ", " FROM (" + query + "\n)"));
         List<DataType> types = columns.stream().map(Column::type).toList();
         Request request = new Request("", session.principal(), cancellation);
-        try (Execution result = request.catchingUp(
-                () -> engine.get().open(session, new Statement.Query(text, 1, 1), request, true))) {
+        try (Execution result =
+                request.catchingUp(() -> engine.get().open(session, new Statement.Query(text, 1, 1), request, true))) {
             for (@Nullable Object[] row = result.nextStored(types); row != null; row = result.nextStored(types)) {
                 rows.accept(row);
             }

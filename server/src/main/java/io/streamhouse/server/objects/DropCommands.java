@@ -1,9 +1,8 @@
 package io.streamhouse.server.objects;
 
-import io.streamhouse.catalog.read.Principal;
-import io.streamhouse.sql.write.Definitions;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.service.Catalog;
@@ -18,6 +17,7 @@ import io.streamhouse.sql.CommandRunner;
 import io.streamhouse.sql.Result;
 import io.streamhouse.sql.syntax.Command;
 import io.streamhouse.sql.syntax.Write;
+import io.streamhouse.sql.write.Definitions;
 import java.util.Optional;
 import java.util.Set;
 
@@ -52,7 +52,8 @@ public final class DropCommands implements CommandRunner {
             clear(source(session, drop.name()).filter(source -> !source.isNative()), cancellation);
         } else if (command instanceof Command.WriteTable write) {
             prepare(session, write.write(), cancellation);
-        } else if (command instanceof Command.AlterTableSet alter && !alter.options().containsKey(Definitions.VERSION)) {
+        } else if (command instanceof Command.AlterTableSet alter
+                && !alter.options().containsKey(Definitions.VERSION)) {
             return others.run(asKeeper(session, alter.table()), command, cancellation);
         } else if (command instanceof Command.Erase erase) {
             catalog.objects()
@@ -65,7 +66,8 @@ public final class DropCommands implements CommandRunner {
     private Session asKeeper(Session session, TableReference reference) {
         Principal user = session.principal();
         return image().keeper(catalog.reads().table(session, reference).id())
-                .map(keeper -> Session.of(new Principal(user.name(), user.workspace(), keeper.id())).withSchema(session.schema()))
+                .map(keeper -> Session.of(new Principal(user.name(), user.workspace(), keeper.id()))
+                        .withSchema(session.schema()))
                 .orElse(session);
     }
 

@@ -1,6 +1,5 @@
 package io.streamhouse.server.objects;
 
-import org.apache.flink.configuration.RestartStrategyOptions;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.client.CatalogEndpoint;
@@ -19,6 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongPredicate;
 import java.util.stream.Stream;
+import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 
 /** The jobs that objects have, and the folder of each. Safe to share between threads. */

@@ -1,6 +1,5 @@
 package io.streamhouse.server.tables;
 
-import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.access.Privilege;
@@ -9,6 +8,7 @@ import io.streamhouse.catalog.engine.RowFrames;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.table.Table;

@@ -1,11 +1,12 @@
 package io.streamhouse.server.views;
 
 import io.streamhouse.catalog.client.CatalogEndpoint;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.streamhouse.sql.view.Plan;
 import io.streamhouse.catalog.cut.TablePoint;
 import io.streamhouse.catalog.write.WriteTarget;
+import io.streamhouse.sql.view.Plan;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /** The server as one view's job sees it. */
 public interface ViewCatalog {
     /** The route that gives the rows of the view's query, as {@code RowFrames}. */

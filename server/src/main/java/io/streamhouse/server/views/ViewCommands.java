@@ -1,45 +1,49 @@
 package io.streamhouse.server.views;
 
-import java.util.ArrayList;
-import io.streamhouse.sql.Cancellation;
-import io.streamhouse.catalog.service.Catalog;
-import java.time.Clock;
-import java.util.Collections;
-import io.streamhouse.catalog.table.Column;
-import io.streamhouse.sql.syntax.Command;
-import io.streamhouse.sql.CommandRunner;
-import java.util.concurrent.CompletableFuture;
-import io.streamhouse.catalog.service.store.ContinuousObject;
-import io.streamhouse.server.objects.ContinuousObjects;
-import io.streamhouse.catalog.table.DataType;
-import java.time.Duration;
+import static java.util.Objects.requireNonNull;
+
 import io.streamhouse.catalog.Durations;
 import io.streamhouse.catalog.ErrorCode;
-import java.util.HashSet;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.catalog.read.Session;
+import io.streamhouse.catalog.read.SystemTable;
+import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.Options;
+import io.streamhouse.catalog.service.store.ContinuousObject;
+import io.streamhouse.catalog.service.store.ContinuousObject.Kind;
+import io.streamhouse.catalog.service.system.Rows;
+import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.catalog.table.Slas;
+import io.streamhouse.catalog.table.Tier;
+import io.streamhouse.server.functions.Functions;
 import io.streamhouse.server.http.HttpServer;
+import io.streamhouse.server.objects.ContinuousObjects;
+import io.streamhouse.server.tables.NativeTables;
+import io.streamhouse.sql.Cancellation;
+import io.streamhouse.sql.CommandRunner;
+import io.streamhouse.sql.Result;
+import io.streamhouse.sql.SqlService;
+import io.streamhouse.sql.syntax.Command;
+import io.streamhouse.sql.syntax.Statement;
+import io.streamhouse.sql.syntax.Write;
+import io.streamhouse.sql.view.Strategy;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.streamhouse.server.tables.NativeTables;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.streamhouse.catalog.service.Options;
-import io.streamhouse.catalog.read.Principal;
-import io.streamhouse.sql.Result;
-import io.streamhouse.catalog.read.Session;
 import java.util.Set;
-import io.streamhouse.catalog.table.Slas;
-import io.streamhouse.sql.SqlService;
-import io.streamhouse.sql.view.Strategy;
-import io.streamhouse.catalog.StreamhouseException;
-import io.streamhouse.catalog.read.SystemTable;
-import io.streamhouse.catalog.read.TableReference;
-import io.streamhouse.catalog.table.Tier;
-import io.streamhouse.sql.syntax.Write;
-import static java.util.Objects.requireNonNull;
-import io.streamhouse.catalog.service.store.ContinuousObject.Kind;
-import io.streamhouse.catalog.table.Table;
-import io.streamhouse.catalog.service.system.Rows;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the statements on materialized views, and passes the others on. */
 public final class ViewCommands implements CommandRunner {
@@ -56,6 +60,7 @@ public final class ViewCommands implements CommandRunner {
     private final Catalog catalog;
     private final ContinuousObjects objects;
     private final CommandRunner others;
+    private final Functions functions;
     private final ViewPlanner planner;
     private final ViewPace pace;
     private final ViewJobs jobs;
@@ -65,6 +70,7 @@ public final class ViewCommands implements CommandRunner {
             Catalog catalog,
             ContinuousObjects objects,
             NativeTables natives,
+            Functions functions,
             CompletableFuture<SqlService> sql,
             HttpServer http,
             Clock clock,
@@ -72,6 +78,7 @@ public final class ViewCommands implements CommandRunner {
         this.catalog = catalog;
         this.objects = objects;
         this.others = others;
+        this.functions = functions;
         planner = new ViewPlanner(catalog.reads(), sql::join);
         pace = new ViewPace(catalog, natives::completeMicros, clock);
         jobs = new ViewJobs(catalog, planner, pace, others);
@@ -84,9 +91,13 @@ public final class ViewCommands implements CommandRunner {
 
     @SuppressWarnings("FutureReturnValueIgnored") // If there is no service, there is nothing to explain.
     private void explainViews(CompletableFuture<SqlService> sql) {
-        sql.thenAccept(service -> service.views().explainWith(table -> keeper(table.id()).stream()
-                .map(view -> ViewPlanner.heading(view.fullName(), reason(view), ViewDefinition.of(view).refresh()))
-                .toList()));
+        sql.thenAccept(service -> service.views()
+                .explainWith(table -> keeper(table.id()).stream()
+                        .map(view -> ViewPlanner.heading(
+                                view.fullName(),
+                                reason(view),
+                                ViewDefinition.of(view).refresh()))
+                        .toList()));
     }
 
     @Override
@@ -100,7 +111,8 @@ public final class ViewCommands implements CommandRunner {
         }
         if (command instanceof Command.ExplainView explain) {
             ContinuousObject view = require(session, explain.name());
-            return lines(jobs.plan(view, cancellation).explain(view.fullName(), ViewDefinition.of(view).refresh()));
+            return lines(jobs.plan(view, cancellation)
+                    .explain(view.fullName(), ViewDefinition.of(view).refresh()));
         }
         return others.run(session, command, cancellation);
     }
@@ -119,29 +131,41 @@ public final class ViewCommands implements CommandRunner {
         TableReference name = create.name();
         if (create.ifNotExists()
                 && !create.explain()
-                && objects.find(session, Kind.MATERIALIZED_VIEW, name.schema(), name.table()).isPresent()) {
+                && objects.find(session, Kind.MATERIALIZED_VIEW, name.schema(), name.table())
+                        .isPresent()) {
             return Result.empty();
         }
-        ViewPlanner.Planned planned = planner.plan(session, create.query(), null, cancellation);
+        Statement.Query written = create.query();
+        Functions.Expansion expansion = functions.expand(session, written.text());
+        ViewPlanner.Planned planned = planner.plan(
+                session, new Statement.Query(expansion.text(), written.line(), written.column()), null, cancellation);
         Map<String, String> options = new LinkedHashMap<>(create.options());
         Duration refresh = refresh(options.remove(REFRESH), planned.strategy());
         Duration hot = refresh.plus(HOT_ALLOWANCE);
         options.putIfAbsent("hot", Durations.format(hot));
-        options.putIfAbsent("warm", Durations.format(Collections.min(List.of(hot.plus(Slas.DEFAULT.warm()), Duration.ofDays(1)))));
+        options.putIfAbsent(
+                "warm", Durations.format(Collections.min(List.of(hot.plus(Slas.DEFAULT.warm()), Duration.ofDays(1)))));
         // Its past follows from that of its tables, and would keep what ERASE has taken from them.
         options.putIfAbsent("history", "off");
         if (create.explain()) {
             Options.ofStatement(options);
             return lines(planned.explain(name.toString(), refresh));
         }
-        Command table = new Command.WriteTable(new Write.CreateTable(name, false, planned.columns(), List.of(), options, null));
+        Command table =
+                new Command.WriteTable(new Write.CreateTable(name, false, planned.columns(), List.of(), options, null));
         ContinuousObject view = objects.createWithTable(
                 session,
                 name,
                 Kind.MATERIALIZED_VIEW,
                 ViewDefinition.FORMAT,
-                new ViewDefinition(create.query().text(), session.schema(), refresh, planned.strategy().reason()),
-                planned.reads(),
+                new ViewDefinition(
+                        written.text(),
+                        expansion.text(),
+                        session.schema(),
+                        refresh,
+                        planned.strategy().reason()),
+                Stream.concat(planned.reads().stream(), expansion.ids().stream())
+                        .collect(Collectors.toSet()),
                 free -> others.run(session, table, cancellation).close(),
                 cancellation);
         try {
@@ -160,7 +184,9 @@ public final class ViewCommands implements CommandRunner {
         Duration refresh = Durations.parse(REFRESH, option);
         if (refresh.compareTo(SHORTEST_REFRESH) < 0 || refresh.compareTo(LONGEST_REFRESH) > 0) {
             throw new StreamhouseException(
-                    ErrorCode.INVALID_OPTION, "refresh = '" + option + "' is out of range", "Choose from '100ms' to '7d'.");
+                    ErrorCode.INVALID_OPTION,
+                    "refresh = '" + option + "' is out of range",
+                    "Choose from '100ms' to '7d'.");
         }
         return refresh;
     }
@@ -175,7 +201,11 @@ public final class ViewCommands implements CommandRunner {
         long failures = progress.failures();
         long number = progress.askForRefresh();
         // The job waits for a change of the catalog, and this is one.
-        others.run(Session.of(view.principal()), new Command.Sync(requireNonNull(view.schema()), Tier.HOT), cancellation).close();
+        others.run(
+                        Session.of(view.principal()),
+                        new Command.Sync(requireNonNull(view.schema()), Tier.HOT),
+                        cancellation)
+                .close();
         await(view, number, failures, cancellation);
     }
 
@@ -186,12 +216,15 @@ public final class ViewCommands implements CommandRunner {
                 cancellation.check();
                 if (!catalog.store().image().objects().containsKey(view.id())) {
                     throw new StreamhouseException(
-                            ErrorCode.TABLE_NOT_FOUND, "The " + view + " has just been dropped", "sys.views lists the others.");
+                            ErrorCode.TABLE_NOT_FOUND,
+                            "The " + view + " has just been dropped",
+                            "sys.views lists the others.");
                 }
             });
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new StreamhouseException(ErrorCode.UNAVAILABLE, "The server is stopping", "Run the statement again once it is back.", e);
+            throw new StreamhouseException(
+                    ErrorCode.UNAVAILABLE, "The server is stopping", "Run the statement again once it is back.", e);
         }
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof StreamhouseException known) {
@@ -217,7 +250,13 @@ public final class ViewCommands implements CommandRunner {
         for (ContinuousObject view : catalog.objects().all(principal.workspace(), Kind.MATERIALIZED_VIEW)) {
             ViewDefinition definition = ViewDefinition.of(view);
             String reason = reason(view);
-            rows.add(view.schema(), view.name(), reason == null ? "incremental" : "recomputed", reason, definition.refresh().toMillis(), definition.query());
+            rows.add(
+                    view.schema(),
+                    view.name(),
+                    reason == null ? "incremental" : "recomputed",
+                    reason,
+                    definition.refresh().toMillis(),
+                    definition.written());
         }
         return rows.build();
     }

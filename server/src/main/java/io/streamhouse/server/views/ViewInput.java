@@ -1,22 +1,22 @@
 package io.streamhouse.server.views;
 
-import java.util.ArrayDeque;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import io.streamhouse.catalog.feed.ChangeFeed;
-import java.util.function.Consumer;
-import java.util.Deque;
 import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.feed.Change;
+import io.streamhouse.catalog.feed.ChangeFeed;
 import io.streamhouse.catalog.feed.FeedBatch;
 import io.streamhouse.catalog.feed.FeedFrames;
 import io.streamhouse.catalog.feed.FeedPosition;
 import io.streamhouse.catalog.feed.FeedRequest;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.streamhouse.sql.view.Plan;
-import io.streamhouse.catalog.StreamhouseException;
-import io.streamhouse.catalog.feed.Change;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Feeds one scan of a plan, up to a given commit and no further, so that all tables of a source stand at one cut. */
 final class ViewInput {

@@ -1,14 +1,14 @@
 package io.streamhouse.server.views;
 
-import io.streamhouse.sql.Calculator;
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.client.CatalogClient;
 import io.streamhouse.catalog.client.CatalogEndpoint;
-import io.streamhouse.catalog.ErrorCode;
-import java.io.IOException;
-import java.nio.file.Path;
 import io.streamhouse.connectors.flink.Service;
 import io.streamhouse.server.views.flow.StateFile;
-import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.sql.Calculator;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Set;
 
 /** The job of one view. Its state can always be made again, so it drops the state whenever it cannot go on from it. */
@@ -18,7 +18,7 @@ record ViewJob(CatalogEndpoint endpoint, String folder) implements Service {
 
     private static final int RETRIES = 2;
 
-@Override
+    @Override
     public void run(Context context) throws IOException {
         Path directory = Path.of(folder);
         ViewCatalog catalog = CatalogClient.connect(endpoint, ViewCatalog.class);
@@ -47,7 +47,7 @@ record ViewJob(CatalogEndpoint endpoint, String folder) implements Service {
                 // Neither is a fault of the view's, unless it keeps happening.
                 boolean passing = e.code() == ErrorCode.POSITION_LOST || e.code() == ErrorCode.SCHEMA_CHANGED;
                 fruitless = reached == null ? fruitless : 0;
- if (!passing || fruitless >= RETRIES) {
+                if (!passing || fruitless >= RETRIES) {
                     throw e;
                 }
             }

@@ -1,40 +1,41 @@
 package io.streamhouse.server.views;
 
-import io.streamhouse.sql.Cancellation;
-import io.streamhouse.catalog.service.Catalog;
-import io.streamhouse.catalog.client.CatalogEndpoint;
-import io.streamhouse.server.routes.CatalogRoutes;
-import io.streamhouse.catalog.table.Column;
-import io.streamhouse.sql.syntax.Command;
-import io.streamhouse.sql.CommandRunner;
-import io.streamhouse.catalog.service.store.ContinuousObject;
-import io.streamhouse.catalog.table.DataType;
+import static java.util.Objects.requireNonNull;
+
 import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.client.CatalogEndpoint;
+import io.streamhouse.catalog.engine.RowFrames;
+import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.catalog.read.Session;
+import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.store.ContinuousObject;
+import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.Evolution;
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.write.WriteTarget;
+import io.streamhouse.connectors.flink.ServiceJob;
 import io.streamhouse.server.http.Exchange;
-import io.streamhouse.server.views.ViewCatalog.Goal;
 import io.streamhouse.server.http.HttpServer;
-import java.io.IOException;
 import io.streamhouse.server.objects.JobContext;
 import io.streamhouse.server.objects.JobFactory;
-import org.apache.flink.runtime.jobgraph.JobGraph;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
-import io.streamhouse.catalog.read.Principal;
-import io.streamhouse.catalog.engine.RowFrames;
-import java.util.concurrent.Semaphore;
-import io.streamhouse.connectors.flink.ServiceJob;
-import io.streamhouse.catalog.read.Session;
-import io.streamhouse.catalog.StreamhouseException;
-import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.server.routes.CatalogRoutes;
+import io.streamhouse.server.views.ViewCatalog.Goal;
 import io.streamhouse.server.views.ViewCatalog.Task;
-import java.io.UncheckedIOException;
-import io.streamhouse.sql.syntax.Write;
-import io.streamhouse.catalog.write.WriteTarget;
-import static java.util.Objects.requireNonNull;
-import io.streamhouse.catalog.table.Table;
+import io.streamhouse.sql.Cancellation;
+import io.streamhouse.sql.CommandRunner;
+import io.streamhouse.sql.syntax.Command;
 import io.streamhouse.sql.syntax.Statement;
+import io.streamhouse.sql.syntax.Write;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the views' jobs, and answers them. Safe to share between threads. */
 final class ViewJobs implements JobFactory {
@@ -56,7 +57,8 @@ final class ViewJobs implements JobFactory {
 
     @Override
     public JobGraph build(JobContext context) {
-        return ServiceJob.of(context.name(), new ViewJob(context.endpoint(), context.folder().toString()), 1);
+        return ServiceJob.of(
+                context.name(), new ViewJob(context.endpoint(), context.folder().toString()), 1);
     }
 
     @Override
@@ -86,7 +88,9 @@ final class ViewJobs implements JobFactory {
         ContinuousObject view = catalog.store().image().objects().get(principal.job());
         if (view == null || view.kind() != ContinuousObject.Kind.MATERIALIZED_VIEW) {
             throw new StreamhouseException(
-                    ErrorCode.PERMISSION_DENIED, "This route is for the jobs of views", "Send statements to POST /v1/sql.");
+                    ErrorCode.PERMISSION_DENIED,
+                    "This route is for the jobs of views",
+                    "Send statements to POST /v1/sql.");
         }
         return view;
     }
@@ -115,7 +119,10 @@ final class ViewJobs implements JobFactory {
         pace.of(view).begins(planned.strategy(), planned.reads());
         Table table = table(view);
         return new ViewCatalog.Task(
-                new WriteTarget(table.id(), table.name(), requireNonNull(table.generation()).schema().columns()),
+                new WriteTarget(
+                        table.id(),
+                        table.name(),
+                        requireNonNull(table.generation()).schema().columns()),
                 planned.strategy().plan());
     }
 
@@ -131,11 +138,13 @@ final class ViewJobs implements JobFactory {
             if (!Evolution.widens(column.type(), type)) {
                 throw new StreamhouseException(
                         ErrorCode.SCHEMA_CHANGED,
-                        "The view's column " + column.name() + " is " + column.type().sql() + ", and its query now gives " + type.sql(),
+                        "The view's column " + column.name() + " is "
+                                + column.type().sql() + ", and its query now gives " + type.sql(),
                         "Drop the view, and create it again.");
             }
             Write change = new Write.SetType(new TableReference(view.schema(), view.name()), column.name(), type);
-            natives.run(Session.of(view.principal()), new Command.WriteTable(change), new Cancellation()).close();
+            natives.run(Session.of(view.principal()), new Command.WriteTable(change), new Cancellation())
+                    .close();
         }
     }
 
@@ -145,18 +154,30 @@ final class ViewJobs implements JobFactory {
         ViewDefinition definition = ViewDefinition.of(view);
         List<Column> columns = columns(view);
         // Each value is cast to its column's type, which must therefore still be the query's.
-        if (!plan(view, new Cancellation()).columns().stream().map(Write.ColumnDefinition::type).toList()
+        if (!plan(view, new Cancellation()).columns().stream()
+                .map(Write.ColumnDefinition::type)
+                .toList()
                 .equals(columns.stream().map(Column::type).toList())) {
             throw new StreamhouseException(
-                    ErrorCode.SCHEMA_CHANGED, "The types of the view's query have changed", "The view is planned anew.");
+                    ErrorCode.SCHEMA_CHANGED,
+                    "The types of the view's query have changed",
+                    "The view is planned anew.");
         }
         Cancellation cancellation = exchange.whenClientLeaves();
         recomputing.acquireUninterruptibly();
         try (OutputStream out = exchange.output(RowFrames.CONTENT_TYPE)) {
-            RowFrames.Writer frames = new RowFrames.Writer(out, columns.stream().map(Column::type).toList());
+            RowFrames.Writer frames =
+                    new RowFrames.Writer(out, columns.stream().map(Column::type).toList());
             try {
-                planner.sql().get().views().rows(
-                        definition.session(view.principal()), definition.query(), columns, cancellation, row -> write(frames, row));
+                planner.sql()
+                        .get()
+                        .views()
+                        .rows(
+                                definition.session(view.principal()),
+                                definition.query(),
+                                columns,
+                                cancellation,
+                                row -> write(frames, row));
                 frames.end();
             } catch (StreamhouseException e) {
                 frames.fail(e);

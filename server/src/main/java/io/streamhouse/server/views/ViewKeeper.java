@@ -1,35 +1,36 @@
 package io.streamhouse.server.views;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.streamhouse.catalog.write.BatchWriter;
-import io.streamhouse.sql.Calculator;
+import static java.util.Objects.requireNonNull;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.Json;
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.client.CatalogClient;
 import io.streamhouse.catalog.client.CatalogEndpoint;
-import io.streamhouse.catalog.table.DataType;
-import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.engine.RowFrames;
 import io.streamhouse.catalog.feed.FeedBatch;
 import io.streamhouse.catalog.feed.FeedClient;
 import io.streamhouse.catalog.feed.FeedPosition;
 import io.streamhouse.catalog.feed.FeedRequest;
-import io.streamhouse.server.views.flow.Flow;
-import java.io.IOException;
-import io.streamhouse.catalog.Json;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.nio.file.Path;
-import io.streamhouse.sql.view.Plan;
-import io.streamhouse.catalog.engine.RowFrames;
+import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.catalog.write.BatchWriter;
+import io.streamhouse.catalog.write.Change;
 import io.streamhouse.catalog.write.RowSpool;
-import io.streamhouse.server.views.flow.StateFile;
-import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.write.WriteBatch;
 import io.streamhouse.catalog.write.WriteTarget;
-import static java.util.Objects.requireNonNull;
-import io.streamhouse.catalog.write.Change;
 import io.streamhouse.server.views.ViewCatalog.Goal;
 import io.streamhouse.server.views.ViewCatalog.Task;
+import io.streamhouse.server.views.flow.Flow;
+import io.streamhouse.server.views.flow.StateFile;
+import io.streamhouse.sql.Calculator;
+import io.streamhouse.sql.view.Plan;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a view from goal to goal. Each step commits the state, with the step's writes in it, and then sends those as one numbered
@@ -73,10 +74,14 @@ final class ViewKeeper {
         } else {
             catchUp(Json.MAPPER.readValue(stored, Head.class));
         }
-        for (Plan.Scan scan : task.plan() == null ? List.<Plan.Scan>of() : task.plan().scans()) {
+        for (Plan.Scan scan :
+                task.plan() == null ? List.<Plan.Scan>of() : task.plan().scans()) {
             int number = inputs.size();
             inputs.add(new ViewInput(
-                    new FeedClient(endpoint), scan, flow.note(HEAD + 1 + number), change -> flow.change(number, change.before(), change.after())));
+                    new FeedClient(endpoint),
+                    scan,
+                    flow.note(HEAD + 1 + number),
+                    change -> flow.change(number, change.before(), change.after())));
         }
         // From the right, so that a left join finds its partners there.
         for (int at = inputs.size() - 1; at >= 0; at--) {
@@ -94,7 +99,9 @@ final class ViewKeeper {
         long due = head.sequence() - writer.progress().sequence();
         if (head.format() < FORMAT || !head.task().equals(taskText) || due < 0 || due > 1) {
             throw new StreamhouseException(
-                    ErrorCode.POSITION_LOST, "The view's state does not fit its table or its query", "It is made anew.");
+                    ErrorCode.POSITION_LOST,
+                    "The view's state does not fit its table or its query",
+                    "It is made anew.");
         }
         if (due == 1) {
             send(head);
@@ -107,9 +114,11 @@ final class ViewKeeper {
         int width = types.size();
         FeedPosition position = FeedPosition.snapshot();
         while (writer.progress().point().offset() > 0 && !position.isWhole()) {
-            FeedBatch batch = new FeedClient(endpoint).read(new FeedRequest(target.name(), target.columns(), position, 1_000));
-            batch.changes().forEach(change ->
-                    flow.output().adopt(Arrays.copyOf(change.row(), width), (Long) requireNonNull(change.row()[width])));
+            FeedBatch batch =
+                    new FeedClient(endpoint).read(new FeedRequest(target.name(), target.columns(), position, 1_000));
+            batch.changes()
+                    .forEach(change -> flow.output()
+                            .adopt(Arrays.copyOf(change.row(), width), (Long) requireNonNull(change.row()[width])));
             position = batch.position();
         }
         if (task.plan() != null) {
@@ -146,7 +155,8 @@ final class ViewKeeper {
 
     private void recompute() throws IOException {
         flow.output().retractAll();
-        try (RowFrames.Reader rows = new RowFrames.Reader(CatalogClient.post(endpoint, ViewCatalog.ROWS, List.of()), types)) {
+        try (RowFrames.Reader rows =
+                new RowFrames.Reader(CatalogClient.post(endpoint, ViewCatalog.ROWS, List.of()), types)) {
             for (@Nullable Object[] row = rows.next(); row != null; row = rows.next()) {
                 flow.output().accept(row, 1);
             }

@@ -1,29 +1,29 @@
 package io.streamhouse.server.views;
 
-import io.streamhouse.catalog.service.Catalog;
-import java.time.temporal.ChronoUnit;
-import java.time.Clock;
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentHashMap;
-import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.cut.Cut;
-import io.streamhouse.catalog.service.store.Image;
-import java.time.Instant;
-import java.util.function.LongFunction;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.ObjectRules;
+import io.streamhouse.catalog.service.store.ContinuousObject;
+import io.streamhouse.catalog.service.store.Image;
+import io.streamhouse.catalog.service.store.TableRecord;
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.Tier;
+import io.streamhouse.server.views.ViewCatalog.Goal;
+import io.streamhouse.server.views.ViewCatalog.Place;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Predicate;
 import java.util.Set;
-import io.streamhouse.catalog.service.store.TableRecord;
-import io.streamhouse.catalog.table.Tier;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import io.streamhouse.catalog.table.Table;
-import io.streamhouse.server.views.ViewCatalog.Goal;
-import io.streamhouse.server.views.ViewCatalog.Place;
+import java.util.function.LongFunction;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sets the views' goals, and so knows how fresh each is. A view whose tables stand where its last goal had them is as fresh as they
@@ -58,9 +58,11 @@ final class ViewPace {
         if (reached != null) {
             progress.reach(reached);
         }
-        Predicate<Image> urgent = image -> progress.owesRefresh() || !image.objects().containsKey(view.id());
+        Predicate<Image> urgent =
+                image -> progress.owesRefresh() || !image.objects().containsKey(view.id());
         long refreshMillis = ViewDefinition.of(view).refresh().toMillis();
-        long pauseMillis = Math.min(refreshMillis, refreshMillis - TimeUnit.MICROSECONDS.toMillis(nowMicros() - progress.goalMicros()));
+        long pauseMillis = Math.min(
+                refreshMillis, refreshMillis - TimeUnit.MICROSECONDS.toMillis(nowMicros() - progress.goalMicros()));
         if (!urgent.test(catalog.store().await(urgent, Math.min(pauseMillis, LONGEST_WAIT_MILLIS)))) {
             Predicate<Image> due = urgent.or(image -> progress.drifts() || !standsAt(image, progress.reached()));
             if (pauseMillis > LONGEST_WAIT_MILLIS
@@ -68,12 +70,14 @@ final class ViewPace {
                 return null;
             }
         }
-        // In this order, so that the goal has all that was there when the refresh was asked for, or at the time that it names.
+        // In this order, so that the goal has all that was there when the refresh was asked for, or at the time that it
+        // names.
         long refreshes = progress.setsGoal(nowMicros());
         Set<Long> reads = progress.reads();
         long wholeMicros = tablesWholeMicros(reads);
         Image image = image();
-        return new Goal(reads.stream().collect(Collectors.toMap(id -> id, id -> place(image, id))), wholeMicros, refreshes);
+        return new Goal(
+                reads.stream().collect(Collectors.toMap(id -> id, id -> place(image, id))), wholeMicros, refreshes);
     }
 
     /** A table that is gone has a time that no feed reaches, so that the job asks for it and learns why. */
@@ -89,7 +93,9 @@ final class ViewPace {
     private static boolean standsAt(Image image, @Nullable Goal goal) {
         return goal != null
                 && goal.tables().entrySet().stream()
-                        .allMatch(each -> Objects.equals(each.getValue().point(), place(image, each.getKey()).point()));
+                        .allMatch(each -> Objects.equals(
+                                each.getValue().point(),
+                                place(image, each.getKey()).point()));
     }
 
     /** As {@link Vitals#wholeMicros} says. */
@@ -115,7 +121,9 @@ final class ViewPace {
     private Optional<ContinuousObject> unfinished(Table table) {
         return image().objects().values().stream()
                 .filter(object -> !object.ready()
-                        && ObjectRules.tableMadeFor(image(), object).filter(table::equals).isPresent())
+                        && ObjectRules.tableMadeFor(image(), object)
+                                .filter(table::equals)
+                                .isPresent())
                 .findAny();
     }
 

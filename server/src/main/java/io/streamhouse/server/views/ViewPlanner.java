@@ -1,29 +1,29 @@
 package io.streamhouse.server.views;
 
-import java.util.ArrayList;
-import io.streamhouse.sql.temporal.Ask;
-import io.streamhouse.sql.Cancellation;
-import io.streamhouse.sql.write.Definitions;
-import java.time.Duration;
 import io.streamhouse.catalog.Durations;
 import io.streamhouse.catalog.ErrorCode;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.streamhouse.catalog.read.ReadCatalog;
-import io.streamhouse.sql.Result;
-import io.streamhouse.catalog.read.Session;
-import java.util.Set;
-import io.streamhouse.sql.SqlService;
-import io.streamhouse.sql.view.Strategy;
 import io.streamhouse.catalog.StreamhouseException;
-import java.util.function.Supplier;
+import io.streamhouse.catalog.read.ReadCatalog;
+import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
-import io.streamhouse.sql.ViewQueries;
-import io.streamhouse.sql.syntax.Write;
 import io.streamhouse.catalog.table.Table;
+import io.streamhouse.sql.Cancellation;
+import io.streamhouse.sql.Result;
+import io.streamhouse.sql.SqlService;
+import io.streamhouse.sql.ViewQueries;
 import io.streamhouse.sql.syntax.Statement;
+import io.streamhouse.sql.syntax.Write;
+import io.streamhouse.sql.temporal.Ask;
+import io.streamhouse.sql.view.Strategy;
+import io.streamhouse.sql.write.Definitions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds out what a view's query reads and gives, and how it can be kept. Safe to share between threads. */
 record ViewPlanner(ReadCatalog catalog, Supplier<SqlService> sql) {
@@ -38,7 +38,9 @@ record ViewPlanner(ReadCatalog catalog, Supplier<SqlService> sql) {
 
     static String heading(String name, @Nullable String reason, Duration refresh) {
         return "materialized view " + name + ": "
-                + (reason == null ? "kept incrementally" : "recomputed every " + Durations.format(refresh) + ", because " + reason);
+                + (reason == null
+                        ? "kept incrementally"
+                        : "recomputed every " + Durations.format(refresh) + ", because " + reason);
     }
 
     /** {@code names} are those of the view's columns, if it has been created: a {@code *} may stand for more by now. */
@@ -48,12 +50,13 @@ record ViewPlanner(ReadCatalog catalog, Supplier<SqlService> sql) {
         List<Integer> wanted = names == null
                 ? IntStream.range(0, given.size()).boxed().toList()
                 : names.stream().map(name -> place(name, given)).toList();
-        List<Write.ColumnDefinition> columns =
-                Definitions.columnsOf(wanted.stream().map(outline.columns()::get).toList());
+        List<Write.ColumnDefinition> columns = Definitions.columnsOf(
+                wanted.stream().map(outline.columns()::get).toList());
         Set<Long> reads = new HashSet<>();
         String reason = outline.temporal() ? "it reads a table as of a time" : null;
         for (TableReference reference : outline.tables()) {
-            if (ReadCatalog.SYSTEM_SCHEMA.equalsIgnoreCase(reference.schema() == null ? session.schema() : reference.schema())) {
+            if (ReadCatalog.SYSTEM_SCHEMA.equalsIgnoreCase(
+                    reference.schema() == null ? session.schema() : reference.schema())) {
                 reason = "it reads a system table";
                 continue;
             }

@@ -1,9 +1,9 @@
 package io.streamhouse.server.views;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import io.streamhouse.sql.view.Strategy;
 import io.streamhouse.server.views.ViewCatalog.Goal;
+import io.streamhouse.sql.view.Strategy;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What the server knows of one view's job since the process started. Safe to share between threads. */
 final class ViewProgress {
@@ -82,7 +82,8 @@ final class ViewProgress {
     }
 
     /** Returns null once the refresh is done, or the job's failure if it has more than so many. {@code check} may throw. */
-    synchronized @Nullable Throwable await(long refresh, long knownFailures, Runnable check) throws InterruptedException {
+    synchronized @Nullable Throwable await(long refresh, long knownFailures, Runnable check)
+            throws InterruptedException {
         while (reached == null || reached.refreshes() < refresh) {
             if (failures > knownFailures) {
                 return failure;

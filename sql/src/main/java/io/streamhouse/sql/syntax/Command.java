@@ -84,7 +84,8 @@ public sealed interface Command extends Statement {
     record DropFunction(TableReference name, boolean system, boolean ifExists, boolean cascade) implements Command {}
 
     /** {@code [EXPLAIN] CREATE MATERIALIZED VIEW [IF NOT EXISTS] name [WITH (...)] AS query}. */
-    record CreateView(TableReference name, boolean ifNotExists, Map<String, String> options, Query query, boolean explain)
+    record CreateView(
+            TableReference name, boolean ifNotExists, Map<String, String> options, Query query, boolean explain)
             implements Command {}
 
     /** {@code EXPLAIN MATERIALIZED VIEW name}. */

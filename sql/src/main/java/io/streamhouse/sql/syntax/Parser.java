@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 public final class Parser {
     private static final String STATEMENTS =
             "A statement starts with SELECT, WITH, FROM, VALUES, SUBSCRIBE, EXPLAIN, DESCRIBE,"
-                    + " SHOW TABLES, SET, RESET, USE, INSERT, UPSERT, UPDATE, DELETE, TRUNCATE, ERASE, CREATE, ALTER, DROP, GRANT, REVOKE, SYNC, RESYNC, VERIFY or CANCEL QUERY.";
+                    + " SHOW TABLES, SET, RESET, USE, INSERT, UPSERT, UPDATE, DELETE, TRUNCATE, ERASE, CREATE, ALTER, DROP, GRANT, REVOKE, REFRESH, SYNC, RESYNC, VERIFY or CANCEL QUERY.";
     static final List<String> QUERY_STARTS =
             List.of("SELECT", "WITH", "FROM", "VALUES", "TABLE", "PIVOT", "UNPIVOT", "(");
     private static final List<String> OTHER_VERBS = words("MERGE"

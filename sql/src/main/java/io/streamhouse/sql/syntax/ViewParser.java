@@ -1,8 +1,9 @@
 package io.streamhouse.sql.syntax;
 
+import io.streamhouse.catalog.read.TableReference;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.streamhouse.catalog.read.TableReference;
+
 /** Parses the statements on materialized views, other than DROP. */
 record ViewParser(Parser parser, Cursor cursor) {
     /** The statement that comes next, or null with nothing taken if it is of another kind. */
@@ -23,7 +24,8 @@ record ViewParser(Parser parser, Cursor cursor) {
     }
 
     private Command create(boolean explain) {
-        cursor.hint("Write CREATE MATERIALIZED VIEW [IF NOT EXISTS] schema.view [WITH (option = 'value', ...)] AS SELECT ...");
+        cursor.hint(
+                "Write CREATE MATERIALIZED VIEW [IF NOT EXISTS] schema.view [WITH (option = 'value', ...)] AS SELECT ...");
         cursor.expect("VIEW");
         boolean ifNotExists = cursor.accept("IF", "NOT", "EXISTS");
         TableReference name = parser.table();

@@ -1,19 +1,19 @@
 package io.streamhouse.sql.view;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import io.streamhouse.sql.Calculator;
-import java.util.stream.Collectors;
-import io.streamhouse.catalog.table.DataType;
-import java.util.stream.IntStream;
-import io.streamhouse.catalog.Json;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.streamhouse.catalog.Json;
+import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.sql.Calculator;
 import io.streamhouse.sql.SqlText;
-import java.util.stream.Stream;
 import io.streamhouse.sql.syntax.TypeNames;
 import io.streamhouse.sql.view.Plan.Slot;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Goes between trees, text and types. DuckDB does all three, so an expression means here what it means in a query. */
 final class Expressions {
@@ -51,7 +51,8 @@ final class Expressions {
     }
 
     static JsonNode bounded(JsonNode expression) {
-        NotIncremental.unless(Trees.expressions(expression).count() <= LARGEST_EXPRESSION, "an expression is too large");
+        NotIncremental.unless(
+                Trees.expressions(expression).count() <= LARGEST_EXPRESSION, "an expression is too large");
         return expression;
     }
 
@@ -67,14 +68,16 @@ final class Expressions {
                 .text("SELECT json_deserialize_sql(?::JSON)", statement.toString())
                 .substring(SELECT.length());
         NotIncremental.unless(
-                essence(expression(text)).equals(essence(tree)), "one of its expressions cannot be evaluated on its own");
+                essence(expression(text)).equals(essence(tree)),
+                "one of its expressions cannot be evaluated on its own");
         return "(" + text + ")";
     }
 
     /** DuckDB would print 1e0 as 1.0, which is a decimal. */
     private @Nullable JsonNode spelledOut(JsonNode node) {
         JsonNode value = node.path("value");
-        return Trees.is(node, "CONSTANT") && value.path("type").path("id").asText().equals("DOUBLE")
+        return Trees.is(node, "CONSTANT")
+                        && value.path("type").path("id").asText().equals("DOUBLE")
                 ? expression("CAST(" + SqlText.string(value.path("value").asText()) + " AS DOUBLE)")
                 : null;
     }
@@ -100,7 +103,9 @@ final class Expressions {
 
     String commonType(List<String> types) {
         return calculator
-                .types(types.stream().map(type -> "SELECT CAST(NULL AS " + type + ")").collect(Collectors.joining(" UNION ALL ")))
+                .types(types.stream()
+                        .map(type -> "SELECT CAST(NULL AS " + type + ")")
+                        .collect(Collectors.joining(" UNION ALL ")))
                 .get(0);
     }
 
@@ -125,7 +130,8 @@ final class Expressions {
             return input;
         }
         // DuckDB refuses in WHERE whatever looks at other rows or makes several, also inside one of its macros.
-        String probe = Stream.concat(expressions.stream().filter(each -> !plain.contains(each)), Stream.ofNullable(filter))
+        String probe = Stream.concat(
+                        expressions.stream().filter(each -> !plain.contains(each)), Stream.ofNullable(filter))
                 .map(each -> " AND (" + each + ") IS NULL")
                 .collect(Collectors.joining("", "WHERE true", ""));
         List<String> types = types(input.slots(), expressions, probe);
@@ -135,7 +141,9 @@ final class Expressions {
                         : slot(types.get(at)))
                 .toList();
         // A filter that only passes rows on needs no step of its own.
-        return filter == null && input instanceof Plan.Compute below && below.expressions().equals(columns(below.input()))
+        return filter == null
+                        && input instanceof Plan.Compute below
+                        && below.expressions().equals(columns(below.input()))
                 ? new Plan.Compute(below.input(), below.filter(), expressions, slots)
                 : new Plan.Compute(input, filter, expressions, slots);
     }

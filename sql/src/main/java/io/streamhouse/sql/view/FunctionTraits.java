@@ -1,12 +1,13 @@
 package io.streamhouse.sql.view;
 
-import io.streamhouse.sql.Calculator;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.streamhouse.sql.Calculator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What DuckDB says of its functions.
  *
@@ -51,8 +52,11 @@ record FunctionTraits(Set<String> aggregates, Set<String> unstable) {
     Optional<String> unstableIn(JsonNode tree) {
         return Trees.expressions(tree)
                 .flatMap(node -> Trees.is(node, "COLUMN_REF")
-                        ? Stream.of(String.join(".", Trees.names(node.path("column_names")))).filter(CLOCK_WORDS::contains)
-                        : Stream.of(Trees.function(node)).filter(unstable::contains).map(name -> name + "()"))
+                        ? Stream.of(String.join(".", Trees.names(node.path("column_names"))))
+                                .filter(CLOCK_WORDS::contains)
+                        : Stream.of(Trees.function(node))
+                                .filter(unstable::contains)
+                                .map(name -> name + "()"))
                 .findFirst();
     }
 }

@@ -1,22 +1,39 @@
 package io.streamhouse.sql.view;
 
-import java.util.ArrayList;
-import io.streamhouse.catalog.table.DataType;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import io.streamhouse.catalog.table.DataType.Primitive;
-import java.util.Set;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.catalog.table.DataType.Primitive;
 import io.streamhouse.sql.view.Plan.Fold;
 import io.streamhouse.sql.view.Plan.Slot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** The groups and aggregate functions of one SELECT. */
 final class Grouping {
     private static final Map<String, Fold> FOLDS = Map.of(
-            "count", Fold.COUNT, "count_star", Fold.COUNT, "sum", Fold.SUM, "avg", Fold.AVG, "mean", Fold.AVG,
-            "min", Fold.MIN, "bool_and", Fold.MIN, "max", Fold.MAX, "bool_or", Fold.MAX);
+            "count",
+            Fold.COUNT,
+            "count_star",
+            Fold.COUNT,
+            "sum",
+            Fold.SUM,
+            "avg",
+            Fold.AVG,
+            "mean",
+            Fold.AVG,
+            "min",
+            Fold.MIN,
+            "bool_and",
+            Fold.MIN,
+            "max",
+            Fold.MAX,
+            "bool_or",
+            Fold.MAX);
     private static final Set<DataType> NUMBERS =
             Set.of(Primitive.SMALLINT, Primitive.INTEGER, Primitive.BIGINT, Primitive.REAL, Primitive.DOUBLE);
 
@@ -64,7 +81,8 @@ final class Grouping {
                 columns.add(argument);
             }
             Fold fold = requireNonNull(FOLDS.get(Trees.function(call)));
-            folds.add(new Plan.Call(fold, columns.indexOf(argument), call.path("distinct").asBoolean()));
+            folds.add(new Plan.Call(
+                    fold, columns.indexOf(argument), call.path("distinct").asBoolean()));
             results.add(fold + "(c" + columns.indexOf(argument) + ")");
         }
         Plan rows = expressions.compute(input, null, columns);
@@ -73,7 +91,9 @@ final class Grouping {
                 rows,
                 keys.size(),
                 folds,
-                expressions.types(rows.slots(), results, "").stream().map(Expressions::slot).toList());
+                expressions.types(rows.slots(), results, "").stream()
+                        .map(Expressions::slot)
+                        .toList());
     }
 
     static Plan distinct(Plan input) {
@@ -87,7 +107,8 @@ final class Grouping {
                 input,
                 keys,
                 calls,
-                Stream.concat(keySlots.stream().map(slot -> slot.identifying(true)), results.stream()).toList());
+                Stream.concat(keySlots.stream().map(slot -> slot.identifying(true)), results.stream())
+                        .toList());
     }
 
     /** NULL for a row that the call leaves out. */

@@ -1,13 +1,14 @@
 package io.streamhouse.sql.view;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.streamhouse.catalog.Json;
 import java.util.ArrayList;
 import java.util.IntSummaryStatistics;
-import io.streamhouse.catalog.Json;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.stream.Stream;
+
 /** Plans the joins of one FROM clause. Each condition applies as early as it may, so that a join holds as few rows as it can. */
 final class Joins {
     /** A part of the clause. Its columns have the places from {@code first} on. */
@@ -46,7 +47,8 @@ final class Joins {
         String type = join.path("join_type").asText();
         String form = join.path("ref_type").asText();
         NotIncremental.unless(List.of("REGULAR", "CROSS").contains(form), "it has a join of the kind " + form);
-        NotIncremental.unless(List.of("INNER", "LEFT", "RIGHT", "FULL").contains(type), "it has a join of the kind " + type);
+        NotIncremental.unless(
+                List.of("INNER", "LEFT", "RIGHT", "FULL").contains(type), "it has a join of the kind " + type);
         boolean keepsRight = type.equals("RIGHT") || type.equals("FULL");
         List<String> using = Trees.names(join.path("using_columns"));
         NotIncremental.unless(using.isEmpty() || !keepsRight, "it has a " + type + " JOIN with USING in place of ON");
@@ -99,7 +101,8 @@ final class Joins {
             }
         }
         NotIncremental.unless(left.keys.size() > guards, "a join has no equality between its two sides");
-        Plan joined = new Plan.Join(left.keyed(leftRows), right.keyed(rightRows), left.keys.size(), left.kept, right.kept);
+        Plan joined =
+                new Plan.Join(left.keyed(leftRows), right.keyed(rightRows), left.keys.size(), left.kept, right.kept);
         return expressions.filter(joined, after.stream().map(part::own).toList());
     }
 
@@ -107,13 +110,17 @@ final class Joins {
         boolean turned = !left.part.hasAll(condition.path("left"));
         JsonNode ofLeft = condition.path(turned ? "right" : "left");
         JsonNode ofRight = condition.path(turned ? "left" : "right");
-        if (!condition.path("type").asText().equals("COMPARE_EQUAL") || !left.part.hasAll(ofLeft) || !right.part.hasAll(ofRight)) {
+        if (!condition.path("type").asText().equals("COMPARE_EQUAL")
+                || !left.part.hasAll(ofLeft)
+                || !right.part.hasAll(ofRight)) {
             return false;
         }
         String leftText = expressions.text(left.part.own(ofLeft));
         String rightText = expressions.text(right.part.own(ofRight));
-        String leftType = expressions.types(leftRows.slots(), List.of(leftText), "").get(0);
-        String rightType = expressions.types(rightRows.slots(), List.of(rightText), "").get(0);
+        String leftType =
+                expressions.types(leftRows.slots(), List.of(leftText), "").get(0);
+        String rightType =
+                expressions.types(rightRows.slots(), List.of(rightText), "").get(0);
         String common = expressions.commonType(List.of(leftType, rightType));
         // A comparison casts text to the other type, where a union does the opposite.
         boolean textual = Stream.of(leftType, rightType, common).anyMatch(List.of("VARCHAR", "JSON", "BLOB")::contains);
@@ -153,7 +160,10 @@ final class Joins {
 
         Plan keyed(Plan rows) {
             return expressions.compute(
-                    rows, null, Stream.concat(Expressions.columns(rows).stream(), keys.stream()).toList());
+                    rows,
+                    null,
+                    Stream.concat(Expressions.columns(rows).stream(), keys.stream())
+                            .toList());
         }
     }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+
 /** Refuses the parts of a query that no plan has a step for. */
 final class Obstacles {
     /** What these give depends on how their arguments are named. */

@@ -1,14 +1,15 @@
 package io.streamhouse.sql.view;
 
-import java.util.stream.Collectors;
-import io.streamhouse.catalog.table.Column;
-import io.streamhouse.catalog.table.DataType;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.catalog.table.TableName;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import io.streamhouse.catalog.table.TableName;
+
 /** A relation that can be kept up to date from the changes of its inputs. Expressions name their input's columns c0, c1 and so on. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "step")
 @JsonSubTypes({
@@ -59,7 +60,8 @@ public sealed interface Plan {
 
         @Override
         public String words() {
-            return "changes of " + table + columns.stream().map(Column::name).collect(Collectors.joining(", ", " (", ")"));
+            return "changes of " + table
+                    + columns.stream().map(Column::name).collect(Collectors.joining(", ", " (", ")"));
         }
     }
 

@@ -1,20 +1,21 @@
 package io.streamhouse.sql.view;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.Column;
-import java.util.function.Function;
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.sql.SqlText;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import io.streamhouse.sql.SqlText;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import io.streamhouse.catalog.read.TableReference;
-import io.streamhouse.catalog.table.TableSchema;
-import static java.util.Objects.requireNonNull;
-import io.streamhouse.catalog.table.Table;
 
 /** Plans the nodes of one query. */
 final class Planner {
@@ -50,13 +51,15 @@ final class Planner {
             commons.put(SqlText.fold(entry.path("key").asText()), new Common(entry.path("value"), Map.copyOf(commons)));
         }
         Named rows;
-        boolean distinct = node.path("modifiers").valueStream()
+        boolean distinct = node.path("modifiers")
+                .valueStream()
                 .anyMatch(modifier -> modifier.path("type").asText().equals("DISTINCT_MODIFIER"));
         if (node.has("setop_type")) {
             rows = union(node, commons);
             distinct |= !node.path("setop_all").asBoolean();
         } else {
-            Selection selection = new Selection(expressions, functions, node, from(node.path("from_table"), 0, commons));
+            Selection selection =
+                    new Selection(expressions, functions, node, from(node.path("from_table"), 0, commons));
             rows = new Named(selection.plan(), selection.names());
         }
         return distinct ? new Named(Grouping.distinct(rows.plan()), rows.names()) : rows;
@@ -69,9 +72,14 @@ final class Planner {
         List<Named> inputs = parts.stream().map(part -> query(part, commons)).toList();
         List<String> names = inputs.get(0).names();
         List<String> types = IntStream.range(0, names.size())
-                .mapToObj(at -> expressions.commonType(inputs.stream().map(input -> input.plan().slots().get(at).type()).toList()))
+                .mapToObj(at -> expressions.commonType(inputs.stream()
+                        .map(input -> input.plan().slots().get(at).type())
+                        .toList()))
                 .toList();
-        return new Named(new Plan.Union(inputs.stream().map(input -> cast(input.plan(), types)).toList()), names);
+        return new Named(
+                new Plan.Union(
+                        inputs.stream().map(input -> cast(input.plan(), types)).toList()),
+                names);
     }
 
     private Plan cast(Plan input, List<String> types) {
@@ -95,7 +103,9 @@ final class Planner {
         if (type.equals("SUBQUERY")) {
             return leaf(query(node.path("subquery").path("node"), commons), node, "", alias, first);
         }
-        NotIncremental.unless(type.equals("BASE_TABLE"), type.equals("PIVOT") ? "it has a pivot" : "it has rows that come from no table");
+        NotIncremental.unless(
+                type.equals("BASE_TABLE"),
+                type.equals("PIVOT") ? "it has a pivot" : "it has rows that come from no table");
         String schema = node.path("schema_name").asText();
         String name = node.path("table_name").asText();
         String shown = alias.isEmpty() ? name : alias;
@@ -130,8 +140,11 @@ final class Planner {
                 .filter(column -> whole || mentioned.contains(SqlText.fold(column.name())))
                 .toList();
         List<Plan.Slot> slots = columns.stream()
-                .map(column -> new Plan.Slot(column.type().sql(), column.type(), schema.keyColumns().contains(column)))
+                .map(column -> new Plan.Slot(
+                        column.type().sql(), column.type(), schema.keyColumns().contains(column)))
                 .toList();
-        return new Named(new Plan.Scan(table.name(), table.id(), columns, slots), columns.stream().map(Column::name).toList());
+        return new Named(
+                new Plan.Scan(table.name(), table.id(), columns, slots),
+                columns.stream().map(Column::name).toList());
     }
 }

@@ -1,12 +1,13 @@
 package io.streamhouse.sql.view;
 
-import java.util.stream.IntStream;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.streamhouse.sql.SqlText;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.streamhouse.sql.SqlText;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+
 /** The columns that an expression can name. All names are folded. */
 record Scope(List<Entry> entries) {
     /**
@@ -26,7 +27,11 @@ record Scope(List<Entry> entries) {
     static Scope of(String schema, String table, List<String> columns, int firstPlace) {
         return new Scope(IntStream.range(0, columns.size())
                 .mapToObj(at -> new Entry(
-                        SqlText.fold(schema), SqlText.fold(table), SqlText.fold(columns.get(at)), firstPlace + at, false))
+                        SqlText.fold(schema),
+                        SqlText.fold(table),
+                        SqlText.fold(columns.get(at)),
+                        firstPlace + at,
+                        false))
                 .toList());
     }
 

@@ -1,11 +1,12 @@
 package io.streamhouse.sql.view;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.streamhouse.sql.SqlText;
 import java.util.ArrayList;
 import java.util.HashMap;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
-import io.streamhouse.sql.SqlText;
+
 /** Plans one SELECT over its FROM clause, and finds each name where DuckDB does. */
 final class Selection {
     private final Expressions expressions;
@@ -49,7 +50,8 @@ final class Selection {
         String table = SqlText.fold(star.path("relation_name").asText());
         List<String> excluded = Trees.names(star.path("exclude_list"));
         for (Scope.Entry entry : scope.entries()) {
-            if ((table.isEmpty() ? !entry.merged() : entry.table().equals(table)) && !excluded.contains(entry.column())) {
+            if ((table.isEmpty() ? !entry.merged() : entry.table().equals(table))
+                    && !excluded.contains(entry.column())) {
                 items.add(Trees.column(entry.place()));
                 names.add(entry.column());
             }
@@ -81,7 +83,8 @@ final class Selection {
     private List<JsonNode> keys() {
         if (select.path("aggregate_handling").asText().equals("FORCE_AGGREGATES")) {
             return items.stream()
-                    .filter(item -> !functions.hasAggregate(item) && Trees.places(item).getCount() > 0)
+                    .filter(item ->
+                            !functions.hasAggregate(item) && Trees.places(item).getCount() > 0)
                     .toList();
         }
         return Trees.list(select.path("group_expressions")).stream()
@@ -90,7 +93,8 @@ final class Selection {
                         return scope.resolve(key, aliases);
                     }
                     int number = key.path("value").path("value").asInt();
-                    boolean ordinal = key.path("value").path("type").path("id").asText().equals("INTEGER");
+                    boolean ordinal =
+                            key.path("value").path("type").path("id").asText().equals("INTEGER");
                     NotIncremental.unless(ordinal && number >= 1 && number <= items.size(), "it groups by a constant");
                     return items.get(number - 1);
                 })
@@ -107,7 +111,10 @@ final class Selection {
                 List<String> parts = Trees.names(node.path("column_names"));
                 return functions.isAggregate(node)
                         ? node
-                        : parts.size() == 1 && scope.find(parts).filter(keys::contains).isEmpty()
+                        : parts.size() == 1
+                                        && scope.find(parts)
+                                                .filter(keys::contains)
+                                                .isEmpty()
                                 ? aliases.get(parts.get(0))
                                 : null;
             });

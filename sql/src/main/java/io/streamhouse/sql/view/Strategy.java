@@ -1,19 +1,20 @@
 package io.streamhouse.sql.view;
 
-import java.util.ArrayList;
-import io.streamhouse.sql.Calculator;
-import io.streamhouse.catalog.ErrorCode;
-import java.util.function.Function;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.streamhouse.sql.Result;
+import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.TableReference;
-import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
 import io.streamhouse.catalog.table.Table;
+import io.streamhouse.sql.Calculator;
+import io.streamhouse.sql.Result;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a view is kept.
@@ -46,11 +47,20 @@ public record Strategy(@Nullable Plan plan, @Nullable String reason, boolean dri
             NotIncremental.unless(root.findValues("sample_size").isEmpty(), "it takes a sample");
             drifts = false;
             Trees.expressions(root).forEach(node -> Obstacles.checkExpression(node, functions));
-            Plan plan = new Planner(expressions, functions, tables, root).query(root, Map.of()).plan();
+            Plan plan = new Planner(expressions, functions, tables, root)
+                    .query(root, Map.of())
+                    .plan();
             NotIncremental.unless(
-                    plan.slots().stream().map(Plan.Slot::type).toList().equals(columns.stream().map(Result.Field::type).toList()),
+                    plan.slots().stream()
+                            .map(Plan.Slot::type)
+                            .toList()
+                            .equals(columns.stream().map(Result.Field::type).toList()),
                     "its steps, taken alone, would give other types");
-            return new Strategy(expressions.compute(plan, null, wanted.stream().map(at -> "c" + at).toList()), null, false);
+            return new Strategy(
+                    expressions.compute(
+                            plan, null, wanted.stream().map(at -> "c" + at).toList()),
+                    null,
+                    false);
         } catch (NotIncremental obstacle) {
             return recomputed(requireNonNull(obstacle.getMessage()), drifts);
         } catch (UncheckedIOException tooDeep) {

@@ -1,16 +1,17 @@
 package io.streamhouse.sql.view;
 
-import java.util.ArrayList;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.util.function.Function;
-import java.util.IntSummaryStatistics;
-import io.streamhouse.catalog.Json;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.streamhouse.catalog.Json;
 import io.streamhouse.sql.SqlText;
+import java.util.ArrayList;
+import java.util.IntSummaryStatistics;
+import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Works on the trees of DuckDB's parser. No tree is ever changed in place. */
 final class Trees {
     private static final String PLACE = "place";
@@ -36,7 +37,10 @@ final class Trees {
     /** The column at a place of the input. */
     static JsonNode column(int place) {
         ObjectNode node = Json.MAPPER.createObjectNode();
-        node.put("class", "COLUMN_REF").put("type", "COLUMN_REF").put("alias", "").put(PLACE, place);
+        node.put("class", "COLUMN_REF")
+                .put("type", "COLUMN_REF")
+                .put("alias", "")
+                .put(PLACE, place);
         node.putArray("column_names").add("c" + place);
         return node;
     }
@@ -106,7 +110,11 @@ final class Trees {
     /** The conditions that AND joins. */
     static List<JsonNode> conjuncts(JsonNode condition) {
         return condition.path("type").asText().equals("CONJUNCTION_AND")
-                ? condition.path("children").valueStream().flatMap(part -> conjuncts(part).stream()).toList()
+                ? condition
+                        .path("children")
+                        .valueStream()
+                        .flatMap(part -> conjuncts(part).stream())
+                        .toList()
                 : List.of(condition);
     }
 }

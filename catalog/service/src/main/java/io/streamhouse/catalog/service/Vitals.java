@@ -1,14 +1,14 @@
 package io.streamhouse.catalog.service;
 
-import java.util.function.ToLongFunction;
-import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.ingest.Progress;
+import io.streamhouse.catalog.table.Table;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** What is only observed, and so is not stored: progress, failures, and each source's clock and retained log. */

@@ -1,23 +1,25 @@
 package io.streamhouse.server.views.flow;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
+
+import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.sql.view.Plan;
+import io.streamhouse.storage.row.Key;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import io.streamhouse.catalog.table.Column;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
-import io.streamhouse.catalog.table.DataType;
-import java.util.HashMap;
 import java.io.IOException;
-import io.streamhouse.storage.row.Key;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.streamhouse.sql.view.Plan;
-import io.streamhouse.catalog.table.TableSchema;
-import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
+
 /**
  * Keeps totals for each group, and for MIN, MAX and DISTINCT how often the group has each value, in the order of the values. It
  * gives a group's new row only when it is flushed, so later steps see none that a transaction merely passes through.
@@ -73,7 +75,8 @@ final class AggregateStep implements Step {
 
     @Override
     public void accept(@Nullable Object[] row, long weight) {
-        Group group = held.computeIfAbsent(Key.wrap(keys.key(Arrays.copyOf(row, plan.keys()))), key -> load(key.bytes()));
+        Group group =
+                held.computeIfAbsent(Key.wrap(keys.key(Arrays.copyOf(row, plan.keys()))), key -> load(key.bytes()));
         group.rows += weight;
         for (int at = 0; at < plan.calls().size(); at++) {
             Plan.Call call = plan.calls().get(at);
@@ -86,7 +89,12 @@ final class AggregateStep implements Step {
             if (row[column] != null) {
                 @Nullable Object[] value = {Rows.canonical(row[column])};
                 group.values.merge(
-                        new Value(column, Key.of(form.schema(), value), Key.wrap(form.rows().exact(value))), weight, Long::sum);
+                        new Value(
+                                column,
+                                Key.of(form.schema(), value),
+                                Key.wrap(form.rows().exact(value))),
+                        weight,
+                        Long::sum);
             }
         });
         heldBytes += Rows.size(row);
@@ -120,7 +128,9 @@ final class AggregateStep implements Step {
     private void storeValues(byte[] key, Group group) {
         group.values.forEach((value, weight) -> {
             if (weight != 0) {
-                long before = values.within(key).within(value.column()).count(value.order().bytes(), weight, value.bytes().bytes());
+                long before = values.within(key)
+                        .within(value.column())
+                        .count(value.order().bytes(), weight, value.bytes().bytes());
                 if (before == 0 || before + weight == 0) {
                     countDistinct(group, value, before == 0 ? 1 : -1);
                 }
@@ -132,7 +142,9 @@ final class AggregateStep implements Step {
         for (int at = 0; at < plan.calls().size(); at++) {
             Plan.Call call = plan.calls().get(at);
             if (call.column() == value.column() && call.distinct() && !isExtreme(call)) {
-                group.totals.get(at).add(call.fold(), valueOf(call, value.bytes().bytes()), weight);
+                group.totals
+                        .get(at)
+                        .add(call.fold(), valueOf(call, value.bytes().bytes()), weight);
             }
         }
     }
@@ -169,8 +181,12 @@ final class AggregateStep implements Step {
             Plan.Call call = plan.calls().get(at);
             row[plan.keys() + at] = isExtreme(call)
                     ? extreme(key, call)
-                    : group.totals.get(at).result(
-                            call.fold(), plan.input().slots().get(call.column()), plan.slots().get(plan.keys() + at).stored());
+                    : group.totals
+                            .get(at)
+                            .result(
+                                    call.fold(),
+                                    plan.input().slots().get(call.column()),
+                                    plan.slots().get(plan.keys() + at).stored());
         }
         return row;
     }

@@ -1,16 +1,18 @@
 package io.streamhouse.server.views.flow;
 
+import static java.util.Objects.requireNonNull;
+
+import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.sql.Calculator;
+import io.streamhouse.sql.view.Plan;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.streamhouse.sql.Calculator;
-import java.util.stream.Collectors;
-import io.streamhouse.catalog.table.DataType;
-import java.util.stream.IntStream;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.streamhouse.sql.view.Plan;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /** Filters rows and computes their columns, a batch at a time. */
 final class ComputeStep implements Step {
     private static final long BATCH_BYTES = 1 << 20;
@@ -30,7 +32,8 @@ final class ComputeStep implements Step {
         wanted = withWeight(plan.types());
         List<Plan.Slot> input = plan.input().slots();
         String results = IntStream.range(0, plan.slots().size())
-                .mapToObj(at -> "CAST(" + plan.expressions().get(at) + " AS " + wanted.get(at).sql() + ") AS r" + at + ", ")
+                .mapToObj(at -> "CAST(" + plan.expressions().get(at) + " AS "
+                        + wanted.get(at).sql() + ") AS r" + at + ", ")
                 .collect(Collectors.joining());
         String typed = IntStream.range(0, input.size())
                 .mapToObj(at -> "CAST(c" + at + " AS " + input.get(at).type() + ") AS c" + at + ", ")
@@ -48,11 +51,15 @@ final class ComputeStep implements Step {
                 .mapToInt(each -> each.equals("true") ? -1 : Integer.parseInt(each.substring(1)))
                 .toArray();
         return (row, weight) -> next.accept(
-                Arrays.stream(places).mapToObj(place -> place < 0 ? Boolean.TRUE : row[place]).toArray(), weight);
+                Arrays.stream(places)
+                        .mapToObj(place -> place < 0 ? (Object) true : row[place])
+                        .toArray(),
+                weight);
     }
 
     private static List<DataType> withWeight(List<DataType> types) {
-        return Stream.concat(types.stream(), Stream.of(DataType.Primitive.BIGINT)).toList();
+        return Stream.concat(types.stream(), Stream.of(DataType.Primitive.BIGINT))
+                .toList();
     }
 
     @Override

@@ -1,13 +1,14 @@
 package io.streamhouse.server.views.flow;
 
+import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.sql.Calculator;
+import io.streamhouse.sql.view.Plan;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.streamhouse.sql.Calculator;
-import io.streamhouse.catalog.table.DataType;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.streamhouse.sql.view.Plan;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** A plan's steps over a state file. The state is whole only after {@link #flush}. For one thread. */
 public final class Flow {
     private final Supplier<Space> spaces;
@@ -25,7 +26,11 @@ public final class Flow {
         spaces = Space.series(file);
         notes = spaces.get();
         output = new Output(
-                plan == null ? types.stream().map(type -> new Plan.Slot(type.sql(), type, false)).toList() : plan.slots(),
+                plan == null
+                        ? types.stream()
+                                .map(type -> new Plan.Slot(type.sql(), type, false))
+                                .toList()
+                        : plan.slots(),
                 spaces.get());
         steps.add(output);
         if (plan != null) {

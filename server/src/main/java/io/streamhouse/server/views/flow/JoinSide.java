@@ -1,9 +1,10 @@
 package io.streamhouse.server.views.flow;
 
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.streamhouse.sql.view.Plan;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** One input of a join. It keeps its rows by their keys, and pairs each change with the rows that the other side has by then. */
 final class JoinSide implements Step {
     /** What one side keeps. */

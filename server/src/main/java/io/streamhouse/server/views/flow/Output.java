@@ -1,12 +1,14 @@
 package io.streamhouse.server.views.flow;
 
-import java.util.Arrays;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.function.ObjLongConsumer;
-import io.streamhouse.sql.view.Plan;
 import static java.util.Objects.requireNonNull;
+
+import io.streamhouse.sql.view.Plan;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.ObjLongConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The view's rows, each with its number in the table, and the writes that the table has yet to get. A row that takes the place of one
  * with the same identifying columns takes its number too, so whoever follows the view sees an update.
@@ -26,8 +28,12 @@ public final class Output implements Step {
 
     Output(List<Plan.Slot> slots, Space space) {
         rows = new Rows(slots.stream().map(Plan.Slot::stored).toList());
-        identifying = IntStream.range(0, slots.size()).filter(at -> slots.get(at).identifies()).toArray();
-        identities = new Rows(Arrays.stream(identifying).mapToObj(at -> slots.get(at).stored()).toList());
+        identifying = IntStream.range(0, slots.size())
+                .filter(at -> slots.get(at).identifies())
+                .toArray();
+        identities = new Rows(Arrays.stream(identifying)
+                .mapToObj(at -> slots.get(at).stored())
+                .toList());
         counters = space.within(0);
         stored = space.within(1);
         pending = space.within(2);
@@ -57,7 +63,8 @@ public final class Output implements Step {
     public void flush() {
         pending.forEach((row, weight) -> {
             for (long left = Space.number(weight); left < 0; left++) {
-                byte[] number = requireNonNull(take(stored.within(row)), "a row was taken back that the view does not have");
+                byte[] number =
+                        requireNonNull(take(stored.within(row)), "a row was taken back that the view does not have");
                 freed.within(identity(row)).put(number, Space.NOTHING);
                 writes.put(number, Space.NOTHING);
             }

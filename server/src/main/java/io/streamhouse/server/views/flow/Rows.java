@@ -1,10 +1,11 @@
 package io.streamhouse.server.views.flow;
 
-import java.util.Arrays;
 import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.catalog.table.RowCodec;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.streamhouse.catalog.table.RowCodec;
+
 /** Rows of some types as bytes, of which none starts with another. */
 final class Rows {
     private final RowCodec codec;
@@ -50,7 +51,10 @@ final class Rows {
         for (Object value : row) {
             bytes += value instanceof List<?> list
                     ? size(list.toArray())
-                    : 24 + (value instanceof String text ? text.length() : value instanceof byte[] blob ? blob.length : 0);
+                    : 24
+                            + (value instanceof String text
+                                    ? text.length()
+                                    : value instanceof byte[] blob ? blob.length : 0);
         }
         return bytes;
     }

@@ -1,13 +1,13 @@
 package io.streamhouse.server.views.flow;
 
+import io.streamhouse.server.views.flow.StateFile.Entry;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
-import java.nio.ByteBuffer;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Supplier;
-import io.streamhouse.server.views.flow.StateFile.Entry;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of a state that start with one prefix, given without it. */
 final class Space {
@@ -39,7 +39,10 @@ final class Space {
     }
 
     static byte[] joined(byte[] first, byte[] second) {
-        return ByteBuffer.allocate(first.length + second.length).put(first).put(second).array();
+        return ByteBuffer.allocate(first.length + second.length)
+                .put(first)
+                .put(second)
+                .array();
     }
 
     static byte[] bytes(long number) {

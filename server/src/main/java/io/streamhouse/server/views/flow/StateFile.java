@@ -1,21 +1,21 @@
 package io.streamhouse.server.views.flow;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.util.HashMap;
 import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import org.sqlite.SQLiteConfig;
-import java.sql.Connection;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteConfig;
 
 /**
  * A view's state: sorted keys and values in SQLite, always inside a transaction. A power cut may lose the last commits, but never a
@@ -50,7 +50,8 @@ public final class StateFile implements AutoCloseable {
         config.setJournalSizeLimit(KEPT_JOURNAL_BYTES);
         config.setGetGeneratedKeys(false);
         try {
-            connection = config.createConnection("jdbc:sqlite:" + folder.resolve(NAME).toAbsolutePath().toUri());
+            connection = config.createConnection(
+                    "jdbc:sqlite:" + folder.resolve(NAME).toAbsolutePath().toUri());
         } catch (SQLException e) {
             throw new Broken(e);
         }
@@ -72,7 +73,8 @@ public final class StateFile implements AutoCloseable {
     }
 
     byte @Nullable [] get(byte[] key) {
-        try (ResultSet found = prepare("SELECT value FROM entries WHERE key = ?", key).executeQuery()) {
+        try (ResultSet found =
+                prepare("SELECT value FROM entries WHERE key = ?", key).executeQuery()) {
             return found.next() ? Objects.requireNonNullElse(found.getBytes(1), new byte[0]) : null;
         } catch (SQLException e) {
             throw new Broken(e);

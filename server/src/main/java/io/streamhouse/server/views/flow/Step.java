@@ -1,6 +1,7 @@
 package io.streamhouse.server.views.flow;
 
 import org.jspecify.annotations.Nullable;
+
 /** One step of a plan, as the step that feeds it sees it. */
 interface Step {
     /** Takes so many copies of a row, or takes them back if the weight is negative. Nobody changes the row afterwards. */

@@ -1,16 +1,17 @@
 package io.streamhouse.server.views.flow;
 
-import java.math.BigDecimal;
-import java.math.BigInteger;
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.sql.view.Plan;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
-import io.streamhouse.catalog.table.DataType;
-import io.streamhouse.catalog.ErrorCode;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import io.streamhouse.sql.view.Plan;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
-import io.streamhouse.catalog.StreamhouseException;
+import org.jspecify.annotations.Nullable;
+
 /** The count and the exact sum of some values, so that taking one back leaves no trace, even of a huge or infinite one. */
 final class Total {
     /** DuckDB divides the sum of exact numbers in C's long double, and rounds the quotient again. */
@@ -95,7 +96,9 @@ final class Total {
         if (notNumbers > 0 || (plusInfinities > 0 && minusInfinities > 0)) {
             return Double.NaN;
         }
-        return plusInfinities > 0 ? Double.POSITIVE_INFINITY : minusInfinities > 0 ? Double.NEGATIVE_INFINITY : sum.doubleValue();
+        return plusInfinities > 0
+                ? Double.POSITIVE_INFINITY
+                : minusInfinities > 0 ? Double.NEGATIVE_INFINITY : sum.doubleValue();
     }
 
     /** To the last bit what DuckDB gives. */
@@ -104,7 +107,8 @@ final class Total {
         int scale = decimal == null ? 0 : decimal.scale();
         BigInteger dividend = sum.setScale(scale, RoundingMode.UNNECESSARY).unscaledValue();
         double unit = BigInteger.TEN.pow(scale).doubleValue();
-        if (argument.stored() == DataType.Primitive.SMALLINT || (decimal != null && decimal.precision() <= NARROW_DIGITS)) {
+        if (argument.stored() == DataType.Primitive.SMALLINT
+                || (decimal != null && decimal.precision() <= NARROW_DIGITS)) {
             return dividend.doubleValue() / (count * unit);
         }
         BigInteger divisor = rounded(new BigDecimal(unit).toBigInteger().multiply(BigInteger.valueOf(count)));

@@ -1,23 +1,24 @@
 package io.streamhouse.server.views.flow;
 
-import org.junit.jupiter.api.AfterEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.streamhouse.catalog.Json;
+import io.streamhouse.sql.Calculator;
+import io.streamhouse.sql.view.Plan;
+import io.streamhouse.sql.view.Strategy;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.streamhouse.sql.Calculator;
 import java.util.Collection;
-import java.util.function.Consumer;
 import java.util.HashMap;
-import io.streamhouse.catalog.Json;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import io.streamhouse.sql.view.Plan;
 import java.util.Random;
-import io.streamhouse.sql.view.Strategy;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -85,7 +86,9 @@ class FlowTest {
 
     @Test
     void takesStepsThatAreLargerThanItsMemory() {
-        keep("SELECT id % 900, min(n), count(DISTINCT s), avg(n), avg(d) FROM a LEFT JOIN b ON id = b_id GROUP BY 1", 3, 9_000, 9_000);
+        keep(
+                "SELECT id % 900, min(n), count(DISTINCT s), avg(n), avg(d) FROM a LEFT JOIN b ON id = b_id GROUP BY 1",
+                3, 9_000, 9_000);
     }
 
     private void keep(String query, int steps, int keys, int mostChanges) {
@@ -109,7 +112,9 @@ class FlowTest {
                 output.forgetWrites();
                 file.commit();
             }
-            assertThat(texts(table.values())).as("step %s of %s", step, query).isEqualTo(texts(model.answer(query, plan.types())));
+            assertThat(texts(table.values()))
+                    .as("step %s of %s", step, query)
+                    .isEqualTo(texts(model.answer(query, plan.types())));
         }
     }
 
@@ -138,7 +143,9 @@ class FlowTest {
     }
 
     private static Object[] picked(Plan.Scan scan, Object[] row) {
-        return row == null ? null : scan.columns().stream().map(column -> row[column.id() - 1]).toArray();
+        return row == null
+                ? null
+                : scan.columns().stream().map(column -> row[column.id() - 1]).toArray();
     }
 
     private static List<String> texts(Collection<Object[]> rows) {

@@ -1,31 +1,39 @@
 package io.streamhouse.server.views.flow;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.math.BigDecimal;
-import io.streamhouse.sql.Calculator;
-import java.util.stream.Collectors;
+import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.Generation;
+import io.streamhouse.catalog.table.Slas;
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.sql.Calculator;
+import io.streamhouse.sql.Result;
+import io.streamhouse.sql.view.Strategy;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import io.streamhouse.sql.Result;
-import io.streamhouse.catalog.table.Slas;
-import io.streamhouse.sql.view.Strategy;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import io.streamhouse.catalog.table.TableName;
-import io.streamhouse.catalog.read.TableReference;
-import io.streamhouse.catalog.table.TableSchema;
-import io.streamhouse.catalog.table.Table;
 
 /** Two tables in memory, and what DuckDB makes of a query when it is given all their rows. */
 final class Model {
     private static final List<DataType> TYPES = Stream.of(
-                    "INTEGER", "INTEGER", "BIGINT", "VARCHAR", "DECIMAL(12,2)", "DOUBLE", "SMALLINT", "TIMESTAMP", "VARCHAR[]")
+                    "INTEGER",
+                    "INTEGER",
+                    "BIGINT",
+                    "VARCHAR",
+                    "DECIMAL(12,2)",
+                    "DOUBLE",
+                    "SMALLINT",
+                    "TIMESTAMP",
+                    "VARCHAR[]")
             .map(DataType::parse)
             .toList();
     private static final Map<String, List<String>> COLUMNS = Map.of(
@@ -51,7 +59,17 @@ final class Model {
             random.nextBoolean() ? random.nextLong() / 4 : (long) random.nextInt(5),
             List.of("", "x", "X", "y\0", "é", "😀", "\uFFFD", "it's").get(random.nextInt(8)),
             BigDecimal.valueOf(random.nextInt(4) == 0 ? 100 * random.nextInt(4) : random.nextInt(), 2),
-            List.of(0.0, 0.5, -2.25, 1e9, 3.0, -7.0, 3.0, Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY)
+            List.of(
+                            0.0,
+                            0.5,
+                            -2.25,
+                            1e9,
+                            3.0,
+                            -7.0,
+                            3.0,
+                            Double.NaN,
+                            Double.POSITIVE_INFINITY,
+                            Double.NEGATIVE_INFINITY)
                     .get(random.nextInt(random.nextInt(4) == 0 ? 10 : 7)),
             random.nextInt(9) - 3,
             1_900_000_000_000_000L + random.nextInt(5) * 30_000_000_001L,
@@ -70,7 +88,8 @@ final class Model {
         List<Result.Field> fields = calculator.types(over(empty, "*", query)).stream()
                 .map(type -> new Result.Field("", type))
                 .toList();
-        return Strategy.of(query, fields, IntStream.range(0, fields.size()).boxed().toList(), Model::table);
+        return Strategy.of(
+                query, fields, IntStream.range(0, fields.size()).boxed().toList(), Model::table);
     }
 
     private static Table table(TableReference reference) {
@@ -79,7 +98,16 @@ final class Model {
                 .mapToObj(at -> new Column(at + 1, names.get(at), TYPES.get(at)))
                 .toList();
         Generation generation = new Generation(1, new TableSchema(columns, List.of(0)));
-        return new Table(1, 1, new TableName("app", reference.table()), Table.State.LIVE, Slas.DEFAULT, null, generation, null, List.of());
+        return new Table(
+                1,
+                1,
+                new TableName("app", reference.table()),
+                Table.State.LIVE,
+                Slas.DEFAULT,
+                null,
+                generation,
+                null,
+                List.of());
     }
 
     List<Object[]> answer(String query, List<DataType> types) {
@@ -89,7 +117,8 @@ final class Model {
                 .mapToObj(at -> "CAST(#" + (at + 1) + " AS " + types.get(at).sql() + ") AS r" + at)
                 .collect(Collectors.joining(", "));
         return calculator.rows(
-                Stream.concat(TYPES.stream(), Stream.of(DataType.Primitive.VARCHAR)).toList(),
+                Stream.concat(TYPES.stream(), Stream.of(DataType.Primitive.VARCHAR))
+                        .toList(),
                 all,
                 over(Calculator.GIVEN, casts, query),
                 types);

@@ -1,6 +1,5 @@
 package io.streamhouse.catalog.service.freshness;
 
-import java.util.concurrent.TimeUnit;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.service.Vitals;
@@ -12,6 +11,7 @@ import io.streamhouse.catalog.table.Tier;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Samples the lag of every tier of every table. */

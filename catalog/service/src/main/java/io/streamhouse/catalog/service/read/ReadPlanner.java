@@ -186,7 +186,9 @@ public final class ReadPlanner implements ReadCatalog {
     /** A materialized view is empty at first, and later behind by more than its own cuts show. */
     private void requireFilled(Image image, Session session, Table table) {
         long wholeMicros = vitals.wholeMicros(table);
-        boolean ownJob = image.keeper(table.id()).filter(keeper -> keeper.id() == session.principal().job()).isPresent();
+        boolean ownJob = image.keeper(table.id())
+                .filter(keeper -> keeper.id() == session.principal().job())
+                .isPresent();
         if (wholeMicros == Long.MIN_VALUE && !ownJob) {
             throw new StreamhouseException(
                     ErrorCode.TABLE_NOT_READY,
