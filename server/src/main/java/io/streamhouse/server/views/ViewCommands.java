@@ -11,8 +11,10 @@ import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.Options;
+import io.streamhouse.catalog.service.access.Origins;
 import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.service.store.ContinuousObject.Kind;
+import io.streamhouse.catalog.service.store.Origin;
 import io.streamhouse.catalog.service.system.Rows;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
@@ -29,11 +31,14 @@ import io.streamhouse.sql.SqlService;
 import io.streamhouse.sql.syntax.Command;
 import io.streamhouse.sql.syntax.Statement;
 import io.streamhouse.sql.syntax.Write;
+import io.streamhouse.sql.view.Ancestry;
+import io.streamhouse.sql.view.Plan;
 import io.streamhouse.sql.view.Strategy;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -169,12 +174,29 @@ public final class ViewCommands implements CommandRunner {
                 free -> others.run(session, table, cancellation).close(),
                 cancellation);
         try {
+            recordOrigins(view, planned.strategy().plan());
             await(view, 0, 0, cancellation);
         } catch (StreamhouseException e) {
-            objects.drop(view, true, new Cancellation());
+            objects.drop(session, view, true, new Cancellation());
             throw e;
         }
         return Result.empty();
+    }
+
+    private void recordOrigins(ContinuousObject view, @Nullable Plan plan) {
+        if (plan == null) {
+            return;
+        }
+        List<Column> columns = jobs.columns(view);
+        Map<Integer, Set<Origin>> origins = new HashMap<>();
+        for (int at = 0; at < columns.size(); at++) {
+            origins.put(
+                    columns.get(at).id(),
+                    Ancestry.of(plan, at).stream()
+                            .map(each -> Origin.of(each.tableId(), each.column()))
+                            .collect(Collectors.toSet()));
+        }
+        Origins.record(catalog.store(), view, origins);
     }
 
     private static Duration refresh(@Nullable String option, Strategy strategy) {

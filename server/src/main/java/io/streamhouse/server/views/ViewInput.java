@@ -20,12 +20,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Feeds one scan of a plan, up to a given commit and no further, so that all tables of a source stand at one cut. */
 final class ViewInput {
-    private static final long WAIT_MILLIS = 5_000;
+    /** For a table that cannot be read just now, such as one that is being copied again. */
+    private static final long WAIT_MILLIS = 1_000;
 
     private final ChangeFeed feed;
     private final Plan.Scan scan;
     private final Consumer<Change> flow;
     private final Deque<Change> ahead = new ArrayDeque<>();
+    private boolean stalled;
     private FeedPosition position = FeedPosition.snapshot();
 
     /** Goes on from what {@link #saved} gave, if there is that. */
@@ -69,7 +71,10 @@ final class ViewInput {
     }
 
     private void read() {
-        take(feed.read(new FeedRequest(scan.table(), scan.columns(), position, WAIT_MILLIS).withTrims()));
+        FeedBatch batch = feed.read(
+                new FeedRequest(scan.table(), scan.columns(), position, stalled ? WAIT_MILLIS : 0).withTrims());
+        stalled = batch.position().equals(position);
+        take(batch);
         if (position.tableId() != 0 && position.tableId() != scan.tableId()) {
             throw new StreamhouseException(
                     ErrorCode.POSITION_LOST, scan.table() + " has just been replaced", "The view is made anew.");

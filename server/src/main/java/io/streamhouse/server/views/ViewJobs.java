@@ -99,7 +99,7 @@ final class ViewJobs implements JobFactory {
         return catalog.reads().table(Session.of(view.principal()), new TableReference(view.schema(), view.name()));
     }
 
-    private List<Column> columns(ContinuousObject view) {
+    List<Column> columns(ContinuousObject view) {
         return requireNonNull(table(view).generation()).schema().visibleColumns();
     }
 

@@ -134,7 +134,10 @@ final class ViewKeeper {
         for (int at = 0; at < inputs.size(); at++) {
             ViewInput input = inputs.get(at);
             ViewCatalog.Place place = requireNonNull(goal.tables().get(input.tableId()));
-            ViewCatalog.Place before = last == null ? null : last.tables().get(input.tableId());
+            // A refresh asks the feed in any case, which is how a change in what the owner may read is noticed.
+            ViewCatalog.Place before = last == null || last.refreshes() != goal.refreshes()
+                    ? null
+                    : last.tables().get(input.tableId());
             if (before == null || !Objects.equals(before.point(), place.point())) {
                 input.advanceTo(place.micros());
                 flow.note(HEAD + 1 + at, input.saved());

@@ -64,7 +64,8 @@ final class ViewPace {
         long pauseMillis = Math.min(
                 refreshMillis, refreshMillis - TimeUnit.MICROSECONDS.toMillis(nowMicros() - progress.goalMicros()));
         if (!urgent.test(catalog.store().await(urgent, Math.min(pauseMillis, LONGEST_WAIT_MILLIS)))) {
-            Predicate<Image> due = urgent.or(image -> progress.drifts() || !standsAt(image, progress.reached()));
+            Predicate<Image> due = urgent.or(image ->
+                    progress.drifts() || progress.missed(image.access()) || !standsAt(image, progress.reached()));
             if (pauseMillis > LONGEST_WAIT_MILLIS
                     || !due.test(catalog.store().await(due, LONGEST_WAIT_MILLIS - Math.max(0, pauseMillis)))) {
                 return null;
@@ -72,7 +73,7 @@ final class ViewPace {
         }
         // In this order, so that the goal has all that was there when the refresh was asked for, or at the time that it
         // names.
-        long refreshes = progress.setsGoal(nowMicros());
+        long refreshes = progress.setsGoal(nowMicros(), image().access());
         Set<Long> reads = progress.reads();
         long wholeMicros = tablesWholeMicros(reads);
         Image image = image();

@@ -1,5 +1,6 @@
 package io.streamhouse.server.views;
 
+import io.streamhouse.catalog.service.store.Access;
 import io.streamhouse.server.views.ViewCatalog.Goal;
 import io.streamhouse.sql.view.Strategy;
 import java.util.Set;
@@ -14,6 +15,7 @@ final class ViewProgress {
     private @Nullable Goal reached;
     private long wholeMicros = Long.MIN_VALUE;
     private long goalMicros;
+    private @Nullable Access access;
     private long refreshes;
     private long failures;
     private @Nullable Throwable failure;
@@ -58,9 +60,17 @@ final class ViewProgress {
     }
 
     /** Returns how many refreshes have been asked for. */
-    synchronized long setsGoal(long nowMicros) {
+    synchronized long setsGoal(long nowMicros, Access now) {
         goalMicros = nowMicros;
+        refreshes += missed(now) ? 1 : 0;
+        access = now;
         return refreshes;
+    }
+
+    /** Whether privileges or policies may have changed since the last goal. */
+    @SuppressWarnings("ReferenceEquality") // An edit that changes none of them keeps the object.
+    synchronized boolean missed(Access now) {
+        return access != null && access != now;
     }
 
     synchronized long askForRefresh() {

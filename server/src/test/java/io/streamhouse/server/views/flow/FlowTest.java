@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.streamhouse.catalog.Json;
 import io.streamhouse.sql.Calculator;
+import io.streamhouse.sql.view.Ancestry;
 import io.streamhouse.sql.view.Plan;
 import io.streamhouse.sql.view.Strategy;
 import java.nio.file.Path;
@@ -167,6 +168,18 @@ class FlowTest {
             flow.output().writes((row, number) -> writes.add(number + " " + Arrays.toString(row)));
             assertThat(writes).containsExactly("1 [1, 0.1]", "2 [2, 0.0]");
         }
+    }
+
+    @Test
+    void knowsWhatEachColumnIsMadeFrom() {
+        Plan plan = model.strategy("SELECT b_s, count(*), sum(t + b_t) FROM a JOIN b USING (k) WHERE f > 0 GROUP BY 1")
+                .plan();
+        assertThat(Stream.of(0, 1, 2)
+                        .map(at -> Ancestry.of(plan, at).stream()
+                                .map(each -> each.column().name())
+                                .sorted()
+                                .toList()))
+                .containsExactly(List.of("b_s"), List.of(), List.of("b_t", "t"));
     }
 
     @ParameterizedTest
