@@ -22,7 +22,7 @@ class FlinkJarIT {
     /** What Flink's own distribution holds. */
     private static final String OF_FLINK =
             "(flink-|slf4j-api|commons-(cli|io|lang3|text|math3|collections|compress)-|kryo|minlog"
-                    + "|objenesis|reflectasm|javassist|snappy-java|lz4-java|async-profiler).*";
+                    + "|objenesis|reflectasm|javassist|snappy-java|lz4-java|async-profiler|snakeyaml-engine|icu4j).*";
 
     @Test
     void aJobReadsAllTablesAtOneMomentAlsoAfterAFailover(@TempDir Path folder) throws IOException {

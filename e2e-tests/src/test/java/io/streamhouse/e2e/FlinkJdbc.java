@@ -30,8 +30,10 @@ final class FlinkJdbc implements AutoCloseable {
     /** Each value as Java prints it. The driver cannot give an array, so cast one to STRING. */
     List<List<String>> rows(String query) throws SQLException {
         List<List<String>> rows = new ArrayList<>();
-        try (Statement statement = connection.createStatement();
-                ResultSet result = statement.executeQuery(query)) {
+        try (Statement statement = connection.createStatement()) {
+ // Not executeQuery, which refuses SHOW and EXPLAIN.
+ statement.execute(query);
+ ResultSet result = statement.getResultSet();
             while (result.next()) {
                 List<String> row = new ArrayList<>();
                 for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {

@@ -77,13 +77,14 @@ final class Failures {
                     "The values in the result are too large for the server's memory",
                     "Select fewer or smaller values.");
         }
-        if (failure instanceof DateTimeException) {
-            return new StreamhouseException(
-                    ErrorCode.NOT_SUPPORTED,
-                    "A time of 24:00:00 cannot be returned inside a list or a struct, or with a zone",
-                    "Cast the value to VARCHAR.");
-        }
-        return unreadable(failure);
+        return failure instanceof DateTimeException ? endOfDay() : unreadable(failure);
+    }
+
+    private static StreamhouseException endOfDay() {
+        return new StreamhouseException(
+                ErrorCode.NOT_SUPPORTED,
+                "A time of 24:00:00 cannot be returned inside a list or a struct, or with a zone",
+                "Cast the value to VARCHAR.");
     }
 
     static StreamhouseException unreadable(Throwable failure) {
@@ -175,6 +176,9 @@ final class Failures {
                 || report.kind().equals("Permission")
                 || ABOUT_A_FILE.matcher(message).find()) {
             return of(new IOException(failure), limits);
+        }
+        if (report.kind().equals("INTERNAL") && message.contains("Invalid value for NanoOfDay")) {
+            return endOfDay();
         }
         if (report.kind().equals("INTERNAL") || report.kind().equals("FATAL")) {
             LOG.error("DuckDB failed: {}", shown(message));

@@ -1,6 +1,7 @@
 package io.streamhouse.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.engine.Condition;
@@ -109,6 +110,8 @@ class TypesTest extends WithShop {
         shop.upsert(table, 1, DAY, List.of(DAY));
         shop.pin("shop.times", table, null, 1);
         assertThat(shop.rows("SELECT t, many[1] FROM times")).containsExactly("[24:00:00, 24:00:00]");
+        assertThatThrownBy(() -> shop.rows("SELECT many FROM times"))
+                .hasMessageContaining("24:00:00 cannot be returned");
     }
 
     @Test

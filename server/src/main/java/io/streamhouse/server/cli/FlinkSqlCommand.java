@@ -63,22 +63,38 @@ final class FlinkSqlCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        if (script != null && !Files.isReadable(script)) {
+        if (script != null && (!Files.isReadable(script) || Files.isDirectory(script))) {
             throw new StreamhouseException(ErrorCode.INVALID_FILE, script + " cannot be read", "Check the path.");
         }
         ServerClient client = server.connect(console);
         // Flink's client would answer a server that is not there with a stack trace.
         client.rows("SELECT 1");
-        Path state = Files.createDirectories(console.stateDirectory().resolve("flink"));
+        Path state = Files.createDirectories(
+                console.stateDirectory().resolve("flink").toAbsolutePath());
         if (!Files.exists(state.resolve("config.yaml"))) {
             Files.writeString(
                     state.resolve("config.yaml"), "# Flink's options for the sessions of streamhouse flink-sql.\n");
         }
-        ProcessBuilder builder = new ProcessBuilder(command(client.url(), state)).inheritIO();
+        if (script == null) {
+            return run(client.url(), state, null);
+        }
+        // The client cannot open a path that would need escaping in a URI, such as one with a space.
+        Path copy = Files.createTempFile(state, "script", ".sql");
+        try {
+            return run(client.url(), state, Files.write(copy, Files.readAllBytes(script)));
+        } finally {
+            Files.deleteIfExists(copy);
+        }
+    }
+
+    private int run(URI url, Path state, @Nullable Path copy) throws IOException, InterruptedException {
+        List<String> command = command(url, state);
+        ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
         builder.environment().put("FLINK_CONF_DIR", state.toString());
         builder.environment().put("CLASSPATH", classPath());
-        if (script != null) {
-            builder.redirectOutput(ProcessBuilder.Redirect.PIPE);
+        if (copy != null) {
+            command.addAll(List.of("--file", copy.getFileName().toString()));
+            builder.command(command).directory(state.toFile()).redirectOutput(ProcessBuilder.Redirect.PIPE);
         }
         Process process = builder.start();
         Runtime.getRuntime().addShutdownHook(new Thread(process::destroy));
@@ -92,6 +108,7 @@ final class FlinkSqlCommand implements Callable<Integer> {
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-Dfile.encoding=UTF-8",
+                "-Dorg.jline.terminal.dumb=true",
                 "--enable-native-access=ALL-UNNAMED",
                 "org.apache.flink.table.client.SqlClient",
                 "gateway",
@@ -111,9 +128,6 @@ final class FlinkSqlCommand implements Callable<Integer> {
         }
         all.putAll(settings);
         all.forEach((key, value) -> command.add("-D" + key + "=" + value));
-        if (script != null) {
-            command.addAll(List.of("--file", script.toAbsolutePath().toUri().toString()));
-        }
         return command;
     }
 

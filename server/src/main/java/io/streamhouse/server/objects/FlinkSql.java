@@ -70,7 +70,7 @@ public final class FlinkSql {
         environment = new StreamExecutionEnvironment(options);
         tables = StreamTableEnvironment.create(environment);
         tables.getConfig()
-                .set("table.column-expansion-strategy", "EXCLUDE_DEFAULT_VIRTUAL_METADATA_COLUMNS")
+                .set("table.column-expansion-strategy", TableOptions.HIDING_VIRTUAL_COLUMNS)
                 // A stored plan keeps the columns that it was made with, so a table may gain others.
                 .set("table.plan.restore.catalog-objects", "ALL_ENFORCED")
                 .setLocalTimeZone(ZoneId.of("UTC"));

@@ -93,7 +93,7 @@ public final class EmbeddedGateway implements AutoCloseable {
                 Map.entry("rest.port", Integer.toString(clusterPort)),
                 Map.entry("parallelism.default", Integer.toString(tasks)),
                 Map.entry("table.local-time-zone", "UTC"),
-                Map.entry("table.column-expansion-strategy", "EXCLUDE_DEFAULT_VIRTUAL_METADATA_COLUMNS"),
+                Map.entry("table.column-expansion-strategy", TableOptions.HIDING_VIRTUAL_COLUMNS),
                 Map.entry("sql-gateway.session.max-num", Integer.toString(MOST_SESSIONS)));
     }
 

@@ -21,6 +21,10 @@ import org.apache.flink.table.factories.FactoryUtil;
 public final class TableOptions {
     public static final String IDENTIFIER = "streamhouse";
 
+    /** For {@code table.column-expansion-strategy}: it leaves the columns that the catalog adds out of {@code SELECT *}. */
+    public static final String HIDING_VIRTUAL_COLUMNS =
+            "EXCLUDE_DEFAULT_VIRTUAL_METADATA_COLUMNS;EXCLUDE_ALIASED_VIRTUAL_METADATA_COLUMNS";
+
     public static final ConfigOption<Boolean> THROUGH_SERVER =
             ConfigOptions.key("scan.through-server").booleanType().defaultValue(false);
     public static final ConfigOption<MemorySize> SPLIT_SIZE =
