@@ -31,9 +31,9 @@ final class FlinkJdbc implements AutoCloseable {
     List<List<String>> rows(String query) throws SQLException {
         List<List<String>> rows = new ArrayList<>();
         try (Statement statement = connection.createStatement()) {
- // Not executeQuery, which refuses SHOW and EXPLAIN.
- statement.execute(query);
- ResultSet result = statement.getResultSet();
+            // Not executeQuery, which refuses SHOW and EXPLAIN.
+            statement.execute(query);
+            ResultSet result = statement.getResultSet();
             while (result.next()) {
                 List<String> row = new ArrayList<>();
                 for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {

@@ -112,12 +112,12 @@ class FlinkSqlIT {
         assertThat(flink.rows(query.formatted(pieces)))
                 .isEqualTo(house.sql(query.formatted("")).rows());
         if (lake.equals("iceberg")) {
-   joinsCountsAndLimits();
- }
- }
+            joinsCountsAndLimits();
+        }
+    }
 
- private void joinsCountsAndLimits() throws SQLException {
- String join = "SELECT a.n, count(*), max(b.padding) FROM flink.t a JOIN flink.t b ON a.id = b.id + 1"
+    private void joinsCountsAndLimits() throws SQLException {
+        String join = "SELECT a.n, count(*), max(b.padding) FROM flink.t a JOIN flink.t b ON a.id = b.id + 1"
                 + " WHERE a.n < 3 GROUP BY a.n ORDER BY a.n";
         assertThat(flink.rows(join)).isEqualTo(house.sql(join).rows());
         assertThat(flink.rows("SELECT (SELECT count(*) FROM t), (SELECT count(*) FROM (SELECT id FROM t LIMIT 7))"))
@@ -127,22 +127,23 @@ class FlinkSqlIT {
     @Test
     void thePastAndTheTiers() throws SQLException {
         house.sql("""
-                CREATE TABLE flink.t (id BIGINT PRIMARY KEY, v TEXT, r REAL, ends DATE) WITH (warm = '1h');
-                INSERT INTO flink.t VALUES (1, 'old', 0.5, NULL), (2, 'kept', 1.5, 'infinity');
+                CREATE TABLE flink.t (id BIGINT PRIMARY KEY, v TEXT) WITH (warm = '1h');
+                INSERT INTO flink.t VALUES (1, 'old'), (2, 'kept');
+                CREATE TABLE flink.u AS SELECT 'endless' AS v, DATE 'infinity' AS ends;
                 SYNC flink TO COLD""");
         String first = now();
         house.sql("UPDATE flink.t SET v = 'middle' WHERE id = 1; SYNC flink TO WARM");
         String second = now();
         house.sql("UPDATE flink.t SET v = 'new' WHERE id = 1");
         assertThat(flink.rows("""
-                        SELECT 'first', v FROM (SELECT * FROM t FOR SYSTEM_TIME AS OF TIMESTAMP '%s') AS x (id, v, r, e) WHERE id = 1
+                        SELECT 'first', v FROM (SELECT * FROM t FOR SYSTEM_TIME AS OF TIMESTAMP '%s') AS x (id, v) WHERE id = 1
                         UNION ALL SELECT 'second', v FROM t FOR SYSTEM_TIME AS OF TIMESTAMP '%s' WHERE id = 1
                         UNION ALL SELECT 'now', v FROM t WHERE id = 1
                         UNION ALL SELECT 'hint', v FROM t /*+ OPTIONS('scan.as-of' = '%sZ') */ WHERE id = 1
                         UNION ALL SELECT 'warm', v FROM `t$warm` WHERE id = 1
                         UNION ALL SELECT 'cold', v FROM `t$cold` WHERE id = 2
                         UNION ALL SELECT 'ended', v FROM `t$history` WHERE _valid_to IS NOT NULL
-                        UNION ALL SELECT 'far', v FROM t /*+ OPTIONS('infinities' = 'distant') */ WHERE ends > DATE '9999-01-01'
+                        UNION ALL SELECT 'far', v FROM u /*+ OPTIONS('infinities' = 'distant') */ WHERE ends > DATE '9999-01-01'
                         UNION ALL SELECT 'sys', table_name FROM sys.`tables` WHERE schema_name = 'flink'""".formatted(first, second, first.replace(' ', 'T'))))
                 .map(row -> String.join(" ", row))
                 .containsExactlyInAnyOrder(
@@ -154,9 +155,14 @@ class FlinkSqlIT {
                         "cold kept",
                         "ended old",
                         "ended middle",
-                        "far kept",
-                        "sys t");
-        assertThatThrownBy(() -> flink.rows("SELECT ends FROM t")).hasStackTraceContaining("holds an infinite date");
+                        "far endless",
+                        "sys t",
+                        "sys u");
+        assertThat(flink.rows(
+                        "SELECT was.v, t.v FROM t JOIN t FOR SYSTEM_TIME AS OF TIMESTAMP '%s' AS was ON was.id = t.id AND was.v <> t.v"
+                                .formatted(first)))
+                .containsExactly(List.of("old", "new"));
+        assertThatThrownBy(() -> flink.rows("SELECT ends FROM u")).hasStackTraceContaining("holds an infinite date");
     }
 
     private String now() {

@@ -34,12 +34,13 @@ import org.apache.flink.table.catalog.stats.CatalogTableStatistics;
 import org.apache.flink.table.factories.Factory;
 import org.jspecify.annotations.Nullable;
 
-/** One principal's schemas and tables, as Flink's databases and tables. It keeps nothing: every call asks the server. */
+/** One principal's schemas and tables, as Flink's databases and tables. It caches nothing: every call asks the server. */
 public final class StreamhouseCatalog extends TablesOnlyCatalog {
 
     private final CatalogEndpoint endpoint;
     private final EngineCatalog catalog;
     private final Definitions definitions;
+    private final ForgottenTimes times = new ForgottenTimes();
     private final Map<String, String> tableOptions;
     private volatile Supplier<ReadableConfig> session = Configuration::new;
 
@@ -117,12 +118,15 @@ public final class StreamhouseCatalog extends TablesOnlyCatalog {
 
     @Override
     public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
-        return table(path, null);
+        return table(path, times.meant(path, null));
     }
 
     @Override
     public CatalogBaseTable getTable(ObjectPath path, long asOfMillis) throws TableNotExistException {
-        return table(path, asOfMillis);
+        CatalogTable table = table(path, asOfMillis);
+        // Only now, so that a time that is refused is not held against the next statement.
+        times.meant(path, asOfMillis);
+        return table;
     }
 
     @Override

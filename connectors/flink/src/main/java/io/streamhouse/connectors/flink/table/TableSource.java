@@ -36,12 +36,12 @@ final class TableSource
 
     TableSource(BoundTable table) {
         this.table = table;
- this.selection = new Selection(table.columns(), List.of(), null);
+        this.selection = new Selection(table.columns(), List.of(), null);
     }
 
     @Override
     public ChangelogMode getChangelogMode() {
- return ChangelogMode.insertOnly();
+        return ChangelogMode.insertOnly();
     }
 
     @Override
