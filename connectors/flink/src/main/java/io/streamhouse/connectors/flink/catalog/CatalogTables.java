@@ -2,7 +2,6 @@ package io.streamhouse.connectors.flink.catalog;
 
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.connectors.flink.stream.Face;
-import io.streamhouse.connectors.flink.stream.FollowedTable;
 import io.streamhouse.connectors.flink.table.PastSource;
 import java.util.Map;
 import org.apache.flink.table.api.Schema;
@@ -25,7 +24,7 @@ final class CatalogTables {
         Column rowTime = face.rowTime();
         if (rowTime != null) {
             if (!face.columns().contains(rowTime)) {
-                schema.columnByMetadata(rowTime.name(), face.typeOf(rowTime), FollowedTable.ROW_TIME, true);
+                schema.columnByMetadata(rowTime.name(), face.typeOf(rowTime), true);
             }
             schema.watermark(rowTime.name(), "SOURCE_WATERMARK()");
         }

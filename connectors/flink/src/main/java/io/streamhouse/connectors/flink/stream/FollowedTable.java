@@ -32,9 +32,7 @@ public final class FollowedTable
                 SupportsProjectionPushDown,
                 SupportsReadingMetadata,
                 SupportsSourceWatermark {
-    /** The metadata that the watermarks are about, unless the rows have an event time. */
-    public static final String ROW_TIME = "row-time";
-
+    private static final String ROW_TIME = "row-time";
     private static final String COMMIT_TIME = "commit-time";
 
     private final BoundTable table;
@@ -117,16 +115,21 @@ public final class FollowedTable
 
     @Override
     public Map<String, DataType> listReadableMetadata() {
-        return new TreeMap<>(Map.of(
-                ROW_TIME, DataTypes.TIMESTAMP_LTZ(3),
-                COMMIT_TIME, FlinkTypes.toFlink(Primitive.TIMESTAMPTZ)));
+        Map<String, DataType> readable = new TreeMap<>(
+                Map.of(ROW_TIME, DataTypes.TIMESTAMP_LTZ(3), COMMIT_TIME, FlinkTypes.toFlink(Primitive.TIMESTAMPTZ)));
+        Column rowTime = face.rowTime();
+        if (rowTime != null && !face.columns().contains(rowTime)) {
+            // SELECT * leaves a virtual column out only if its name is its key.
+            readable.put(rowTime.name(), face.typeOf(rowTime));
+        }
+        return readable;
     }
 
     @Override
     public void applyReadableMetadata(List<String> keys, DataType type) {
         metadata = keys.stream()
-                .map(key ->
-                        new Column(key.equals(ROW_TIME) ? Face.ROW_TIME : Face.COMMIT_TIME, key, Primitive.TIMESTAMPTZ))
+                .map(key -> new Column(
+                        key.equals(COMMIT_TIME) ? Face.COMMIT_TIME : Face.ROW_TIME, key, Primitive.TIMESTAMPTZ))
                 .toList();
         produced = type;
     }
