@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.feed.Change;
 import io.streamhouse.catalog.feed.FeedBatch;
 import io.streamhouse.catalog.feed.FeedPosition;
 import io.streamhouse.catalog.feed.FeedRequest;
@@ -128,6 +129,47 @@ class FeedEdgesTest {
         assertThat(FeedPosition.parse(stored).text()).isEqualTo(stored);
         assertThatThrownBy(() -> FeedPosition.parse(stored.replace(":1,", ":2,")))
                 .hasMessageContaining("has version 2");
+    }
+
+    @Test
+    void aStreamIsReplayedFromTheLakeAndShowsItsTrimsOnlyIfAsked() throws IOException {
+        rig = new Rig(SourceKind.POSTGRES, Map.of("warm", "100ms", "history", "off"));
+        List<Column> all = TableModel.schema(List.of(1), "n INTEGER", "_entry BIGINT", "_id VARCHAR")
+                .columns();
+        rig.startCopy(new TableSchema(all, List.of(1), true));
+        rig.admit();
+        columns = rig.rows.schema().columns().subList(0, 1);
+        restartFeeds();
+        commit(stamp -> IntStream.of(1, 2, 3).forEach(n -> rig.rows.insert(entry(n), stamp)));
+        long first = rig.cutMicros();
+        commit(stamp -> rig.rows.insert(entry(4), stamp));
+        position = FeedPosition.earliest();
+        assertThat(next()).containsExactly("INSERT [1]", "INSERT [2]");
+        rig.flush();
+        rig.trim();
+        restartFeeds();
+        assertThat(rest()).containsExactly("INSERT [3]", "INSERT [4]");
+
+        commit(stamp -> {
+            rig.rows.insert(entry(5), stamp);
+            rig.rows.delete(entry(1), stamp);
+        });
+        assertThat(feeds.of(Rig.ADMIN).read(request().withTrims()).changes())
+                .extracting(Change::kind)
+                .containsExactly(Change.Kind.DELETE, Change.Kind.INSERT);
+        assertThat(rest()).containsExactly("INSERT [5]");
+        position = FeedPosition.after(first);
+        assertThat(rest()).containsExactly("INSERT [4]", "INSERT [5]");
+
+        commit(stamp -> {
+            rig.truncate();
+            rig.rows.insert(entry(6), stamp);
+        });
+        assertThat(rest()).containsExactly("INSERT [6]");
+    }
+
+    private static Object[] entry(int n) {
+        return new Object[] {n, (long) n, "0-" + n};
     }
 
     private void alter(Column... next) {
