@@ -9,7 +9,7 @@
     <relativePath>../pom.xml</relativePath>
   </parent>
   <artifactId>streamhouse-jobs</artifactId>
-  <description>The ingest job.</description>
+  <description>The ingest job, and an example of a job that users write.</description>
 
   <dependencies>
     <dependency>
@@ -64,4 +64,31 @@
       </exclusions>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-jar</id>
+            <configuration>
+              <excludes><exclude>**/example/**</exclude></excludes>
+            </configuration>
+          </execution>
+          <execution>
+            <id>example</id>
+            <goals><goal>jar</goal></goals>
+            <configuration>
+              <classifier>example</classifier>
+              <includes><include>**/example/**</include></includes>
+              <archive>
+                <manifest><mainClass>io.streamhouse.jobs.example.CountByValue</mainClass></manifest>
+              </archive>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

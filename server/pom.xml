@@ -233,6 +233,7 @@
                 <echo file="${home}/lib/classpath" message="${order}${line.separator}"/>
                 <copy tofile="${home}/flink/client/flink-sql-client.jar" file="${project.build.directory}/dependency/flink-sql-client-${flink.client.version}.jar"/>
                 <copy todir="${home}/flink" file="${project.basedir}/../connectors/flink/target/streamhouse-flink-connector-${project.version}.jar"/>
+                <copy tofile="${home}/flink/streamhouse-example-job.jar" file="${project.basedir}/../jobs/target/streamhouse-jobs-${project.version}-example.jar"/>
                 <copy todir="${home}/bin" file="${project.basedir}/src/main/bin/streamhouse"/>
                 <chmod file="${home}/bin/streamhouse" perm="755"/>
                 <copy todir="${home}">
