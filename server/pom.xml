@@ -151,6 +151,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- In the version of the Netty that Arrow brings. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-redis</artifactId>
+      <version>4.1.119.Final</version>
+    </dependency>
     <!-- Arrow would bring an older one than commons-compress is built on. -->
     <dependency>
       <groupId>commons-codec</groupId>

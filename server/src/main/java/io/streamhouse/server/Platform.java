@@ -1,5 +1,8 @@
 package io.streamhouse.server;
 
+import io.streamhouse.server.redis.RedisServer;
+import io.streamhouse.server.tables.Streams;
+import io.streamhouse.server.tables.StreamRoutes;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.client.CatalogEndpoint;
@@ -96,7 +99,8 @@ public final class Platform implements AutoCloseable {
     private static final int POSTGRES_OFFSET = 1;
     private static final int FLIGHT_OFFSET = 2;
     private static final int FLINK_WEB_OFFSET = 4;
-    private static final int FLUSS_OFFSET = 10;
+    private static final int REDIS_OFFSET = 5;
+private static final int FLUSS_OFFSET = 10;
     private static final int PORTS = 20;
 
     /** What the statements and the protocols are built on. */
@@ -304,6 +308,9 @@ public final class Platform implements AutoCloseable {
         queries.complete(own(new SqlService(storage, commands, functions, config.queries())));
         LoadRoutes.add(core.http(), natives, core.scratch("uploads"));
         WriteRoutes.add(core.http(), natives);
+Streams streams = new Streams(catalog, natives, commands);
+StreamRoutes.add(core.http(), streams);
+own(RedisServer.start(url.getPort() + REDIS_OFFSET, streams, tokens::principal));
         repeat("native-tables", NativeTables.PERIOD, () -> natives.round(core.workers()));
         return queries.join();
     }

@@ -110,7 +110,8 @@ public final class LoadRoutes {
         exchange.send(load.status());
     }
 
-    private static TableReference table(@Nullable String text) {
+    /** A table as a request names it: {@code schema.table}, with double quotes where need be. */
+public static TableReference table(@Nullable String text) {
         Matcher parts = TABLE.matcher(Objects.requireNonNullElse(text, ""));
         if (!parts.matches()) {
             throw invalid(

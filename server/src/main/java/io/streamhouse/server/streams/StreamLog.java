@@ -42,7 +42,8 @@ public final class StreamLog {
     private final Commit commit;
     private final Entries entries;
     private final @Nullable DedupWindow window;
-    private long first;
+    private @Nullable Groups groups;
+private long first;
     private long end;
     private StreamId lastId;
 
@@ -197,7 +198,9 @@ public final class StreamLog {
         entries.read(backwards ? to - 1 : from, backwards ? -1 : 1, Math.min(count, to - from), take);
     }
 
-    StreamNotes notes() {
+    public Groups groups() { if (groups == null) { groups = new Groups(notes); } return groups; }
+
+StreamNotes notes() {
         return notes;
     }
 }

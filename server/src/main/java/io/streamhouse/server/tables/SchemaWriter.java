@@ -73,7 +73,8 @@ final class SchemaWriter {
     private final Clock clock;
     private final long schemaId;
     private final Lock lock = new ReentrantLock(true);
-    private @Nullable Life life;
+    private final SharedCommits shared = new SharedCommits(work -> onStreams(work, new Cancellation()));
+private @Nullable Life life;
     private Instant notBefore = Instant.EPOCH;
 
     SchemaWriter(Catalog catalog, HotStore hot, Clock clock, long schemaId) {
@@ -174,7 +175,10 @@ final class SchemaWriter {
         change(cancellation, () -> {}, now -> onStreams(now, work));
     }
 
-    private void onStreams(Life now, Consumer<OpenStreams> work) {
+    /** The same for clients that are many, and whose work is small. */
+SharedCommits shared() { return shared; }
+
+private void onStreams(Life now, Consumer<OpenStreams> work) {
         long position = now.cuts().position() + 1;
         if (now.streams().transact(() -> now.cuts().begin(position, nowMicros()), work)) {
             publish(now, position);
