@@ -41,6 +41,7 @@ public final class Main implements Callable<Integer> {
         BENCHMARKS.put(
                 "large-transaction", perLake(LargeTransactionBenchmark::run, LargeTransactionBenchmark.SMALL_HEAP));
         BENCHMARKS.put("writes", perLake(WritesBenchmark::run, LargeTransactionBenchmark.SMALL_HEAP));
+        BENCHMARKS.put("streams", perLake(StreamsBenchmark::run));
         BENCHMARKS.put("delivery", perLake(DeliveryBenchmark::run));
         BENCHMARKS.put("commit-cost", perLake(CommitCostBenchmark::run));
         BENCHMARKS.put("upkeep", perLake(UpkeepBenchmark::run));
@@ -52,7 +53,7 @@ public final class Main implements Callable<Integer> {
             paramLabel = "NAME",
             showDefaultValue = CommandLine.Help.Visibility.NEVER,
             description =
-                    "peers, load, small-tables, large-transaction, writes, delivery, commit-cost, upkeep, history or sla-cost. Default: all.")
+                    "peers, load, small-tables, large-transaction, writes, streams, delivery, commit-cost, upkeep, history or sla-cost. Default: all.")
     private List<String> names = new ArrayList<>();
 
     @Mixin

@@ -40,6 +40,13 @@ public final class Report {
         row(measure, figure(value, unit), "at most " + figure(target, unit) + (value <= target ? ": met" : ": MISSED"));
     }
 
+    void addAtLeast(String measure, double value, String unit, double target) {
+        row(
+                measure,
+                figure(value, unit),
+                "at least " + figure(target, unit) + (value >= target ? ": met" : ": MISSED"));
+    }
+
     public static String figure(double value, String unit) {
         return (String.format(
                                 Locale.ROOT,

@@ -1,8 +1,5 @@
 package io.streamhouse.server;
 
-import io.streamhouse.server.redis.RedisServer;
-import io.streamhouse.server.tables.Streams;
-import io.streamhouse.server.tables.StreamRoutes;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.client.CatalogEndpoint;
@@ -44,6 +41,7 @@ import io.streamhouse.server.objects.JobTokens;
 import io.streamhouse.server.objects.ObjectJobs;
 import io.streamhouse.server.postgres.PostgresServer;
 import io.streamhouse.server.reflexes.ReflexCommands;
+import io.streamhouse.server.redis.RedisServer;
 import io.streamhouse.server.routes.CatalogRoutes;
 import io.streamhouse.server.routes.Metrics;
 import io.streamhouse.server.runtime.EmbeddedFlink;
@@ -55,6 +53,8 @@ import io.streamhouse.server.sinks.SinkCommands;
 import io.streamhouse.server.tables.KeptTables;
 import io.streamhouse.server.tables.NativeCommands;
 import io.streamhouse.server.tables.NativeTables;
+import io.streamhouse.server.tables.StreamRoutes;
+import io.streamhouse.server.tables.Streams;
 import io.streamhouse.server.tables.WriteRoutes;
 import io.streamhouse.server.views.ViewCommands;
 import io.streamhouse.sql.CommandRunner;
@@ -100,7 +100,7 @@ public final class Platform implements AutoCloseable {
     private static final int FLIGHT_OFFSET = 2;
     private static final int FLINK_WEB_OFFSET = 4;
     private static final int REDIS_OFFSET = 5;
-private static final int FLUSS_OFFSET = 10;
+    private static final int FLUSS_OFFSET = 10;
     private static final int PORTS = 20;
 
     /** What the statements and the protocols are built on. */
@@ -308,9 +308,9 @@ private static final int FLUSS_OFFSET = 10;
         queries.complete(own(new SqlService(storage, commands, functions, config.queries())));
         LoadRoutes.add(core.http(), natives, core.scratch("uploads"));
         WriteRoutes.add(core.http(), natives);
-Streams streams = new Streams(catalog, natives, commands);
-StreamRoutes.add(core.http(), streams);
-own(RedisServer.start(url.getPort() + REDIS_OFFSET, streams, tokens::principal));
+        Streams streams = new Streams(catalog, natives, commands);
+        StreamRoutes.add(core.http(), streams);
+        own(RedisServer.start(url.getPort() + REDIS_OFFSET, streams, tokens::principal));
         repeat("native-tables", NativeTables.PERIOD, () -> natives.round(core.workers()));
         return queries.join();
     }

@@ -111,7 +111,7 @@ public final class LoadRoutes {
     }
 
     /** A table as a request names it: {@code schema.table}, with double quotes where need be. */
-public static TableReference table(@Nullable String text) {
+    public static TableReference table(@Nullable String text) {
         Matcher parts = TABLE.matcher(Objects.requireNonNullElse(text, ""));
         if (!parts.matches()) {
             throw invalid(

@@ -2,6 +2,7 @@ package io.streamhouse.server.redis;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.streamhouse.server.streams.StreamId;
 import java.util.List;
 import java.util.Locale;
@@ -40,7 +41,9 @@ record Arguments(List<byte[]> words) {
 
     /** Whether there is such a word, and it is this one in any letter case. */
     boolean is(int index, String word) {
-        return index < size() && words.get(index).length == word.length() && text(index).equalsIgnoreCase(word);
+        return index < size()
+                && words.get(index).length == word.length()
+                && text(index).equalsIgnoreCase(word);
     }
 
     /** Whether the word is this option, and a value follows. */

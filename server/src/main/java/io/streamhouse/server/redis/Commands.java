@@ -65,22 +65,47 @@ final class Commands {
         now("type", 2, Kind.SMALL, KeyCommands::type);
         now("keys", 2, Kind.LARGE, (pipeline, words) -> KeyCommands.keys(pipeline, words.text(1)));
         now("scan", -2, Kind.LARGE, KeyCommands::scan);
-        now("dbsize", 1, Kind.SMALL, (pipeline, words) -> pipeline.keys().all(pipeline.session()).size());
+        now(
+                "dbsize",
+                1,
+                Kind.SMALL,
+                (pipeline, words) -> pipeline.keys().all(pipeline.session()).size());
 
         now("ping", -1, Kind.SMALL, (pipeline, words) -> ping(words));
         now("echo", 2, Kind.SMALL, (pipeline, words) -> words.words().get(1));
         now("select", 2, Kind.SMALL, (pipeline, words) -> select(words));
         now("time", 1, Kind.SMALL, (pipeline, words) -> time(Instant.now()));
-        now("info", -1, Kind.SMALL, (pipeline, words) -> "# Server\r\nredis_version:" + VERSION
-                + "\r\nredis_mode:standalone\r\nserver_name:streamhouse\r\n\r\n# Persistence\r\nloading:0\r\n\r\n"
-                + "# Replication\r\nrole:master\r\n\r\n# Cluster\r\ncluster_enabled:0\r\n");
+        now(
+                "info",
+                -1,
+                Kind.SMALL,
+                (pipeline, words) -> "# Server\r\nredis_version:" + VERSION
+                        + "\r\nredis_mode:standalone\r\nserver_name:streamhouse\r\n\r\n# Persistence\r\nloading:0\r\n\r\n"
+                        + "# Replication\r\nrole:master\r\n\r\n# Cluster\r\ncluster_enabled:0\r\n");
         // Clients ask these as they connect, and get by without an answer.
         now("command", -1, Kind.SMALL, (pipeline, words) -> List.of());
         now("config|get", -3, Kind.SMALL, (pipeline, words) -> Replies.Fields.of());
         now("client|setinfo", 4, Kind.SMALL, (pipeline, words) -> Replies.OK);
 
-        Map.of("auth", -2, "hello", -1, "quit", -1, "multi", 1, "exec", 1, "discard", 1,
-                        "client|setname", 3, "client|getname", 2, "client|id", 2)
+        Map.of(
+                        "auth",
+                        -2,
+                        "hello",
+                        -1,
+                        "quit",
+                        -1,
+                        "multi",
+                        1,
+                        "exec",
+                        1,
+                        "discard",
+                        1,
+                        "client|setname",
+                        3,
+                        "client|getname",
+                        2,
+                        "client|id",
+                        2)
                 .forEach((name, words) -> add(name, words, Kind.OWN, (pipeline, any) -> {
                     throw new IllegalStateException(name + " belongs to the conversation");
                 }));
@@ -146,6 +171,7 @@ final class Commands {
     }
 
     private static Object time(Instant now) {
-        return List.of(Long.toString(now.getEpochSecond()), Long.toString(TimeUnit.NANOSECONDS.toMicros(now.getNano())));
+        return List.of(
+                Long.toString(now.getEpochSecond()), Long.toString(TimeUnit.NANOSECONDS.toMicros(now.getNano())));
     }
 }

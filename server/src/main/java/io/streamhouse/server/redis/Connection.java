@@ -56,14 +56,15 @@ final class Connection extends SimpleChannelInboundHandler<Request> {
 
     @Override
     public void channelActive(ChannelHandlerContext context) {
-        var limit = context.executor().schedule(
-                () -> {
-                    if (!trusted) {
-                        channel.close();
-                    }
-                },
-                LOGIN_SECONDS,
-                TimeUnit.SECONDS);
+        var limit = context.executor()
+                .schedule(
+                        () -> {
+                            if (!trusted) {
+                                channel.close();
+                            }
+                        },
+                        LOGIN_SECONDS,
+                        TimeUnit.SECONDS);
         channel.closeFuture().addListener(closed -> limit.cancel(false));
     }
 

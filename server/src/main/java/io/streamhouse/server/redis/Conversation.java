@@ -174,7 +174,9 @@ final class Conversation {
             blocked = wait;
             while (true) {
                 Pipeline attempt = new Pipeline(streams, keys, waits, login.session(), false);
-                wait.watch(read.streams(attempt).stream().map(stream -> stream.table().id()).collect(Collectors.toSet()));
+                wait.watch(read.streams(attempt).stream()
+                        .map(stream -> stream.table().id())
+                        .collect(Collectors.toSet()));
                 Supplier<Object> result = read.attempt(attempt);
                 attempt.flush();
                 Object reply = result.get();

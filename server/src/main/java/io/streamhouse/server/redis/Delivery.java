@@ -45,9 +45,10 @@ record Delivery(Pipeline pipeline, StreamLog log, Group group, String consumer) 
                 next != null && entries.size() < count && pipeline.hasRoom();
                 next = own.higherEntry(next.getKey())) {
             Group.Pending pending = next.getValue();
-            entries.add(isTrimmed(pending)
-                    ? pipeline.counted(List.of(pending.id(), Replies.Nothing.ARRAY))
-                    : claim(pending, now, pending.deliveries() + 1, false));
+            entries.add(
+                    isTrimmed(pending)
+                            ? pipeline.counted(List.of(pending.id(), Replies.Nothing.ARRAY))
+                            : claim(pending, now, pending.deliveries() + 1, false));
         }
         return entries;
     }

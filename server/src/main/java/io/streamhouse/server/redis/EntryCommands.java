@@ -23,7 +23,8 @@ final class EntryCommands {
                     : new Wanted(words.id(index), false);
         }
 
-        @Nullable StreamId after(StreamId last) {
+        @Nullable
+        StreamId after(StreamId last) {
             if (last.equals(StreamId.MAX)) {
                 throw new RedisError("The stream has exhausted the last possible ID, unable to add more items");
             }

@@ -1,6 +1,5 @@
 package io.streamhouse.server.redis;
 
-
 import io.streamhouse.server.streams.Group;
 import io.streamhouse.server.streams.StreamId;
 import io.streamhouse.server.streams.StreamLog;
@@ -42,7 +41,7 @@ final class GroupCommands {
         Options options = Options.parse(words, true);
         String name = words.text(3);
         GroupLimits.requireName(name);
-        
+
         if (options.createsStream()) {
             if (!words.is(4, "$")) {
                 words.id(4);
@@ -92,8 +91,7 @@ final class GroupCommands {
         Group group = log.groups().find(words.text(3));
         if (group == null) {
             throw new RedisError(
-                    "NOGROUP",
-                    "No such consumer group '" + words.shown(3) + "' for key name '" + words.shown(2) + "'");
+                    "NOGROUP", "No such consumer group '" + words.shown(3) + "' for key name '" + words.shown(2) + "'");
         }
         return group;
     }
@@ -101,15 +99,22 @@ final class GroupCommands {
     /** The readers that are woken get their turn after this. */
     private static Supplier<?> waking(Pipeline pipeline, Arguments words, Function<StreamLog, Object> work) {
         StreamAccess stream = pipeline.find(words.text(2));
-        return on(pipeline, words, log -> { if (stream != null) { pipeline.waits().wake(stream.table().id()); }
+        return on(pipeline, words, log -> {
+            if (stream != null) {
+                pipeline.waits().wake(stream.table().id());
+            }
             return work.apply(log);
         });
     }
 
     private static Supplier<?> on(Pipeline pipeline, Arguments words, Function<StreamLog, Object> work) {
-        return pipeline.on(words.text(2), log -> { if (log == null) {
- throw new RedisError("The XGROUP subcommand requires the key to exist. Note that for CREATE you may want to use"
- + " the MKSTREAM option to create an empty stream automatically."); }
- return work.apply(log); });
+        return pipeline.on(words.text(2), log -> {
+            if (log == null) {
+                throw new RedisError(
+                        "The XGROUP subcommand requires the key to exist. Note that for CREATE you may want to use"
+                                + " the MKSTREAM option to create an empty stream automatically.");
+            }
+            return work.apply(log);
+        });
     }
 }

@@ -33,7 +33,10 @@ final class GroupLimits {
     }
 
     static long pendingRoom(StreamLog log) {
-        return MOST_PENDING - log.groups().all().stream().mapToLong(group -> group.pending().size()).sum();
+        return MOST_PENDING
+                - log.groups().all().stream()
+                        .mapToLong(group -> group.pending().size())
+                        .sum();
     }
 
     static void requirePending(StreamLog log, long more) {

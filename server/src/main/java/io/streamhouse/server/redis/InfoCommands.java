@@ -16,48 +16,68 @@ final class InfoCommands {
     private InfoCommands() {}
 
     static Supplier<?> consumers(Pipeline pipeline, Arguments words) {
-        return on(pipeline, words, log -> GroupCommands.group(log, words).members().values().stream()
-                .map(member -> pipeline.counted(Replies.Fields.of(
-                        "name", member.name(),
-                        "pending", member.pending().size(),
-                        "idle", Math.max(0, log.nowMillis() - member.seenMillis()))))
-                .toList());
+        return on(
+                pipeline,
+                words,
+                log -> GroupCommands.group(log, words).members().values().stream()
+                        .map(member -> pipeline.counted(Replies.Fields.of(
+                                "name", member.name(),
+                                "pending", member.pending().size(),
+                                "idle", Math.max(0, log.nowMillis() - member.seenMillis()))))
+                        .toList());
     }
 
     static Supplier<?> groups(Pipeline pipeline, Arguments words) {
-        return on(pipeline, words, log -> log.groups().all().stream()
-                .map(group -> pipeline.counted(Replies.Fields.of(
-                        "name", group.name(),
-                        "consumers", group.members().size(),
-                        "pending", group.pending().size(),
-                        "last-delivered-id", group.lastId(),
-                        "entries-read", entriesRead(group),
-                        "lag", lag(log, group))))
-                .toList());
+        return on(
+                pipeline,
+                words,
+                log -> log.groups().all().stream()
+                        .map(group -> pipeline.counted(Replies.Fields.of(
+                                "name", group.name(),
+                                "consumers", group.members().size(),
+                                "pending", group.pending().size(),
+                                "last-delivered-id", group.lastId(),
+                                "entries-read", entriesRead(group),
+                                "lag", lag(log, group))))
+                        .toList());
     }
 
     static Supplier<?> stream(Pipeline pipeline, Arguments words) {
         return on(pipeline, words, log -> {
             List<Object> items = new ArrayList<>(List.of(
-                    "length", log.length(),
-                    "radix-tree-keys", 0,
-                    "radix-tree-nodes", 0,
-                    "last-generated-id", log.lastId(),
-                    "max-deleted-entry-id", StreamId.ZERO,
-                    "entries-added", log.end() - 1,
-                    "recorded-first-entry-id", firstId(log)));
+                    "length",
+                    log.length(),
+                    "radix-tree-keys",
+                    0,
+                    "radix-tree-nodes",
+                    0,
+                    "last-generated-id",
+                    log.lastId(),
+                    "max-deleted-entry-id",
+                    StreamId.ZERO,
+                    "entries-added",
+                    log.end() - 1,
+                    "recorded-first-entry-id",
+                    firstId(log)));
             if (words.size() == 3) {
                 Collections.addAll(
                         items,
-                        "groups", log.groups().all().size(),
-                        "first-entry", outermost(pipeline, log, false),
-                        "last-entry", outermost(pipeline, log, true));
+                        "groups",
+                        log.groups().all().size(),
+                        "first-entry",
+                        outermost(pipeline, log, false),
+                        "last-entry",
+                        outermost(pipeline, log, true));
             } else {
                 long count = count(words);
                 Collections.addAll(
                         items,
-                        "entries", pipeline.entries(log, log.first(), log.end(), false, count),
-                        "groups", log.groups().all().stream().map(group -> full(pipeline, log, group, count)).toList());
+                        "entries",
+                        pipeline.entries(log, log.first(), log.end(), false, count),
+                        "groups",
+                        log.groups().all().stream()
+                                .map(group -> full(pipeline, log, group, count))
+                                .toList());
             }
             return new Replies.Fields(items);
         });
@@ -84,12 +104,16 @@ final class InfoCommands {
                 "entries-read", entriesRead(group),
                 "lag", lag(log, group),
                 "pel-count", group.pending().size(),
-                "pending", group.pending().values().stream()
-                        .limit(count)
-                        .map(each -> pipeline.counted(
-                                List.of(each.id(), each.consumer(), each.deliveredMillis(), each.deliveries())))
-                        .toList(),
-                "consumers", group.members().values().stream().map(member -> full(pipeline, member, count)).toList());
+                "pending",
+                        group.pending().values().stream()
+                                .limit(count)
+                                .map(each -> pipeline.counted(
+                                        List.of(each.id(), each.consumer(), each.deliveredMillis(), each.deliveries())))
+                                .toList(),
+                "consumers",
+                        group.members().values().stream()
+                                .map(member -> full(pipeline, member, count))
+                                .toList());
     }
 
     private static Object full(Pipeline pipeline, Group.Member member, long count) {
@@ -97,10 +121,12 @@ final class InfoCommands {
                 "name", member.name(),
                 "seen-time", member.seenMillis(),
                 "pel-count", member.pending().size(),
-                "pending", member.pending().values().stream()
-                        .limit(count)
-                        .map(each -> pipeline.counted(List.of(each.id(), each.deliveredMillis(), each.deliveries())))
-                        .toList()));
+                "pending",
+                        member.pending().values().stream()
+                                .limit(count)
+                                .map(each ->
+                                        pipeline.counted(List.of(each.id(), each.deliveredMillis(), each.deliveries())))
+                                .toList()));
     }
 
     private static StreamId firstId(StreamLog log) {

@@ -2,6 +2,7 @@ package io.streamhouse.server.redis;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Session;
@@ -42,7 +43,8 @@ final class Keys {
     }
 
     /** Null if the key names nothing. */
-    @Nullable StreamAccess find(Session session, String key) {
+    @Nullable
+    StreamAccess find(Session session, String key) {
         Table table = index(session).get(key);
         if (table == null) {
             return null;
@@ -135,17 +137,22 @@ final class Keys {
         Index index = indexes.get(workspace);
         if (index == null || !index.source().equals(image.tables())) {
             Map<String, Table> tables = new HashMap<>();
-            image.tablesIn(workspace).filter(table -> table.state() != Table.State.COPYING).forEach(table -> {
-                StreamRules rules = isStream(table) ? NativeTables.streamRules(image, table.id()) : null;
-                TableName name = table.name();
-                if (rules != null && rules.redisKey() != null) {
-                    tables.put(rules.redisKey(), table);
-                } else {
-                    tables.putIfAbsent(
-                            Arguments.bytesOf(name.schema().equals(SCHEMA) ? name.table() : name.schema() + "." + name.table()),
-                            table);
-                }
-            });
+            image.tablesIn(workspace)
+                    .filter(table -> table.state() != Table.State.COPYING)
+                    .forEach(table -> {
+                        StreamRules rules = isStream(table) ? NativeTables.streamRules(image, table.id()) : null;
+                        TableName name = table.name();
+                        if (rules != null && rules.redisKey() != null) {
+                            tables.put(rules.redisKey(), table);
+                        } else {
+                            tables.putIfAbsent(
+                                    Arguments.bytesOf(
+                                            name.schema().equals(SCHEMA)
+                                                    ? name.table()
+                                                    : name.schema() + "." + name.table()),
+                                    table);
+                        }
+                    });
             index = new Index(image.tables(), tables);
             indexes.put(workspace, index);
         }

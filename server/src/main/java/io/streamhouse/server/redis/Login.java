@@ -26,13 +26,16 @@ final class Login {
     }
 
     private Optional<Principal> principal(String given) {
-        return given.isEmpty() ? Optional.empty() : tokens.apply(given).filter(found -> !found.workspace().isEmpty());
+        return given.isEmpty()
+                ? Optional.empty()
+                : tokens.apply(given).filter(found -> !found.workspace().isEmpty());
     }
 
     /** Whether the command logs in with a valid token. Any thread may ask. */
     boolean isProvedBy(Arguments words) {
         return (words.is(0, "AUTH") || words.is(0, "HELLO"))
-                && IntStream.range(1, Math.min(words.size(), 8)).anyMatch(at -> principal(words.text(at)).isPresent());
+                && IntStream.range(1, Math.min(words.size(), 8))
+                        .anyMatch(at -> principal(words.text(at)).isPresent());
     }
 
     boolean speaksResp3() {
@@ -68,7 +71,9 @@ final class Login {
     }
 
     private Object hello(Arguments words) {
-        long version = words.size() > 1 ? words.number(1, "Protocol version is not an integer or out of range") : resp3 ? 3 : 2;
+        long version = words.size() > 1
+                ? words.number(1, "Protocol version is not an integer or out of range")
+                : resp3 ? 3 : 2;
         if (version != 2 && version != 3) {
             throw new RedisError("NOPROTO", "unsupported protocol version");
         }
@@ -87,12 +92,19 @@ final class Login {
         name = nextName;
         resp3 = version == 3;
         return Replies.Fields.of(
-                "server", "redis",
-                "version", Commands.VERSION,
-                "proto", version,
-                "id", id,
-                "mode", "standalone",
-                "role", "master",
-                "modules", List.of());
+                "server",
+                "redis",
+                "version",
+                Commands.VERSION,
+                "proto",
+                version,
+                "id",
+                id,
+                "mode",
+                "standalone",
+                "role",
+                "master",
+                "modules",
+                List.of());
     }
 }

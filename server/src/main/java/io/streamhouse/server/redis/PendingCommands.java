@@ -1,6 +1,7 @@
 package io.streamhouse.server.redis;
 
 import static java.util.Objects.requireNonNull;
+
 import io.streamhouse.server.streams.Group;
 import io.streamhouse.server.streams.StreamId;
 import io.streamhouse.server.streams.StreamLog;
@@ -57,7 +58,8 @@ final class PendingCommands {
                 return 0;
             }
             int acknowledged = 0;
-            for (StreamId id : IntStream.range(3, words.size()).mapToObj(words::id).toList()) {
+            for (StreamId id :
+                    IntStream.range(3, words.size()).mapToObj(words::id).toList()) {
                 acknowledged += group.acknowledge(id) ? 1 : 0;
             }
             return acknowledged;
@@ -92,7 +94,8 @@ final class PendingCommands {
                     break;
                 }
                 if (idle(each, now) >= leastIdle) {
-                    found.add(pipeline.counted(List.of(each.id(), each.consumer(), idle(each, now), each.deliveries())));
+                    found.add(
+                            pipeline.counted(List.of(each.id(), each.consumer(), idle(each, now), each.deliveries())));
                 }
             }
             return found;
@@ -110,7 +113,8 @@ final class PendingCommands {
                 all.lastKey(),
                 group.members().values().stream()
                         .filter(member -> !member.pending().isEmpty())
-                        .map(member -> List.of(member.name(), Integer.toString(member.pending().size())))
+                        .map(member -> List.of(
+                                member.name(), Integer.toString(member.pending().size())))
                         .toList());
     }
 
@@ -174,7 +178,9 @@ final class PendingCommands {
         long most = count;
         boolean idsAlone = justId;
         return on(
-                pipeline, words, (log, group) -> sweep(delivery(pipeline, words, log, group), start, leastIdle, most, idsAlone));
+                pipeline,
+                words,
+                (log, group) -> sweep(delivery(pipeline, words, log, group), start, leastIdle, most, idsAlone));
     }
 
     private static Object sweep(Delivery delivery, StreamId start, long leastIdle, long count, boolean justId) {
@@ -184,7 +190,10 @@ final class PendingCommands {
         List<Object> trimmed = new ArrayList<>();
         StreamId next = all.ceilingKey(start);
         for (long looks = count * LOOKS_PER_CLAIM;
-                next != null && looks > 0 && claimed.size() + trimmed.size() < count && delivery.pipeline().hasRoom();
+                next != null
+                        && looks > 0
+                        && claimed.size() + trimmed.size() < count
+                        && delivery.pipeline().hasRoom();
                 looks--) {
             Group.Pending pending = requireNonNull(all.get(next));
             if (delivery.isTrimmed(pending)) {

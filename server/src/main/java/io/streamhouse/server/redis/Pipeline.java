@@ -1,6 +1,7 @@
 package io.streamhouse.server.redis;
 
 import static java.util.Objects.requireNonNull;
+
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.server.streams.Entry;
 import io.streamhouse.server.streams.StreamLog;
@@ -25,8 +26,12 @@ final class Pipeline {
     private static final class Step<T> implements Supplier<T> {
         final long tableId;
         final Function<@Nullable StreamLog, T> work;
-        @Nullable T result;
-        @Nullable RedisError error;
+
+        @Nullable
+        T result;
+
+        @Nullable
+        RedisError error;
 
         Step(long tableId, Function<@Nullable StreamLog, T> work) {
             this.tableId = tableId;
@@ -81,7 +86,8 @@ final class Pipeline {
         return session;
     }
 
-    @Nullable StreamAccess find(String key) {
+    @Nullable
+    StreamAccess find(String key) {
         return found.computeIfAbsent(key, any -> keys.find(session, key));
     }
 
@@ -111,7 +117,7 @@ final class Pipeline {
     }
 
     /** Makes the stream's schema that of the next commit. */
-private void enter(StreamAccess stream) {
+    private void enter(StreamAccess stream) {
         if (schemaId != 0 && schemaId != stream.table().sourceId()) {
             if (atomic) {
                 throw new RedisError("CROSSSLOT", "The streams of one transaction must be in one schema");

@@ -82,7 +82,8 @@ final class Read {
 
     private void requireGroup(String option) {
         if (!ofGroup) {
-            throw new RedisError("The " + option + " option is only supported by XREADGROUP. You called XREAD instead.");
+            throw new RedisError(
+                    "The " + option + " option is only supported by XREADGROUP. You called XREAD instead.");
         }
     }
 
@@ -117,10 +118,10 @@ final class Read {
                 .toList();
         List<Supplier<Optional<List<Object>>>> reads = IntStream.range(0, keyCount)
                 .mapToObj(key -> pipeline.on(words.text(keysAt + key), log -> {
-                    starts.forEach(Supplier::get);
+                    List<StreamId> all = starts.stream().map(Supplier::get).toList();
                     return log == null || !pipeline.hasRoom()
                             ? Optional.<List<Object>>empty()
-                            : read(pipeline, log, starts.get(key).get());
+                            : read(pipeline, log, all.get(key));
                 }))
                 .toList();
         return () -> {
@@ -163,9 +164,10 @@ final class Read {
     private StreamId parse(int index, @Nullable StreamLog log) {
         if (words.is(index, "$")) {
             if (ofGroup) {
-                throw new RedisError("The $ ID is meaningless in the context of XREADGROUP: you want to read the history of"
-                        + " this consumer by specifying a proper ID, or use the > ID to get new messages. The $ ID would just"
-                        + " return an empty result set.");
+                throw new RedisError(
+                        "The $ ID is meaningless in the context of XREADGROUP: you want to read the history of"
+                                + " this consumer by specifying a proper ID, or use the > ID to get new messages. The $ ID would just"
+                                + " return an empty result set.");
             }
             return log == null ? StreamId.ZERO : log.lastId();
         }
@@ -183,8 +185,7 @@ final class Read {
         List<Object> entries = new ArrayList<>();
         Group group = ofGroup ? log.groups().find(words.text(groupAt)) : null;
         if (group != null && !start.equals(StreamId.MAX)) {
-            return Optional.of(
-                    new Delivery(pipeline, log, group, words.text(groupAt + 1)).again(start, count));
+            return Optional.of(new Delivery(pipeline, log, group, words.text(groupAt + 1)).again(start, count));
         }
         if (group != null) {
             entries.addAll(new Delivery(pipeline, log, group, words.text(groupAt + 1)).fresh(count, tracked));

@@ -1,6 +1,5 @@
 package io.streamhouse.server.redis;
 
-import io.streamhouse.sql.SqlService;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -20,6 +19,7 @@ import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.server.tables.Streams;
+import io.streamhouse.sql.SqlService;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Optional;

@@ -1,6 +1,7 @@
 package io.streamhouse.server.redis;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.netty.buffer.ByteBuf;
 import io.streamhouse.server.streams.StreamId;
 import java.util.List;
@@ -49,7 +50,13 @@ final class Replies {
         } else if (reply instanceof Nothing nothing) {
             line(resp3 ? '_' : nothing == Nothing.STRING ? '$' : '*', resp3 ? "" : "-1", out);
         } else if (reply instanceof ByKey byKey) {
-            write(resp3 ? new Fields(byKey.pairs().stream().flatMap(List::stream).toList()) : byKey.pairs(), resp3, out);
+            write(
+                    resp3
+                            ? new Fields(
+                                    byKey.pairs().stream().flatMap(List::stream).toList())
+                            : byKey.pairs(),
+                    resp3,
+                    out);
         } else {
             List<?> items = ((Fields) reply).items();
             line(resp3 ? '%' : '*', Integer.toString(resp3 ? items.size() / 2 : items.size()), out);

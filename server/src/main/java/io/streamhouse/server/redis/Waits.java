@@ -81,7 +81,8 @@ final class Waits {
             Image now = last;
             boolean named = !waiting.isEmpty() && !now.tables().equals(before.tables());
             for (Wait wait : waiting) {
-                if (named || wait.tableIds.stream().anyMatch(id -> !Objects.equals(point(before, id), point(now, id)))) {
+                if (named
+                        || wait.tableIds.stream().anyMatch(id -> !Objects.equals(point(before, id), point(now, id)))) {
                     wait.wake();
                 }
             }
@@ -90,6 +91,8 @@ final class Waits {
 
     private static @Nullable Object point(Image image, long tableId) {
         TableRecord record = image.tables().get(tableId);
-        return record == null ? null : image.cut(record.table().sourceId()).cut().tables().get(tableId);
+        return record == null
+                ? null
+                : image.cut(record.table().sourceId()).cut().tables().get(tableId);
     }
 }

@@ -2,6 +2,7 @@ package io.streamhouse.server.streams;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;

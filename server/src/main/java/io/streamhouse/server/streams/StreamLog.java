@@ -43,7 +43,7 @@ public final class StreamLog {
     private final Entries entries;
     private final @Nullable DedupWindow window;
     private @Nullable Groups groups;
-private long first;
+    private long first;
     private long end;
     private StreamId lastId;
 
@@ -198,9 +198,14 @@ private long first;
         entries.read(backwards ? to - 1 : from, backwards ? -1 : 1, Math.min(count, to - from), take);
     }
 
-    public Groups groups() { if (groups == null) { groups = new Groups(notes); } return groups; }
+    public Groups groups() {
+        if (groups == null) {
+            groups = new Groups(notes);
+        }
+        return groups;
+    }
 
-StreamNotes notes() {
+    StreamNotes notes() {
         return notes;
     }
 }

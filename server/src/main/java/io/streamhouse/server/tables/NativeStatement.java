@@ -96,7 +96,14 @@ final class NativeStatement {
             return change(reference, target -> replace(target, changes -> {}));
         }
         if (write instanceof Write.OfColumn change) {
-            return change(reference, target -> redefine(target, change));
+            // Appends by other protocols do not hold the name, and none may come between the check and the rule.
+            return change(reference, target -> {
+                if (change instanceof Write.SetNotNull && target.definition().stream() != null) {
+                    target.writer().alone(cancellation, () -> redefine(target, change));
+                } else {
+                    redefine(target, change);
+                }
+            });
         }
         if (write instanceof Write.RenameTable rename) {
             return change(reference, target -> rename(target, rename.to()));

@@ -74,7 +74,7 @@ final class SchemaWriter {
     private final long schemaId;
     private final Lock lock = new ReentrantLock(true);
     private final SharedCommits shared = new SharedCommits(work -> onStreams(work, new Cancellation()));
-private @Nullable Life life;
+    private @Nullable Life life;
     private Instant notBefore = Instant.EPOCH;
 
     SchemaWriter(Catalog catalog, HotStore hot, Clock clock, long schemaId) {
@@ -90,6 +90,14 @@ private @Nullable Life life;
         return Locks.holding(lock, cancellation, () -> {
             life();
             return record(table);
+        });
+    }
+
+    /** Keeps every other write out of the schema meanwhile. */
+    void alone(Cancellation cancellation, Runnable work) {
+        Locks.holding(lock, cancellation, () -> {
+            work.run();
+            return work;
         });
     }
 
@@ -176,9 +184,11 @@ private @Nullable Life life;
     }
 
     /** The same for clients that are many, and whose work is small. */
-SharedCommits shared() { return shared; }
+    SharedCommits shared() {
+        return shared;
+    }
 
-private void onStreams(Life now, Consumer<OpenStreams> work) {
+    private void onStreams(Life now, Consumer<OpenStreams> work) {
         long position = now.cuts().position() + 1;
         if (now.streams().transact(() -> now.cuts().begin(position, nowMicros()), work)) {
             publish(now, position);

@@ -13,7 +13,9 @@ final class SharedCommits {
     private static final class Job {
         final Consumer<OpenStreams> work;
         boolean done;
-        @Nullable RuntimeException failure;
+
+        @Nullable
+        RuntimeException failure;
 
         Job(Consumer<OpenStreams> work) {
             this.work = work;

@@ -1,6 +1,7 @@
 package io.streamhouse.server.tables;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
@@ -35,7 +36,8 @@ public final class StreamRoutes {
             TableReference stream = LoadRoutes.table(exchange.rest());
             List<StreamLog.Appended> entries =
                     streams.append(Session.of(exchange.principal()), stream, objects(text(exchange.stream())));
-            long duplicates = entries.stream().filter(StreamLog.Appended::duplicate).count();
+            long duplicates =
+                    entries.stream().filter(StreamLog.Appended::duplicate).count();
             exchange.send(new Receipt(
                     entries.stream().map(StreamLog.Appended::id).toList(), entries.size() - duplicates, duplicates));
         });

@@ -1,6 +1,7 @@
 package io.streamhouse.server.tables;
 
 import static java.util.Objects.requireNonNull;
+
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Session;
@@ -64,9 +65,10 @@ public record Streams(Catalog catalog, NativeTables tables, CommandRunner comman
     /** Appends JSON objects: all of them, or none. */
     List<StreamLog.Appended> append(Session session, TableReference reference, List<String> objects) {
         StreamAccess stream = open(session, reference);
-        Function<StreamLog, List<@Nullable Object[]>> prepared = stream.prepare(rows -> IntStream.range(0, objects.size())
-                .<@Nullable Object[]>mapToObj(at -> rows.ofJson(objects.get(at), at + 1L))
-                .toList());
+        Function<StreamLog, List<@Nullable Object[]>> prepared =
+                stream.prepare(rows -> IntStream.range(0, objects.size())
+                        .<@Nullable Object[]>mapToObj(at -> rows.ofJson(objects.get(at), at + 1L))
+                        .toList());
         List<StreamLog.Appended> appended = new ArrayList<>();
         AtomicReference<@Nullable StreamhouseException> refusal = new AtomicReference<>();
         transact(stream.table().sourceId(), streams -> {
