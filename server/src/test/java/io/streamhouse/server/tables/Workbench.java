@@ -52,7 +52,7 @@ public final class Workbench implements AutoCloseable {
     }
 
     /** Forgets all that the writers had in memory. */
-    void restart() {
+    public void restart() {
         tables = new NativeTables(
                 catalog,
                 hot,
@@ -60,6 +60,15 @@ public final class Workbench implements AutoCloseable {
                 location -> {},
                 Scratch.in(directory.resolve("writes"), 16 << 20),
                 Clock.systemUTC());
+    }
+
+    /** Good until the next restart. */
+    public Streams streams() {
+        return new Streams(catalog, tables, new NativeCommands(catalog, tables, null));
+    }
+
+    public void beforeEachWrite(Runnable step) {
+        beforeWrite = step;
     }
 
     /** The rows, with a comma between values and a semicolon between rows. */
