@@ -111,7 +111,7 @@ class RedisAgreementIT {
                 XLEN edge
                 XTRIM edge MAXLEN ~ 0
                 XADD edge 2000-MOST n 1
-                XADD edge 2000-* n 1
+                XADD edge 2000-0 n 1
                 XADD edge MOST-5 n 1
                 XADD edge * n 1
                 XADD edge MOST-MOST n 1

@@ -28,7 +28,12 @@ record Arguments(List<byte[]> words) {
         return new String(words.get(index), ISO_8859_1);
     }
 
-    /** Its start, for a message. */
+    /** As Redis repeats it, which is up to a zero byte. */
+    String inMessage(int index) {
+        return shown(index).split("\0", -1)[0];
+    }
+
+    /** Its start, which is longer than any keyword, number or id. */
     String shown(int index) {
         byte[] word = words.get(index);
         return new String(word, 0, Math.min(word.length, LONGEST_SHOWN), ISO_8859_1);

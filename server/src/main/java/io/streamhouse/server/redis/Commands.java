@@ -135,10 +135,10 @@ final class Commands {
         Spec spec = name.indexOf('|') >= 0 ? null : ALL.get(family ? name + "|" + words.keyword(1) : name);
         if (spec == null && family) {
             throw new RedisError(
-                    "unknown subcommand '" + words.shown(1) + "'. Try " + name.toUpperCase(Locale.ROOT) + " HELP.");
+                    "unknown subcommand '" + words.inMessage(1) + "'. Try " + name.toUpperCase(Locale.ROOT) + " HELP.");
         }
         if (spec == null) {
-            throw new RedisError("unknown command '" + words.shown(0) + "': "
+            throw new RedisError("unknown command '" + words.inMessage(0) + "': "
                     + (name.equals("xdel") || name.equals("xsetid")
                             ? "a stream is append-only. XTRIM removes its oldest entries."
                             : "Streamhouse has only the commands of streams."));

@@ -33,8 +33,8 @@ final class GroupCommands {
     private GroupCommands() {}
 
     static RedisError misspelt(Arguments words) {
-        return new RedisError("unknown subcommand or wrong number of arguments for '" + words.shown(1) + "'. Try "
-                + words.shown(0).toUpperCase(Locale.ROOT) + " HELP.");
+        return new RedisError("unknown subcommand or wrong number of arguments for '" + words.inMessage(1) + "'. Try "
+                + words.inMessage(0).toUpperCase(Locale.ROOT) + " HELP.");
     }
 
     static Supplier<?> create(Pipeline pipeline, Arguments words) {
@@ -62,7 +62,11 @@ final class GroupCommands {
     static Supplier<?> setId(Pipeline pipeline, Arguments words) {
         Options options = Options.parse(words, false);
         return waking(pipeline, words, log -> {
-            group(log, words).moveTo(words.is(4, "$") ? log.lastId() : words.idOrLimit(4, 0), options.entriesRead());
+            Group group = group(log, words);
+            if (words.size() > 7) {
+                throw misspelt(words);
+            }
+            group.moveTo(words.is(4, "$") ? log.lastId() : words.idOrLimit(4, 0), options.entriesRead());
             return Replies.OK;
         });
     }
@@ -91,7 +95,8 @@ final class GroupCommands {
         Group group = log.groups().find(words.text(3));
         if (group == null) {
             throw new RedisError(
-                    "NOGROUP", "No such consumer group '" + words.shown(3) + "' for key name '" + words.shown(2) + "'");
+                    "NOGROUP",
+                    "No such consumer group '" + words.inMessage(3) + "' for key name '" + words.inMessage(2) + "'");
         }
         return group;
     }

@@ -85,7 +85,7 @@ final class Login {
             } else if (words.isOption(at, "SETNAME")) {
                 nextName = words.shown(++at);
             } else {
-                throw new RedisError("Syntax error in HELLO option '" + words.shown(at) + "'");
+                throw new RedisError("Syntax error in HELLO option '" + words.inMessage(at) + "'");
             }
         }
         session();

@@ -42,7 +42,7 @@ final class PendingCommands {
                 } else if (words.isOption(at, "LASTID")) {
                     lastId = words.id(++at);
                 } else {
-                    throw new RedisError("Unrecognized XCLAIM option '" + words.shown(at) + "'");
+                    throw new RedisError("Unrecognized XCLAIM option '" + words.inMessage(at) + "'");
                 }
             }
             return new Claim(force, justId, time < 0 || time > now ? now : time, deliveries, lastId);
@@ -222,7 +222,8 @@ final class PendingCommands {
             Group group = log == null ? null : log.groups().find(words.text(2));
             if (log == null || group == null) {
                 throw new RedisError(
-                        "NOGROUP", "No such key '" + words.shown(1) + "' or consumer group '" + words.shown(2) + "'");
+                        "NOGROUP",
+                        "No such key '" + words.inMessage(1) + "' or consumer group '" + words.inMessage(2) + "'");
             }
             return work.apply(log, group);
         });

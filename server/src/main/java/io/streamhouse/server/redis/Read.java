@@ -153,7 +153,7 @@ final class Read {
         if (!after.containsKey(key)) {
             return new RedisError(
                     "NOGROUP",
-                    "No such key '" + words.shown(keysAt + key) + "' or consumer group '" + words.shown(groupAt)
+                    "No such key '" + words.inMessage(keysAt + key) + "' or consumer group '" + words.inMessage(groupAt)
                             + "' in XREADGROUP with GROUP option");
         }
         return log == null
