@@ -56,9 +56,12 @@ final class EntryCommands {
         if (stream == null) {
             return () -> Replies.Nothing.STRING;
         }
+        if (trim.trims()) {
+            stream.requireTrimmable();
+        }
         List<byte[]> fields = words.words().subList(trim.end() + 1, words.size());
         Function<StreamLog, @Nullable Object[]> prepared = stream.prepare(rows -> rows.ofFields(fields, 1));
-        return pipeline.on(stream, log -> {
+        return pipeline.onAdmitted(stream, log -> {
             if (log == null) {
                 throw RedisError.of(stream.dropped());
             }
@@ -110,8 +113,8 @@ final class EntryCommands {
         trim.check(false);
         StreamAccess stream = pipeline.find(words.text(1));
         if (stream != null) {
-            stream.requireWritable();
+            stream.requireTrimmable();
         }
-        return pipeline.on(stream, log -> log == null ? 0 : trim.apply(log));
+        return pipeline.onAdmitted(stream, log -> log == null ? 0 : trim.apply(log));
     }
 }

@@ -101,9 +101,12 @@ final class GroupCommands {
         return group;
     }
 
-    /** The readers that are woken get their turn after this. */
+    /** For what moves or ends a whole group. The readers that are woken get their turn after this. */
     private static Supplier<?> waking(Pipeline pipeline, Arguments words, Function<StreamLog, Object> work) {
         StreamAccess stream = pipeline.find(words.text(2));
+        if (stream != null) {
+            stream.requireManageable();
+        }
         return on(pipeline, words, log -> {
             if (stream != null) {
                 pipeline.waits().wake(stream.table().id());

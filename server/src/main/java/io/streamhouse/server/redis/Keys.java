@@ -7,6 +7,7 @@ import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.table.Generation;
@@ -42,10 +43,10 @@ final class Keys {
         this.streams = streams;
     }
 
-    /** Null if the key names nothing. */
+    /** Null if the key names nothing that the principal may know of. */
     @Nullable
     StreamAccess find(Session session, String key) {
-        Table table = index(session).get(key);
+        Table table = visible(session, key);
         if (table == null) {
             return null;
         }
@@ -64,16 +65,27 @@ final class Keys {
 
     /** Those of streams, in order. */
     List<String> all(Session session) {
+        Rights rights = rights(session);
         return index(session).entrySet().stream()
-                .filter(each -> isStream(each.getValue()))
+                .filter(each -> isStream(each.getValue()) && rights.sees(each.getValue()))
                 .map(Map.Entry::getKey)
                 .sorted()
                 .toList();
     }
 
     boolean exists(Session session, String key) {
-        Table table = index(session).get(key);
+        Table table = visible(session, key);
         return table != null && isStream(table);
+    }
+
+    private @Nullable Table visible(Session session, String key) {
+        Rights rights = rights(session);
+        Table table = index(session).get(key);
+        return table != null && rights.sees(table) ? table : null;
+    }
+
+    private Rights rights(Session session) {
+        return streams.catalog().guard().rights(session.principal());
     }
 
     StreamAccess findOrCreate(Session session, String key) {
@@ -84,6 +96,18 @@ final class Keys {
             StreamAccess found = find(session, key);
             if (found != null) {
                 return found;
+            }
+            if (index(session).containsKey(key)) {
+                throw streams.catalog()
+                        .guard()
+                        .refusal(
+                                session.principal(),
+                                "create stream",
+                                new String(key.getBytes(ISO_8859_1), UTF_8),
+                                new StreamhouseException(
+                                        ErrorCode.PERMISSION_DENIED,
+                                        session.principal().name() + " may not create a stream with that key",
+                                        "Choose another key, or ask an administrator."));
             }
             TableReference name = newName(session, key);
             streams.create(session, name, key);

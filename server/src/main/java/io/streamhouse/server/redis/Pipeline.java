@@ -91,6 +91,15 @@ final class Pipeline {
         return found.computeIfAbsent(key, any -> keys.find(session, key));
     }
 
+    @Nullable
+    StreamAccess findToRead(String key) {
+        StreamAccess stream = find(key);
+        if (stream != null) {
+            stream.requireReadable();
+        }
+        return stream;
+    }
+
     StreamAccess findOrCreate(String key) {
         StreamAccess stream = find(key);
         return stream != null ? stream : found.computeIfAbsent(key, any -> keys.findOrCreate(session, key));
@@ -102,12 +111,13 @@ final class Pipeline {
         return keys.delete(session, key);
     }
 
-    /** Has work done on the key's stream, or on null if there is none. */
+    /** Has work done on the key's stream, which the principal must be allowed to read, or on null if there is none. */
     <T> Supplier<T> on(String key, Function<@Nullable StreamLog, T> work) {
-        return on(find(key), work);
+        return onAdmitted(findToRead(key), work);
     }
 
-    <T> Supplier<T> on(@Nullable StreamAccess stream, Function<@Nullable StreamLog, T> work) {
+    /** The caller has checked that the principal may do this. */
+    <T> Supplier<T> onAdmitted(@Nullable StreamAccess stream, Function<@Nullable StreamLog, T> work) {
         Step<T> step = new Step<>(stream == null ? 0 : stream.table().id(), work);
         if (stream != null) {
             enter(stream);

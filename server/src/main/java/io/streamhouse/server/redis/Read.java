@@ -99,7 +99,7 @@ final class Read {
     List<StreamAccess> streams(Pipeline pipeline) {
         List<StreamAccess> streams = new ArrayList<>();
         for (int key = 0; key < keyCount; key++) {
-            StreamAccess stream = pipeline.find(words.text(keysAt + key));
+            StreamAccess stream = pipeline.findToRead(words.text(keysAt + key));
             if (stream != null) {
                 streams.add(stream);
             }

@@ -67,7 +67,7 @@ record Trim(long maxLength, @Nullable StreamId minId, boolean roughly, long limi
         }
     }
 
-    private boolean trims() {
+    boolean trims() {
         return maxLength != NONE || minId != null;
     }
 

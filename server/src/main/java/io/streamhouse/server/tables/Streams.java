@@ -48,10 +48,7 @@ public record Streams(Catalog catalog, NativeTables tables, CommandRunner comman
                     ErrorCode.INVALID_REQUEST, table.name() + " is not a stream", "Write to a table with INSERT.");
         }
         return new StreamAccess(
-                table,
-                definition,
-                tables.queries(session, new Cancellation()),
-                () -> catalog.objects().requireWritable(session.principal(), table));
+                catalog, session.principal(), table, definition, tables.queries(session, new Cancellation()));
     }
 
     /**
