@@ -10,17 +10,20 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The gateway, through Flink's JDBC driver and its SQL client. */
+@Timeout(value = 5, unit = TimeUnit.MINUTES) // A job that hangs would hold the driver for ever.
 class FlinkSqlIT {
     private static final String EVERY_TYPE = """
             true, -32768, 7, -9223372036854775807, 1.5, -0.25, -1.25, -123456789012.345, -12345678901234567890123456.0123456789,
