@@ -46,6 +46,7 @@ public final class Main implements Callable<Integer> {
         BENCHMARKS.put("commit-cost", perLake(CommitCostBenchmark::run));
         BENCHMARKS.put("upkeep", perLake(UpkeepBenchmark::run));
         BENCHMARKS.put("history", perLake(HistoryBenchmark::run));
+        BENCHMARKS.put("views", perLake(ViewsBenchmark::run));
         BENCHMARKS.put("sla-cost", perLake(SlaCostBenchmark::run));
     }
 
@@ -53,7 +54,7 @@ public final class Main implements Callable<Integer> {
             paramLabel = "NAME",
             showDefaultValue = CommandLine.Help.Visibility.NEVER,
             description =
-                    "peers, load, small-tables, large-transaction, writes, streams, delivery, commit-cost, upkeep, history or sla-cost. Default: all.")
+                    "peers, load, small-tables, large-transaction, writes, streams, delivery, commit-cost, upkeep, history, views or sla-cost. Default: all.")
     private List<String> names = new ArrayList<>();
 
     @Mixin

@@ -53,7 +53,8 @@ class ViewsIT {
     void everyViewEqualsItsQueryAfterAKill() throws IOException {
         try (Replica bank = new Replica()) {
             bank.postgres.run(bank.name, "pgbench", "-iq", "-s", "1");
-            bank.write("DELETE FROM pgbench_accounts WHERE aid % 100 > 19");
+            bank.write(
+                    "DELETE FROM pgbench_accounts WHERE aid % 100 > 19; ALTER TABLE pgbench_history REPLICA IDENTITY FULL");
             bank.start();
             bank.sql("CREATE SCHEMA reports");
             try {

@@ -58,8 +58,7 @@ final class ViewPace {
         if (reached != null) {
             progress.reach(reached);
         }
-        Predicate<Image> urgent =
-                image -> progress.owesRefresh() || !image.objects().containsKey(view.id());
+        Predicate<Image> urgent = image -> progress.owesRefresh();
         long refreshMillis = ViewDefinition.of(view).refresh().toMillis();
         long pauseMillis = Math.min(
                 refreshMillis, refreshMillis - TimeUnit.MICROSECONDS.toMillis(nowMicros() - progress.goalMicros()));
@@ -109,11 +108,15 @@ final class ViewPace {
             return Long.MAX_VALUE;
         }
         ViewProgress progress = of(view);
+        // Views that read one view along many paths would otherwise ask it once for each.
+        if (!progress.looksAgain(nowMicros())) {
+            return progress.wholeAt(Long.MIN_VALUE);
+        }
         Goal reached = progress.reached();
         if (reached != null && !progress.drifts()) {
             long tables = tablesWholeMicros(reached.tables().keySet());
             if (standsAt(image(), reached)) {
-                progress.wholeAt(tables);
+                return progress.wholeAt(tables);
             }
         }
         return progress.wholeAt(written.apply(table.id()).orElse(Long.MIN_VALUE));

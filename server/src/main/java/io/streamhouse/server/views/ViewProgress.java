@@ -9,12 +9,14 @@ import org.jspecify.annotations.Nullable;
 /** What the server knows of one view's job since the process started. Safe to share between threads. */
 final class ViewProgress {
     private static final long CHECK_MILLIS = 100;
+    private static final long LOOK_MICROS = 10_000;
 
     private @Nullable Strategy strategy;
     private Set<Long> reads = Set.of();
     private @Nullable Goal reached;
     private long wholeMicros = Long.MIN_VALUE;
     private long goalMicros;
+    private long lookedMicros;
     private @Nullable Access access;
     private long refreshes;
     private long failures;
@@ -52,6 +54,15 @@ final class ViewProgress {
     synchronized long wholeAt(long micros) {
         wholeMicros = Math.max(wholeMicros, micros);
         return wholeMicros;
+    }
+
+    /** Whether its freshness should be worked out, which is not so if that has just been done. */
+    synchronized boolean looksAgain(long nowMicros) {
+        if (wholeMicros != Long.MIN_VALUE && Math.abs(nowMicros - lookedMicros) < LOOK_MICROS) {
+            return false;
+        }
+        lookedMicros = nowMicros;
+        return true;
     }
 
     /** When the last goal was set. */
