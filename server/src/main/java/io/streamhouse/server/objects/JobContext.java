@@ -41,11 +41,10 @@ public record JobContext(ContinuousObject object, CatalogEndpoint endpoint, Path
                 .set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true)
                 .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, checkpointInterval)
                 .set(CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofHours(1))
-                .set(CheckpointingOptions.CHECKPOINT_STORAGE, "filesystem")
+                .set(CheckpointingOptions.CHECKPOINT_STORAGE, SyncedCheckpoints.class.getName())
                 .set(
                         CheckpointingOptions.CHECKPOINTS_DIRECTORY,
                         "file:" + new Checkpoints(folder).directory().toAbsolutePath())
-                .set(CheckpointingOptions.CREATE_CHECKPOINT_SUB_DIR, false)
                 .set(
                         CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
                         ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);

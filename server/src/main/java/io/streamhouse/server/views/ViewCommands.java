@@ -23,6 +23,7 @@ import io.streamhouse.catalog.table.Tier;
 import io.streamhouse.server.functions.Functions;
 import io.streamhouse.server.http.HttpServer;
 import io.streamhouse.server.objects.ContinuousObjects;
+import io.streamhouse.server.tables.NativeCommands;
 import io.streamhouse.server.tables.NativeTables;
 import io.streamhouse.sql.Cancellation;
 import io.streamhouse.sql.CommandRunner;
@@ -86,7 +87,7 @@ public final class ViewCommands implements CommandRunner {
         this.functions = functions;
         planner = new ViewPlanner(catalog.reads(), sql::join);
         pace = new ViewPace(catalog, natives::completeMicros, clock);
-        jobs = new ViewJobs(catalog, planner, pace, others);
+        jobs = new ViewJobs(catalog, planner, pace, new NativeCommands(catalog, natives, others));
         jobs.serve(http);
         objects.register(Kind.MATERIALIZED_VIEW, jobs);
         catalog.vitals().followViews(pace::wholeMicros);

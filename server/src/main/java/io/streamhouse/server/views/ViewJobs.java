@@ -22,10 +22,10 @@ import io.streamhouse.server.http.HttpServer;
 import io.streamhouse.server.objects.JobContext;
 import io.streamhouse.server.objects.JobFactory;
 import io.streamhouse.server.routes.CatalogRoutes;
+import io.streamhouse.server.tables.NativeCommands;
 import io.streamhouse.server.views.ViewCatalog.Goal;
 import io.streamhouse.server.views.ViewCatalog.Task;
 import io.streamhouse.sql.Cancellation;
-import io.streamhouse.sql.CommandRunner;
 import io.streamhouse.sql.syntax.Command;
 import io.streamhouse.sql.syntax.Statement;
 import io.streamhouse.sql.syntax.Write;
@@ -45,10 +45,11 @@ final class ViewJobs implements JobFactory {
     private final Catalog catalog;
     private final ViewPlanner planner;
     private final ViewPace pace;
-    private final CommandRunner natives;
+    private final NativeCommands natives;
     private final Semaphore recomputing = new Semaphore(RECOMPUTED_AT_ONCE, true);
 
-    ViewJobs(Catalog catalog, ViewPlanner planner, ViewPace pace, CommandRunner natives) {
+    /** {@code natives} alters a table whatever depends on it, as a source does. */
+    ViewJobs(Catalog catalog, ViewPlanner planner, ViewPace pace, NativeCommands natives) {
         this.catalog = catalog;
         this.planner = planner;
         this.pace = pace;

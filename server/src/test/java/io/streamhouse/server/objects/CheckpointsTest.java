@@ -1,0 +1,73 @@
+package io.streamhouse.server.objects;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.streamhouse.catalog.client.CatalogEndpoint;
+import io.streamhouse.catalog.service.store.ContinuousObject;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Set;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.state.CheckpointMetadataOutputStream;
+import org.apache.flink.runtime.state.CheckpointStorage;
+import org.apache.flink.runtime.state.CheckpointStorageAccess;
+import org.apache.flink.runtime.state.CheckpointStorageLoader;
+import org.apache.flink.runtime.state.hashmap.HashMapStateBackend;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CheckpointsTest {
+    @Test
+    void aJobGoesOnFromItsLatestWholeCheckpoint(@TempDir Path temporary) throws Exception {
+        Path folder = Files.createDirectories(temporary.resolve("with a space"));
+        ContinuousObject object = new ContinuousObject(
+                1, "default", "admin", ContinuousObject.Kind.SINK, null, "s", 1, "{}", Set.of(), 0, true);
+        JobContext context = new JobContext(object, new CatalogEndpoint(URI.create("http://127.0.0.1:1"), ""), folder);
+        StreamExecutionEnvironment environment = context.environment(Duration.ofSeconds(1));
+        environment.fromSequence(1, 2).sinkTo(new DiscardingSink<>());
+        JobGraph graph = context.graph(environment);
+        ClassLoader loader = getClass().getClassLoader();
+        CheckpointStorage storage = CheckpointStorageLoader.load(
+                graph.getCheckpointingSettings().getDefaultCheckpointStorage() == null
+                        ? null
+                        : graph.getCheckpointingSettings()
+                                .getDefaultCheckpointStorage()
+                                .deserializeValue(loader),
+                new HashMapStateBackend(),
+                graph.getJobConfiguration(),
+                new Configuration(),
+                loader,
+                null);
+        assertThat(storage.getClass().getEnclosingClass()).isEqualTo(SyncedCheckpoints.class);
+
+        Checkpoints checkpoints = new Checkpoints(folder);
+        CheckpointStorageAccess access = storage.createCheckpointStorage(new JobID());
+        access.initializeBaseLocationsForCheckpoint();
+        Path shared = Files.writeString(checkpoints.directory().resolve("shared/state"), "rows");
+        for (int number : new int[] {9, 10}) {
+            try (CheckpointMetadataOutputStream metadata =
+                    access.initializeLocationForCheckpoint(number).createMetadataOutputStream()) {
+                metadata.write(number);
+                metadata.closeAndFinalizeCheckpoint();
+            }
+        }
+        access.initializeLocationForCheckpoint(11);
+
+        checkpoints.restore(graph);
+        assertThat(storage.resolveCheckpoint(graph.getSavepointRestoreSettings().getRestorePath())
+                        .getExternalPointer())
+                .endsWith("chk-10");
+        assertThat(checkpoints.directory().resolve("chk-11")).doesNotExist();
+        assertThat(shared).exists();
+
+        checkpoints.discard();
+        checkpoints.restore(graph);
+        assertThat(checkpoints.directory()).doesNotExist();
+    }
+}
