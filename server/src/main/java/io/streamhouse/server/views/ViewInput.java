@@ -8,6 +8,7 @@ import io.streamhouse.catalog.feed.FeedBatch;
 import io.streamhouse.catalog.feed.FeedFrames;
 import io.streamhouse.catalog.feed.FeedPosition;
 import io.streamhouse.catalog.feed.FeedRequest;
+import io.streamhouse.catalog.table.Column;
 import io.streamhouse.sql.view.Plan;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -75,6 +76,16 @@ final class ViewInput {
                 new FeedRequest(scan.table(), scan.columns(), position, stalled ? WAIT_MILLIS : 0).withTrims());
         stalled = batch.position().equals(position);
         take(batch);
+        // The feed goes by the columns' ids, but the query by their names.
+        for (Column now : batch.columns()) {
+            if (scan.columns().stream()
+                    .anyMatch(used -> used.id() == now.id() && !used.name().equals(now.name()))) {
+                throw new StreamhouseException(
+                        ErrorCode.SCHEMA_CHANGED,
+                        "A column of " + scan.table() + " has been renamed",
+                        "The view is planned anew.");
+            }
+        }
         if (position.tableId() != 0 && position.tableId() != scan.tableId()) {
             throw new StreamhouseException(
                     ErrorCode.POSITION_LOST, scan.table() + " has just been replaced", "The view is made anew.");

@@ -8,13 +8,15 @@ import io.streamhouse.connectors.flink.Service;
 import io.streamhouse.server.views.flow.StateFile;
 import io.streamhouse.sql.Calculator;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Set;
 
 /** The job of one view. Its state can always be made again, so it drops the state whenever it cannot go on from it. */
 record ViewJob(CatalogEndpoint endpoint, String folder) implements Service {
     /** A row that the query cannot take would be met again and again in the feed, even once it has been mended. */
-    private static final Set<ErrorCode> HOPELESS = Set.of(ErrorCode.POSITION_LOST, ErrorCode.QUERY_FAILED);
+    private static final Set<ErrorCode> HOPELESS =
+            Set.of(ErrorCode.POSITION_LOST, ErrorCode.QUERY_FAILED, ErrorCode.INVALID_VALUE, ErrorCode.INVALID_REQUEST);
 
     private static final int RETRIES = 2;
 
@@ -37,9 +39,6 @@ record ViewJob(CatalogEndpoint endpoint, String folder) implements Service {
                     }
                 }
                 return;
-            } catch (StateFile.Broken e) {
-                StateFile.delete(directory);
-                throw e;
             } catch (StreamhouseException e) {
                 if (HOPELESS.contains(e.code())) {
                     StateFile.delete(directory);
@@ -50,6 +49,13 @@ record ViewJob(CatalogEndpoint endpoint, String folder) implements Service {
                 if (!passing || fruitless >= RETRIES) {
                     throw e;
                 }
+            } catch (RuntimeException e) {
+                // Unless the job is stopping or the server is away, the state is damaged or disagrees with the feed.
+                if (!(e instanceof UncheckedIOException)
+                        && !Thread.currentThread().isInterrupted()) {
+                    StateFile.delete(directory);
+                }
+                throw e;
             }
         }
     }

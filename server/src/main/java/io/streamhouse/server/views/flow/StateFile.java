@@ -31,7 +31,7 @@ public final class StateFile implements AutoCloseable {
     record Entry(byte[] key, byte[] value) {}
 
     /** The state could not be read or written, and is best made anew. */
-    public static final class Broken extends RuntimeException {
+    static final class Broken extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
         Broken(SQLException cause) {
