@@ -134,9 +134,19 @@ public final class Streamhouse implements AutoCloseable {
     }
 
     public Reply sql(String statement, Map<String, String> settings) {
+        return sql(token, statement, settings);
+    }
+
+    /** As the user who has that token. */
+    public Reply sqlAs(String usersToken, String statement) {
+        return sql(usersToken, statement, Map.of());
+    }
+
+    private Reply sql(String bearer, String statement, Map<String, String> settings) {
         try {
             byte[] body = JSON.writeValueAsBytes(Map.of("query", statement, "settings", settings));
             HttpResponse<String> response = send(authorized("/v1/sql")
+                    .setHeader("Authorization", "Bearer " + bearer)
                     .header("Content-Type", "application/json")
                     .POST(HttpRequest.BodyPublishers.ofByteArray(body)));
             JsonNode json = JSON.readTree(response.body());

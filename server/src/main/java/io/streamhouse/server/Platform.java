@@ -251,6 +251,7 @@ public final class Platform implements AutoCloseable {
                 "hot-upkeep",
                 HotUpkeep.PERIOD,
                 new HotUpkeep(catalog.store()::image, hot, config.hotRetention(), clock)::round);
+        LOG.info("The HTTP routes are {}", http.paths());
         home.announce(url);
         ready = true;
         LOG.info("Streamhouse is ready at {}", url);

@@ -102,6 +102,9 @@ public final class CommandGate implements CommandRunner {
                 || statement instanceof Command.CreateFunction
                 || statement instanceof Command.DropFunction
                 || statement instanceof Command.Derive
+                || statement instanceof Command.CreateView
+                || statement instanceof Command.RefreshView
+                || statement instanceof Command.ExplainView
                 || statement instanceof Command.DropObject
                 || statement instanceof Command.Govern;
     }

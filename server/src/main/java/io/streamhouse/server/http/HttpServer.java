@@ -6,6 +6,7 @@ import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.sql.SqlService;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.eclipse.jetty.http.UriCompliance;
@@ -103,6 +104,11 @@ public final class HttpServer implements AutoCloseable {
                     "Stop what uses the port, or choose another with --port.",
                     e);
         }
+    }
+
+    /** What is served. */
+    public Set<String> paths() {
+        return router.paths();
     }
 
     /** The port that it listens on, once started. */

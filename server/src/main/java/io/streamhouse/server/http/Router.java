@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
@@ -49,6 +50,13 @@ final class Router extends Handler.Abstract {
 
     void mount(String root, Route route) {
         mounts.put(root, route);
+    }
+
+    /** Of every route and mount. */
+    SortedSet<String> paths() {
+        SortedSet<String> paths = new TreeSet<>(routes.keySet());
+        paths.addAll(mounts.keySet());
+        return paths;
     }
 
     void requireReady() {

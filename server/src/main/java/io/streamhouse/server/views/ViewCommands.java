@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.streamhouse.catalog.Durations;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
-import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.Options;
 import io.streamhouse.catalog.service.access.Origins;
+import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.service.store.ContinuousObject.Kind;
 import io.streamhouse.catalog.service.store.Origin;
@@ -91,7 +91,7 @@ public final class ViewCommands implements CommandRunner {
         jobs.serve(http);
         objects.register(Kind.MATERIALIZED_VIEW, jobs);
         catalog.vitals().followViews(pace::wholeMicros);
-        catalog.systemTables().register("views", this::listing);
+        catalog.systemTables().registerScoped("views", this::listing);
         explainViews(sql);
     }
 
@@ -124,7 +124,9 @@ public final class ViewCommands implements CommandRunner {
     }
 
     private ContinuousObject require(Session session, TableReference name) {
-        return objects.require(session, Kind.MATERIALIZED_VIEW, name.schema(), name.table());
+        ContinuousObject view = objects.require(session, Kind.MATERIALIZED_VIEW, name.schema(), name.table());
+        catalog.guard().requireManages(catalog.guard().rights(session.principal()), view);
+        return view;
     }
 
     private Optional<ContinuousObject> keeper(long tableId) {
@@ -268,9 +270,12 @@ public final class ViewCommands implements CommandRunner {
         return present == null ? ViewDefinition.of(view).reason() : present.reason();
     }
 
-    private SystemTable listing(Principal principal) {
+    private SystemTable listing(Rights rights) {
         Rows rows = new Rows("schema_name, view_name, mode, reason, refresh_ms BIGINT, query");
-        for (ContinuousObject view : catalog.objects().all(principal.workspace(), Kind.MATERIALIZED_VIEW)) {
+        for (ContinuousObject view :
+                catalog.objects().all(rights.principal().workspace(), Kind.MATERIALIZED_VIEW).stream()
+                        .filter(rights::sees)
+                        .toList()) {
             ViewDefinition definition = ViewDefinition.of(view);
             String reason = reason(view);
             rows.add(
@@ -279,7 +284,7 @@ public final class ViewCommands implements CommandRunner {
                     reason == null ? "incremental" : "recomputed",
                     reason,
                     definition.refresh().toMillis(),
-                    definition.written());
+                    rights.manages(view) ? definition.written() : null);
         }
         return rows.build();
     }
