@@ -7,7 +7,7 @@ import java.util.function.BooleanSupplier;
 
 /** Waits for named conditions. */
 public final class Await {
-    private static final Duration LIMIT = Duration.ofMinutes(3);
+    private static final Duration LIMIT = Duration.ofSeconds(Long.getLong("streamhouse.await.seconds", 180));
 
     private Await() {}
 

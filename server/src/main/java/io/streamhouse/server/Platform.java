@@ -20,6 +20,8 @@ import io.streamhouse.server.control.JobRunner;
 import io.streamhouse.server.control.Reconciler;
 import io.streamhouse.server.control.SourceCare;
 import io.streamhouse.server.control.Verifier;
+import io.streamhouse.server.derived.DeriveCommands;
+import io.streamhouse.server.derived.DerivedJobs;
 import io.streamhouse.server.engine.EngineRoutes;
 import io.streamhouse.server.feed.FeedLimits;
 import io.streamhouse.server.feed.FeedRoute;
@@ -303,6 +305,8 @@ public final class Platform implements AutoCloseable {
         commands = new ViewCommands(catalog, objects, natives, functions, queries, core.http(), clock, commands);
         commands = new FunctionCommands(
                 catalog, objects, functions, new FunctionChecks(functions, queries::join, flink), commands);
+        new DerivedJobs(flink, functions, feeds).register(catalog, objects, natives);
+        commands = new DeriveCommands(objects, kept, flink, functions, clock, commands);
 
         feeds.applyPoliciesWith(() -> queries.join().policies());
         commands = new CommandGate(catalog, new GovernanceCommands(catalog, queries::join, commands));

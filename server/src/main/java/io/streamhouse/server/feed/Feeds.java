@@ -35,6 +35,7 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +58,7 @@ public final class Feeds implements AutoCloseable {
     private volatile Supplier<PolicyEngine> policies = () -> {
         throw new IllegalStateException("nothing applies policies");
     };
+    private volatile LongFunction<@Nullable Long> watermarks = id -> null;
 
     public Feeds(Catalog catalog, TableRows storage, FeedLimits limits, InstantSource clock) {
         this.catalog = catalog;
@@ -71,6 +73,11 @@ public final class Feeds implements AutoCloseable {
     /** Without this, a principal that has a policy gets no changes. */
     public void applyPoliciesWith(Supplier<PolicyEngine> engine) {
         policies = engine;
+    }
+
+    /** Says where {@link FeedBatch#watermarkMicros} comes from, by a table's id. */
+    public void takeWatermarks(LongFunction<@Nullable Long> source) {
+        watermarks = source;
     }
 
     public ChangeFeed of(Principal principal) {
@@ -121,8 +128,11 @@ public final class Feeds implements AutoCloseable {
                     .await(each -> hasNews(each, table, from), Math.min(request.waitMillis(), LONGEST_WAIT_MILLIS));
             cursor = isReady(image, table, from) ? open(session, request, table.id()) : null;
         }
+        // Asked first, so that the cut below has every row before it.
+        Long watermark = watermarks.apply(table.id());
+        Long unknown = watermark == null ? null : Long.valueOf(Long.MIN_VALUE);
         if (cursor == null) {
-            return new FeedBatch(List.of(), from, false, columns(table));
+            return new FeedBatch(List.of(), from, false, columns(table), unknown);
         }
         List<Change> changes;
         try {
@@ -140,11 +150,13 @@ public final class Feeds implements AutoCloseable {
         Image now = catalog.store().image();
         TablePoint latest = now.cut(table.sourceId()).cut().tables().get(table.id());
         TableRecord record = now.tables().get(table.id());
+        boolean caughtUp = latest != null && Positions.reaches(reached, latest);
         return new FeedBatch(
                 changes,
                 reached,
-                latest != null && Positions.reaches(reached, latest),
-                columns(record == null ? table : record.table()));
+                caughtUp,
+                columns(record == null ? table : record.table()),
+                caughtUp ? watermark : unknown);
     }
 
     private static List<Column> columns(Table table) {

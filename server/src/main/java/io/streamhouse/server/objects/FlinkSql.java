@@ -1,5 +1,6 @@
 package io.streamhouse.server.objects;
 
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.ErrorCode;
@@ -62,6 +63,9 @@ public final class FlinkSql {
     private final StreamTableEnvironment tables;
     private final Set<ObjectPath> named = new HashSet<>();
     private final List<Path> jars = new ArrayList<>();
+    private final String current;
+    private Catalog catalog;
+ private boolean restoring;
 
     @SuppressWarnings("deprecation") // Its successor takes only options, which would have to hold the token.
     FlinkSql(CatalogEndpoint endpoint, @Nullable String schema, Configuration options, @Nullable Path folder) {
@@ -74,14 +78,24 @@ public final class FlinkSql {
                 // A stored plan keeps the columns that it was made with, so a table may gain others.
                 .set("table.plan.restore.catalog-objects", "ALL_ENFORCED")
                 .setLocalTimeZone(ZoneId.of("UTC"));
-        String current = Objects.requireNonNullElse(schema, ReadCatalog.SYSTEM_SCHEMA);
-        tables.registerCatalog(CATALOG, noting(new StreamhouseCatalog(CATALOG, endpoint, current, Map.of())));
+        current = Objects.requireNonNullElse(schema, ReadCatalog.SYSTEM_SCHEMA);
+        catalog = new StreamhouseCatalog(CATALOG, endpoint, current, Map.of());
+        tables.registerCatalog(CATALOG, noting());
         tables.useCatalog(CATALOG);
     }
 
-    private Catalog noting(Catalog catalog) {
+    /** Every table that is named from now on gets these of the connector's options. */
+    public void readWith(Map<String, String> tableOptions) {
+        catalog = new StreamhouseCatalog(CATALOG, endpoint, current, tableOptions);
+    }
+
+    private Catalog noting() {
         return (Catalog) Proxy.newProxyInstance(
                 Catalog.class.getClassLoader(), new Class<?>[] {Catalog.class}, (proxy, method, arguments) -> {
+                    if (restoring && method.getName().equals("getTable")) {
+                        // Flink would refuse a plan whose table has gained a column since.
+                        throw new TableNotExistException(CATALOG, (ObjectPath) arguments[0]);
+                    }
                     try {
                         Object answer = method.invoke(catalog, arguments);
                         if (method.getName().equals("getTable")) {
@@ -110,10 +124,13 @@ public final class FlinkSql {
         jars.add(jar);
     }
 
-    /** Plans the query to the end, and says whether it only ever adds rows. */
-    public boolean onlyInserts(Table query) {
+    /** Plans the query to the end, and gives the kinds of its changes: I, UB, UA and D. */
+    public Set<String> changelogMode(Table query) {
         Matcher top = CHANGELOG_MODE.matcher(query.explain(ExplainDetail.CHANGELOG_MODE));
-        return top.find() && top.group(1).equals("I");
+        if (!top.find()) {
+            throw new IllegalStateException("Flink's plan has no changelog mode");
+        }
+        return Set.of(top.group(1).split(",", -1));
     }
 
     /** The ids of the tables that have been named so far, of which there must be one. */
@@ -170,11 +187,19 @@ public final class FlinkSql {
                         StandardOpenOption.SYNC);
                 Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
             }
-            Planner planner = ((TableEnvironmentImpl) tables).getPlanner();
-            PlanReference plan =
-                    PlanReference.fromJsonString(Files.readString(file).replace(CONNECTION, connection));
+            return translate(Files.readString(file).replace(CONNECTION, connection));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The job of a compiled plan's JSON. No table can be named afterwards. */
+    public JobGraph translate(String plan) {
+        Planner planner = ((TableEnvironmentImpl) tables).getPlanner();
+restoring = true;
+        try {
             return withJars(environment
-                    .generateStreamGraph(planner.translatePlan(planner.loadPlan(plan)))
+                    .generateStreamGraph(planner.translatePlan(planner.loadPlan(PlanReference.fromJsonString(plan))))
                     .getJobGraph());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -121,7 +121,7 @@ public final class Tokens {
         for (int start = from; start < to && !closes(start); ) {
             int comma = find(start, index -> index >= to || is(index, ","));
             parts.add(new Span(start, comma));
-            start = comma + 1;
+            start = is(comma, ",") ? comma + 1 : to;
         }
         return parts;
     }

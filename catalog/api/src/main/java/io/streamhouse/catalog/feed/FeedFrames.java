@@ -26,7 +26,7 @@ public final class FeedFrames {
 
     public static void write(FeedBatch batch, List<Column> columns, OutputStream out) throws IOException {
         byte[] rest = Json.MAPPER.writeValueAsBytes(
-                new FeedBatch(List.of(), batch.position(), batch.caughtUp(), batch.columns()));
+                new FeedBatch(List.of(), batch.position(), batch.caughtUp(), batch.columns(), batch.watermarkMicros()));
         DataOutputStream head = new DataOutputStream(out);
         head.writeInt(rest.length);
         head.write(rest);
@@ -67,7 +67,7 @@ public final class FeedFrames {
                             case DELETE -> new Change(kind, micros, row, null);
                         });
             }
-            return new FeedBatch(changes, rest.position(), rest.caughtUp(), rest.columns());
+            return new FeedBatch(changes, rest.position(), rest.caughtUp(), rest.columns(), rest.watermarkMicros());
         }
     }
 

@@ -16,7 +16,8 @@ final class CatalogTables {
         Schema.Builder schema = Schema.newBuilder();
         for (Column column : face.columns()) {
             var type = face.typeOf(column);
-            schema.column(column.name(), face.key().contains(column.name()) ? type.notNull() : type);
+            boolean given = face.key().contains(column.name()) || column.equals(face.rowTime());
+            schema.column(column.name(), given ? type.notNull() : type);
         }
         if (asOfMillis != null) {
             PastSource.mark(schema, face.columns().stream().map(Column::name).toList(), asOfMillis);

@@ -49,6 +49,9 @@ final class Follower {
     private long arrivedMicros;
     private long lateRows;
 
+    /** Whether the job that writes the stream says what its watermark is, since its rows may come in any order. */
+    private boolean derived;
+
     Follower(ChangeFeed feed, String reader, Following following, Progress from) {
         this.feed = feed;
         this.reader = reader;
@@ -73,11 +76,16 @@ final class Follower {
 
     /** Waits a while for changes. If the feed fails, nothing has been passed over and the call may be made again. */
     Emission next() {
-        boolean timed = following.timed() && (clock != Clock.EVENTS || following.idleAdvance() != null);
+        boolean timed = following.timed() && (clock != Clock.EVENTS || following.idleAdvance() != null || derived);
         FeedBatch batch = feed.read(
                 new FeedRequest(table.name(), requested, position, timed ? TIMED_WAIT_MILLIS : UNTIMED_WAIT_MILLIS)
                         .withReader(new FeedRequest.Reader(reader, lateRows)));
+        Long given = clock == Clock.EVENTS ? batch.watermarkMicros() : null;
+        derived = given != null;
         batch.changes().forEach(this::add);
+        if (given != null && given != NEVER) {
+            advance(millisDown(given));
+        }
         position = batch.position();
         if (clock != Clock.VERSIONS) {
             complete(position.completeMicros());
@@ -109,7 +117,9 @@ final class Follower {
         }
         latestMillis = Math.max(latestMillis, millis);
         arrivedMicros = change.micros();
-        advance(behindLatest());
+        if (!derived) {
+            advance(behindLatest());
+        }
     }
 
     /** Nothing that follows was committed at or before this time. */
