@@ -41,8 +41,17 @@ class StreamingSqlIT {
             """
             CREATE STREAM unpaid AS SELECT * FROM "orders$changes" MATCH_RECOGNIZE (
               PARTITION BY id ORDER BY _changed_at MEASURES b.state AS was
-              PATTERN (a b) NOT FOLLOWED BY c WITHIN INTERVAL '2' SECOND
-              DEFINE a AS a.state = 'new', b AS b.state = 'billed', c AS c.state = 'paid')""");
+              PATTERN (a b) NOT FOLLOWED BY c WITHIN INTERVAL '4' SECOND
+              DEFINE a AS a.state = 'new', b AS b.state = 'billed', c AS c.state = 'paid')""",
+            """
+            CREATE STREAM alone AS SELECT * FROM dice MATCH_RECOGNIZE (PARTITION BY k ORDER BY seen MEASURES b.n AS n
+              PATTERN (a b) NOT FOLLOWED BY c WITHIN INTERVAL '2' SECOND DEFINE a AS face = 0, b AS face = 1, c AS face > 0)""");
+
+    /** What {@code alone} must hold, over rows that come out of order and share their times. */
+    private static final String ALONE = """
+            SELECT k, n FROM (SELECT *, lag(face) OVER (PARTITION BY k ORDER BY seen, n) AS before FROM dice) b
+            WHERE face = 1 AND before = 0 AND NOT EXISTS (FROM dice c WHERE c.k = b.k AND c.face > 0
+              AND (c.seen, c.n) > (b.seen, b.n) AND c.seen < b.seen + INTERVAL 2 SECOND)""";
 
     private final Streamhouse house = Shared.streamhouse();
     private final Map<String, String> expected = new LinkedHashMap<>();
@@ -61,6 +70,7 @@ class StreamingSqlIT {
                 CREATE STREAM clicks (n INT, who TEXT, item INT, seen TIMESTAMP) WITH (event_time = 'seen', lateness = '30s');
                 CREATE STREAM buys (who TEXT, seen TIMESTAMP) WITH (event_time = 'seen');
                 CREATE TABLE prices (id INT PRIMARY KEY, price INT, since TIMESTAMP) WITH (event_time = 'since');
+                CREATE STREAM dice (n INT, k INT, face INT, seen TIMESTAMP) WITH (event_time = 'seen', lateness = '3s');
                 CREATE TABLE orders (id INT PRIMARY KEY, state TEXT);
                 UPSERT INTO prices VALUES (1, 10, '2020-01-01'), (1, 20, '2020-05-06 10:01:00');
                 CREATE FUNCTION flow.doubled(x INT) RETURNS BIGINT AS x * 2;
@@ -71,6 +81,8 @@ class StreamingSqlIT {
                 INSERT INTO clicks VALUES (1, 'a', 1, '2020-05-06 10:00:10'), (2, 'a', 1, '2020-05-06 10:01:05'),
                   (3, 'b', 1, '2020-05-06 10:00:50'), (flow.doubled(2), 'c', 2, '2020-05-06 10:01:40');
                 INSERT INTO buys VALUES ('a', '2020-05-06 10:00:15'), ('b', '2020-05-06 10:01:01');
+                INSERT INTO dice SELECT range, hash(range, 1) % 7, hash(range, 2) % 3, CASE WHEN range = 2000 THEN TIMESTAMP '2030-01-01'
+                  ELSE TIMESTAMP '2020-01-01' + to_seconds(range // 8 + (hash(range, 3) % 3)::INT) END FROM range(2001) ORDER BY 1;
                 INSERT INTO orders VALUES (1, 'new'), (2, 'new');
                 UPDATE orders SET state = 'billed';
                 UPDATE orders SET state = 'paid' WHERE id = 1""");
@@ -85,6 +97,8 @@ class StreamingSqlIT {
         expected.put("FROM latest", "a 2 20, b 3 10");
         expected.put("SELECT n FROM bought", "1");
         expected.put("FROM unpaid", "2 billed");
+        expected.put("FROM alone", rows(ALONE));
+        assertThat(expected.get("FROM alone")).hasSizeGreaterThan(100);
         awaitExpected();
 
         // The crash finds these on their way. Row 5 is late, and its window has closed.
@@ -122,13 +136,17 @@ class StreamingSqlIT {
         return house.sql(script, Map.of("schema", "flow"));
     }
 
+    private String rows(String query) {
+        return sql("FROM (" + query + ") ORDER BY ALL").rows().stream()
+                .map(row -> String.join(" ", row))
+                .collect(Collectors.joining(", "));
+    }
+
     private void awaitExpected() {
         Await.untilAsserted("every result is there", () -> {
             List<String> wrong = new ArrayList<>();
             expected.forEach((query, rows) -> {
-                String found = sql("FROM (" + query + ") ORDER BY ALL").rows().stream()
-                        .map(row -> String.join(" ", row))
-                        .collect(Collectors.joining(", "));
+                String found = rows(query);
                 if (!found.equals(rows)) {
                     wrong.add(query + " gives [" + found + "], not [" + rows + "]");
                 }

@@ -101,7 +101,7 @@ public final class Feeds implements AutoCloseable {
         FeedBatch stored = readStored(principal, inward, table);
         Table now = resolve(Session.of(principal), request);
         if (now.id() != table.id() || !policy(principal, now).equals(policy)) {
-            return new FeedBatch(List.of(), request.position(), false, columns(now));
+            return new FeedBatch(List.of(), request.position(), false, columns(now), null);
         }
         return shown == null
                 ? stored

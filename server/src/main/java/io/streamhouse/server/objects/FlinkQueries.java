@@ -6,6 +6,7 @@ import io.streamhouse.catalog.read.Session;
 import java.time.Duration;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.runtime.jobgraph.JobGraph;
@@ -37,7 +38,10 @@ public final class FlinkQueries {
 
     /** Plans for a statement that is running, and runs no job. */
     public <T> T check(Session session, Function<FlinkSql, T> work) {
-        Configuration options = new Configuration().set(CoreOptions.DEFAULT_PARALLELISM, 1);
+        // Only for a job with checkpoints does Flink compile the generated code before it runs.
+        Configuration options = new Configuration()
+                .set(CoreOptions.DEFAULT_PARALLELISM, 1)
+                .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofMinutes(1));
         return worded(
                 () -> work.apply(new FlinkSql(jobs.endpoint(session.principal()), session.schema(), options, null)));
     }

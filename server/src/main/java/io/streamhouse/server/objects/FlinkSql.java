@@ -1,6 +1,5 @@
 package io.streamhouse.server.objects;
 
-import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.ErrorCode;
@@ -16,8 +15,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
-import java.net.MalformedURLException;
 import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -35,6 +34,7 @@ import java.util.regex.Pattern;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.table.api.CompiledPlan;
 import org.apache.flink.table.api.ExplainDetail;
 import org.apache.flink.table.api.PlanReference;
@@ -43,6 +43,7 @@ import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.delegation.Planner;
 import org.apache.flink.table.resource.ResourceType;
 import org.apache.flink.table.resource.ResourceUri;
@@ -65,7 +66,7 @@ public final class FlinkSql {
     private final List<Path> jars = new ArrayList<>();
     private final String current;
     private Catalog catalog;
- private boolean restoring;
+    private boolean restoring;
 
     @SuppressWarnings("deprecation") // Its successor takes only options, which would have to hold the token.
     FlinkSql(CatalogEndpoint endpoint, @Nullable String schema, Configuration options, @Nullable Path folder) {
@@ -155,20 +156,25 @@ public final class FlinkSql {
 
     /** The job of what has been added to the {@link #environment}. Its state is found again by the graph's shape. */
     public JobGraph graph() {
-        return withJars(environment.getStreamGraph().getJobGraph());
+        return withJars(environment.getStreamGraph());
     }
 
-    private JobGraph withJars(JobGraph graph) {
+    /** Flink compiles the operators' generated code here, which may call the jars. */
+    private JobGraph withJars(StreamGraph operators) {
         List<URL> urls = new ArrayList<>();
         try {
             for (Path jar : jars) {
                 urls.add(jar.toUri().toURL());
             }
-        } catch (MalformedURLException e) {
+            try (URLClassLoader loader =
+                    new URLClassLoader(urls.toArray(URL[]::new), FlinkSql.class.getClassLoader())) {
+                JobGraph graph = operators.getJobGraph(urls.isEmpty() ? loader.getParent() : loader, null);
+                graph.setClasspaths(urls);
+                return graph;
+            }
+        } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        graph.setClasspaths(urls);
-        return graph;
     }
 
     /** The job of a plan that is compiled for its first start and then kept, so that its state fits in any later build. */
@@ -196,11 +202,10 @@ public final class FlinkSql {
     /** The job of a compiled plan's JSON. No table can be named afterwards. */
     public JobGraph translate(String plan) {
         Planner planner = ((TableEnvironmentImpl) tables).getPlanner();
-restoring = true;
+        restoring = true;
         try {
-            return withJars(environment
-                    .generateStreamGraph(planner.translatePlan(planner.loadPlan(PlanReference.fromJsonString(plan))))
-                    .getJobGraph());
+            return withJars(environment.generateStreamGraph(
+                    planner.translatePlan(planner.loadPlan(PlanReference.fromJsonString(plan)))));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -8,6 +8,8 @@ import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.table.StreamRules;
+import io.streamhouse.server.access.CommandGate;
+import io.streamhouse.server.access.GovernanceCommands;
 import io.streamhouse.server.derived.DeriveCommands;
 import io.streamhouse.server.derived.DerivedJobs;
 import io.streamhouse.server.engine.EngineRoutes;
@@ -29,6 +31,7 @@ import io.streamhouse.sql.SqlLimits;
 import io.streamhouse.sql.SqlService;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Clock;
@@ -36,6 +39,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.spi.ToolProvider;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -63,17 +67,20 @@ class ContinuousStatementsTest {
         JobTokens tokens = new JobTokens(catalog.store()::image);
         http = new HttpServer(0, () -> true, tokens::principal);
         http.start();
-        jobs = new ObjectJobs(folder.resolve("jobs"), URI.create("http://127.0.0.1:" + http.port()), tokens, () -> true);
+        jobs = new ObjectJobs(
+                folder.resolve("jobs"), URI.create("http://127.0.0.1:" + http.port()), tokens, () -> true);
         KeptTables kept = new KeptTables(bench.tables);
         ContinuousObjects objects = new ContinuousObjects(catalog, kept, jobs);
         FlinkQueries flink = new FlinkQueries(jobs);
         Functions functions = new Functions(catalog, folder.resolve("functions"));
         new DerivedJobs(flink, functions, new Feeds(catalog, null, FeedLimits.DEFAULT, Clock.systemUTC()))
                 .register(catalog, objects, bench.tables);
-        CommandRunner commands = new DropCommands(catalog, objects, kept, new NativeCommands(catalog, bench.tables, null));
+        CommandRunner commands =
+                new DropCommands(catalog, objects, kept, new NativeCommands(catalog, bench.tables, null));
         commands = new FunctionCommands(
-                catalog, objects, functions, new FunctionChecks(functions, () -> sql, flink), ADMIN.principal()::equals, commands);
+                catalog, objects, functions, new FunctionChecks(functions, () -> sql, flink), commands);
         commands = new DeriveCommands(objects, kept, flink, functions, Clock.systemUTC(), commands);
+        commands = new CommandGate(catalog, new GovernanceCommands(catalog, () -> sql, commands));
         sql = new SqlService(
                 new SqlService.Storage(catalog.reads(), bench.hot, null, null, folder.resolve("own"), List.of(folder)),
                 commands,
@@ -119,9 +126,19 @@ class ContinuousStatementsTest {
         assertThat(run("CREATE " + statement)).isEmpty();
         ContinuousObject object = jobs.running(catalog.store().image()).get(0);
         StreamRules rules = NativeTables.streamRules(catalog.store().image(), object.target());
-        assertThat(catalog.store().image().tables().get(object.target()).table().generation().schema().visibleColumns().stream()
-                        .map(column -> column.name() + (rules != null && rules.needs(column.id()) ? "*" : ""))
-                        .collect(Collectors.joining(" ")))
+        assertThat(
+                        catalog
+                                .store()
+                                .image()
+                                .tables()
+                                .get(object.target())
+                                .table()
+                                .generation()
+                                .schema()
+                                .visibleColumns()
+                                .stream()
+                                .map(column -> column.name() + (rules != null && rules.needs(column.id()) ? "*" : ""))
+                                .collect(Collectors.joining(" ")))
                 .isEqualTo(columns);
         assertThat(operators(object)).isNotEmpty();
     }
@@ -164,16 +181,18 @@ class ContinuousStatementsTest {
                         CREATE STREAM x (k TEXT);
                         CREATE STREAM copied AS SELECT * FROM x;
                         CREATE STREAM silent AS SELECT * FROM x MATCH_RECOGNIZE (PARTITION BY k ORDER BY _arrived_at
-                          PATTERN (a) NOT FOLLOWED BY b WITHIN INTERVAL '1' MINUTE DEFINE b AS TRUE)"""))
-                .isEmpty();
+                          PATTERN (a) NOT FOLLOWED BY b WITHIN INTERVAL '1' MINUTE DEFINE b AS TRUE)""")).isEmpty();
         List<ContinuousObject> objects = jobs.running(catalog.store().image());
-        List<List<String>> before = objects.stream().map(ContinuousStatementsTest::operators).toList();
+        List<List<String>> before =
+                objects.stream().map(ContinuousStatementsTest::operators).toList();
         assertThat(run("ALTER STREAM x ADD more INT")).isEmpty();
         assertThat(objects.stream().map(ContinuousStatementsTest::operators)).isEqualTo(before);
     }
 
     @Test
     void functionsHaveScopesAndDependents() {
+        assertThat(run("CREATE WORKSPACE other; CREATE USER guest; GRANT CREATE ON WORKSPACE default TO guest"))
+                .isEmpty();
         assertThat(run(GUEST, "CREATE SYSTEM FUNCTION rate() RETURNS INT AS 1")).startsWith("PERMISSION_DENIED");
         assertThat(run(GUEST, "CREATE FUNCTION f AS 'a.B' USING JAR '/a.jar'")).startsWith("PERMISSION_DENIED");
         assertThat(run("""
@@ -183,23 +202,58 @@ class ContinuousStatementsTest {
                         CREATE FUNCTION app.rate() RETURNS INT AS 4;
                         CREATE OR REPLACE FUNCTION app.rate() RETURNS INT AS 5;
                         INSERT INTO t VALUES ('a', 5);
-                        SELECT taxed + 0, rate FROM (SELECT TAXED(price + 1), rate() FROM t)"""))
-                .isEqualTo("12.00, 5");
-        assertThat(run(GUEST, "SELECT rate(), app.rate()")).isEqualTo("3, 5");
-        Session elsewhere = Session.of(new Principal("guest", "other"));
+                        SELECT taxed + 0, rate FROM (SELECT TAXED(price + 1), rate() FROM t)""")).isEqualTo("12.00, 5");
+        assertThat(run(GUEST, "CREATE FUNCTION own() RETURNS INT AS rate() + 1; SELECT own()"))
+                .isEqualTo("4");
+        assertThat(run(GUEST, "DROP FUNCTION own; SELECT own()")).contains("does not exist");
+        Session elsewhere = Session.of(new Principal("admin", "other"));
         assertThat(run(elsewhere, "SELECT rate(), count(*) FROM sys.functions")).isEqualTo("2, 1");
         assertThat(run(elsewhere, "SELECT taxed(1)")).contains("does not exist");
 
-        assertThat(run("CREATE STREAM x AS SELECT taxed(n) FROM s; SELECT count(taxed) FROM x")).isEqualTo("0");
+        assertThat(run("CREATE STREAM x AS SELECT taxed(n) FROM s; SELECT count(taxed) FROM x"))
+                .isEqualTo("0");
         assertThat(run("CREATE OR REPLACE FUNCTION taxed() RETURNS INT AS 1")).startsWith("HAS_DEPENDENTS");
         assertThat(run("DROP SYSTEM FUNCTION rate")).startsWith("HAS_DEPENDENTS");
-        assertThat(run("DROP SYSTEM FUNCTION rate CASCADE; DROP FUNCTION rate; DROP FUNCTION rate; FROM sys.objects")).isEmpty();
+        assertThat(run("DROP SYSTEM FUNCTION rate CASCADE; DROP FUNCTION rate; DROP FUNCTION rate; FROM sys.objects"))
+                .isEmpty();
+    }
+
+    @Test
+    void aJarIsCheckedAndItsCodeIsCompiledIntoTheJob(@TempDir Path folder) throws IOException {
+        Path source = Files.writeString(folder.resolve("Twice.java"), """
+                public class Twice extends org.apache.flink.table.functions.ScalarFunction {
+                    public Long eval(Integer n) { return 2L * n; }
+                    public static class Other {}
+                }""");
+        String jar = folder.resolve("twice.jar").toString();
+        tool("javac", "-proc:none", "-cp", System.getProperty("java.class.path"), source.toString());
+        tool("jar", "cf", jar, "-C", folder.toString(), "Twice.class", "-C", folder.toString(), "Twice$Other.class");
+        String create = "CREATE FUNCTION twice AS '%s' USING JAR '" + jar + "'";
+        assertThat(run(create.formatted("Thrice"))).contains("has no class Thrice");
+        assertThat(run(create.formatted("Twice$Other"))).contains("not one of Flink's functions");
+        assertThat(run(create.formatted("Twice") + "; SELECT twice(1)")).contains("only Flink can run it");
+        assertThat(run("CREATE STREAM x AS SELECT twice(k) FROM s")).contains("Invalid function call");
+        assertThat(
+                        run(
+                                "CREATE FUNCTION more(n INT) RETURNS BIGINT AS twice(n) + 1; CREATE STREAM x AS SELECT more(n) FROM s"))
+                .isEmpty();
+        assertThat(jobs.build(jobs.running(catalog.store().image()).get(0), false)
+                        .getClasspaths())
+                .hasSize(1);
+        assertThat(run("DROP FUNCTION twice CASCADE; FROM sys.objects")).isEmpty();
+    }
+
+    private static void tool(String name, String... arguments) {
+        assertThat(ToolProvider.findFirst(name).orElseThrow().run(System.out, System.err, arguments))
+                .isZero();
     }
 
     private static List<String> operators(ContinuousObject object) {
         List<String> ids = new ArrayList<>();
-        jobs.build(object, false).getVertices()
-                .forEach(vertex -> vertex.getOperatorIDs().forEach(each -> ids.add(each.getGeneratedOperatorID().toString())));
+        jobs.build(object, false)
+                .getVertices()
+                .forEach(vertex -> vertex.getOperatorIDs()
+                        .forEach(each -> ids.add(each.getGeneratedOperatorID().toString())));
         return ids.stream().sorted().toList();
     }
 
@@ -211,7 +265,9 @@ class ContinuousStatementsTest {
     private static String run(Session session, String script) {
         try (Answer answer = sql.execute(session, script, null, new Cancellation())) {
             StringJoiner rows = new StringJoiner("; ");
-            for (Object[] row = answer.result().next(); row != null; row = answer.result().next()) {
+            for (Object[] row = answer.result().next();
+                    row != null;
+                    row = answer.result().next()) {
                 rows.add(Arrays.toString(row).replaceAll("^\\[|]$", ""));
             }
             return rows.toString();

@@ -13,7 +13,12 @@ import org.jspecify.annotations.Nullable;
  * @param watermarkMicros of a derived stream whose job says how far its event time is complete: only late rows follow with
  *     this time or an earlier one. It is {@code Long.MIN_VALUE} while that is not known, and null for any other table
  */
-public record FeedBatch(List<Change> changes, FeedPosition position, boolean caughtUp, List<Column> columns, @Nullable Long watermarkMicros) {
+public record FeedBatch(
+        List<Change> changes,
+        FeedPosition position,
+        boolean caughtUp,
+        List<Column> columns,
+        @Nullable Long watermarkMicros) {
     public FeedBatch with(List<Change> shown, FeedPosition after) {
         return new FeedBatch(shown, after, caughtUp, columns, watermarkMicros);
     }
