@@ -100,7 +100,7 @@ final class ViewInput {
     /** The position, and the changes before it that have not been given. */
     byte[] saved() throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        FeedFrames.write(new FeedBatch(List.copyOf(ahead), position, false, List.of()), scan.columns(), bytes);
+        FeedFrames.write(new FeedBatch(List.copyOf(ahead), position, false, List.of(), null), scan.columns(), bytes);
         return bytes.toByteArray();
     }
 }
