@@ -36,7 +36,7 @@ class FlinkSinkIT {
                 INSERT INTO sunk.t VALUES (1, 'kept', 1)""");
         flink.execute("SET 'table.dml-sync' = 'true'", "INSERT INTO t (id, n) VALUES (1, 10), (2, 20)");
         assertThatThrownBy(() -> flink.execute("INSERT INTO t VALUES (3, 'fine', 3), (4, 'bad', CAST(NULL AS INT))"))
-                .hasStackTraceContaining("NULL");
+                .hasStackTraceContaining("cannot be NULL");
         assertThat(house.sql("FROM sunk.t ORDER BY id").rows())
                 .containsExactly(List.of("1", "kept", "10"), List.of("2", "unsaid", "20"));
 

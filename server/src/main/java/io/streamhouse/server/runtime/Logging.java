@@ -24,6 +24,8 @@ public final class Logging {
             Map.entry("org.apache.flink.runtime.executiongraph.ExecutionGraph", Level.INFO),
             Map.entry("org.apache.flink.runtime.security", Level.ERROR),
             Map.entry("org.apache.flink.runtime.webmonitor.WebMonitorUtils", Level.ERROR),
+            // Warns of each operator of a SQL job that its name is long.
+            Map.entry("org.apache.flink.runtime.metrics.util.MetricUtils", Level.ERROR),
             Map.entry("org.apache.fluss.plugin", Level.ERROR),
             // Warns at every stop that it handed its tables to no other server.
             Map.entry("org.apache.fluss.server.tablet.TabletServer", Level.ERROR),

@@ -232,7 +232,7 @@ class ContinuousStatementsTest {
         assertThat(run(create.formatted("Thrice"))).contains("has no class Thrice");
         assertThat(run(create.formatted("Twice$Other"))).contains("not one of Flink's functions");
         assertThat(run(create.formatted("Twice") + "; SELECT twice(1)")).contains("only Flink can run it");
-        assertThat(run("CREATE STREAM x AS SELECT twice(k) FROM s")).contains("Invalid function call");
+        assertThat(run("CREATE STREAM x AS SELECT twice(k) FROM s")).contains("INT expected but STRING passed");
         assertThat(
                         run(
                                 "CREATE FUNCTION more(n INT) RETURNS BIGINT AS twice(n) + 1; CREATE STREAM x AS SELECT more(n) FROM s"))

@@ -215,7 +215,8 @@ class FollowerTest {
                         asked(request, change.before()),
                         asked(request, change.after())))
                 .toList();
-        return new FeedBatch(changes, new FeedPosition(1, phase, 1, micros, key, 1, to), to == log.size(), COLUMNS, null);
+        return new FeedBatch(
+                changes, new FeedPosition(1, phase, 1, micros, key, 1, to), to == log.size(), COLUMNS, null);
     }
 
     private static Object[] asked(FeedRequest request, Object[] row) {
