@@ -114,6 +114,9 @@ class ContinuousStatementsTest {
             STREAM x AS SELECT s.seen FROM s JOIN bare USING (k) => seen
             STREAM x AS SELECT window_time, sum(n) AS total FROM SESSION(TABLE s, DESCRIPTOR(seen), INTERVAL '1' MINUTE) GROUP BY window_start, window_end, window_time => window_time* total
             STREAM x AS SELECT k, w.window_end, max(n) AS top FROM HOP(TABLE s, DESCRIPTOR(seen), INTERVAL '1' MINUTE, INTERVAL '5' MINUTE) AS w GROUP BY k, w.window_start, window_end EMIT EVERY '5s' => k window_end top
+            STREAM x AS SELECT * FROM bare => k n
+            STREAM x AS SELECT window_time, count(*) AS n FROM TUMBLE(TABLE bare, DESCRIPTOR(_arrived_at), INTERVAL '1' HOUR) GROUP BY window_start, window_end, window_time => window_time* n
+            STREAM x AS SELECT * FROM bare MATCH_RECOGNIZE (ORDER BY _arrived_at MEASURES b.n AS n PATTERN (a b) DEFINE b AS b.n > a.n) => n
             STREAM x AS SELECT * FROM t EMIT ON CHANGE => k price _retracted
             STREAM x AS SELECT b.n, p.price FROM bare b JOIN app.t FOR SYSTEM_TIME AS OF b._arrived_at AS p ON p.k = b.k => n price
             STREAM x AS SELECT n, price, seen FROM s JOIN t FOR SYSTEM_TIME AS OF s.seen ON t.k = s.k => n price seen*

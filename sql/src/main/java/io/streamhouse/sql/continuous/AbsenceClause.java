@@ -84,7 +84,7 @@ public final class AbsenceClause {
         return tokens.find(keyword + 2, at -> tokens.is(at, words));
     }
 
-    /** All that the pattern is sought in, with the WITH queries that come before it. */
+    /** All that the pattern is sought in, with the WITH queries before it. Its time is named, since a star may leave it out. */
     public String input() {
         int usable = 0;
         if (tokens.is(0, "WITH")) {
@@ -92,7 +92,8 @@ public final class AbsenceClause {
                 usable = each.to() <= inputStart ? each.to() : usable;
             }
         }
-        return (usable == 0 ? "" : tokens.text(0, usable) + " ") + "SELECT * FROM " + tokens.text(inputStart, keyword);
+        return (usable == 0 ? "" : tokens.text(0, usable) + " ") + "SELECT *, " + tokens.text(order + 2, order + 3)
+                + " FROM " + tokens.text(inputStart, keyword);
     }
 
     /** Every name in the clause that may be a column of the input. */
