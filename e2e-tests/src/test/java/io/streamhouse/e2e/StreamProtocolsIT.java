@@ -12,9 +12,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -157,53 +155,6 @@ class StreamProtocolsIT {
             }
         }
         return ids;
-    }
-
-    @Test
-    void privilegesHold() {
-        house.sql(
-                "CREATE STREAM mail.box (n INT); CREATE STREAM mail.hidden; CREATE TABLE mail.plain (n INT); INSERT INTO mail.box VALUES (1)");
-        String token = house.sql("CREATE USER postman").column("token").get(0);
-        try (RedisClient user = RedisClient.of(RedisClient.port(house), token)) {
-            Function<String, String> ask = command -> user.call(command).toString();
-            assertThat(Stream.of("KEYS *", "XLEN mail.box", "EXISTS mail.box", "XLEN mail.plain", "DEL mail.box")
-                            .map(ask))
-                    .containsExactly("[]", "0", "0", "0", "0");
-            assertThat(Stream.of("XADD mail.hidden * a b", "XADD new * a b").map(ask))
-                    .allMatch(reply -> reply.startsWith("-NOPERM"));
-
-            house.sql("GRANT INSERT ON mail.box TO postman");
-            assertThat(ask.apply("XADD mail.box * n 2")).matches("\\d+-\\d");
-            List<String> reads = List.of(
-                    "XLEN mail.box",
-                    "XRANGE mail.box - +",
-                    "XREAD BLOCK 1 STREAMS mail.box 0",
-                    "XINFO STREAM mail.box",
-                    "XGROUP CREATE mail.box g 0",
-                    "XREADGROUP GROUP g c STREAMS mail.box >",
-                    "XAUTOCLAIM mail.box g d 0 0",
-                    "XACK mail.box g 1");
-            assertThat(reads.stream().map(ask)).allMatch(reply -> reply.startsWith("-NOPERM"));
-
-            house.sql("GRANT SELECT ON mail.box TO postman");
-            assertThat(reads.stream().map(ask)).noneMatch(reply -> reply.startsWith("-"));
-            assertThat(Stream.of(
-                                    "XTRIM mail.box MAXLEN 0",
-                                    "XADD mail.box MAXLEN 0 * n 3",
-                                    "XGROUP SETID mail.box g 0",
-                                    "XGROUP DESTROY mail.box g",
-                                    "DEL mail.box")
-                            .map(ask))
-                    .allMatch(reply -> reply.startsWith("-NOPERM"));
-
-            house.sql("CREATE ROW FILTER few ON mail.box FOR postman USING (n = 1)");
-            assertThat(reads.stream().map(ask)).allMatch(reply -> reply.startsWith("-NOPERM"));
-            house.sql("DROP TOKEN first FOR postman");
-            assertThat(ask.apply("XADD mail.box * n 4")).startsWith("-NOAUTH");
-        } finally {
-            house.sql("DROP ROW FILTER IF EXISTS few ON mail.box; DROP USER postman");
-        }
-        assertThat(call("XLEN mail.box")).isEqualTo("2");
     }
 
     @Test

@@ -8,6 +8,7 @@ import io.streamhouse.server.feed.FeedLimits;
 import io.streamhouse.server.feed.Feeds;
 import io.streamhouse.server.tables.NativeCommands;
 import io.streamhouse.server.tables.NativeTables;
+import io.streamhouse.server.tables.Streams;
 import io.streamhouse.sql.Answer;
 import io.streamhouse.sql.Cancellation;
 import io.streamhouse.sql.CommandRunner;
@@ -26,15 +27,16 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /** Native tables behind the real gate, with the user ann, who has the role analyst. */
-final class Office implements AutoCloseable {
+public final class Office implements AutoCloseable {
     static final Principal ADMIN = new Principal("admin", "default");
 
-    final Catalog catalog;
+    public final Catalog catalog;
+    public final Streams streams;
     final SqlService sql;
     final Feeds feeds;
     final Principal ann;
 
-    Office(Path directory) {
+    public Office(Path directory) {
         catalog = new Catalog(directory.resolve("catalog.db"), Clock.systemUTC());
         HotStore hot = new MemoryHotStore();
         NativeTables tables = new NativeTables(
@@ -45,11 +47,12 @@ final class Office implements AutoCloseable {
                 Scratch.in(directory.resolve("writes"), 16 << 20),
                 Clock.systemUTC());
         CommandRunner sources = (session, command, cancellation) -> Result.empty();
+        CommandRunner commands = new CommandGate(
+                catalog, new GovernanceCommands(catalog, this::sql, new NativeCommands(catalog, tables, sources)));
+        streams = new Streams(catalog, tables, commands);
         sql = new SqlService(
                 new SqlService.Storage(catalog.reads(), hot, null, null, directory.resolve("sql"), List.of(directory)),
-                new CommandGate(
-                        catalog,
-                        new GovernanceCommands(catalog, this::sql, new NativeCommands(catalog, tables, sources))),
+                commands,
                 SqlLimits.DEFAULT);
         feeds = new Feeds(
                 catalog,
@@ -76,7 +79,7 @@ final class Office implements AutoCloseable {
                 .orElseThrow();
     }
 
-    String admin(String script) {
+    public String admin(String script) {
         return as(ADMIN, script);
     }
 

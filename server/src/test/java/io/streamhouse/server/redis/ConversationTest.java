@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.server.access.Office;
 import io.streamhouse.server.tables.Streams;
 import io.streamhouse.server.tables.Workbench;
 import java.nio.file.Path;
@@ -16,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -42,14 +44,17 @@ final class ConversationTest {
     }
 
     private void connect() {
-        Streams streams = bench.streams();
+        connect(bench.streams(), token -> Optional.of(new Principal("admin", "default")), "token");
+    }
+
+    private void connect(Streams streams, Function<String, Optional<Principal>> tokens, String token) {
         conversation = new Conversation(
                 streams,
                 new Keys(streams),
-                new Waits(bench.catalog.store(), threads),
-                new Login(1, token -> Optional.of(new Principal("admin", "default"))),
+                new Waits(streams.catalog().store(), threads),
+                new Login(1, tokens),
                 bytes -> answered.append(bytes.toString(ISO_8859_1)));
-        ask("AUTH token");
+        ask("AUTH " + token);
     }
 
     /** The replies' values, without their lengths. */
@@ -148,6 +153,57 @@ final class ConversationTest {
         assertThat(ask("XAUTOCLAIM app.s g d 0 0", "XPENDING app.s g")).isEqualTo("0-0 2-0 n 2 m 5 1-0 :1 2-0 2-0 d 1");
         assertThat(ask("DEL app.s", "XGROUP CREATE app.s g 0 MKSTREAM", "XPENDING app.s g"))
                 .isEqualTo(":1 +OK :0 $-1 $-1 *-1");
+    }
+
+    @Test
+    void privilegesHold(@TempDir Path directory) throws Exception {
+        try (Office office = new Office(directory)) {
+            office.admin(
+                    "CREATE STREAM box (n INT); CREATE STREAM hidden; CREATE TABLE plain (n INT); INSERT INTO box VALUES (1)");
+            connect(
+                    office.streams,
+                    office.catalog.accounts()::principal,
+                    office.admin("CREATE USER bo").substring("bo, ".length()));
+            assertThat(ask("KEYS *", "XLEN app.box", "EXISTS app.box", "XLEN app.plain", "DEL app.box"))
+                    .isEqualTo(":0 :0 :0 :0");
+            assertRefused("XADD app.hidden * a b", "XADD app.new * a b", "XADD new * a b");
+
+            office.admin("GRANT INSERT ON box TO bo");
+            assertThat(ask("XADD app.box * n 2")).matches("\\d+-\\d");
+            String[] reads = {
+                "XLEN app.box",
+                "XRANGE app.box - +",
+                "XREAD BLOCK 1 STREAMS app.box 0",
+                "XINFO STREAM app.box",
+                "XGROUP CREATE app.box g 0",
+                "XREADGROUP GROUP g c STREAMS app.box >",
+                "XAUTOCLAIM app.box g d 0 0",
+                "XACK app.box g 1"
+            };
+            assertRefused(reads);
+
+            office.admin("GRANT SELECT ON box TO bo");
+            assertThat(Stream.of(reads).map(this::ask)).noneMatch(reply -> reply.startsWith("-"));
+            assertRefused(
+                    "XTRIM app.box MAXLEN 0",
+                    "XADD app.box MAXLEN 0 * n 3",
+                    "XGROUP SETID app.box g 0",
+                    "XGROUP DESTROY app.box g",
+                    "DEL app.box");
+
+            office.admin("CREATE ROW FILTER few ON box FOR bo USING (n = 1); GRANT CREATE ON SCHEMA app TO bo");
+            assertRefused(reads);
+            assertThat(ask("XADD app.own 1 a b", "XTRIM app.own MAXLEN 0", "DEL app.own"))
+                    .isEqualTo("1-0 :1 :1");
+            office.admin("DROP TOKEN first FOR bo");
+            assertThat(ask("XADD app.box * n 4")).startsWith("-NOAUTH");
+            assertThat(office.admin("SELECT count(*) FROM box")).isEqualTo("2");
+        }
+    }
+
+    private void assertRefused(String... commands) {
+        assertThat(commands)
+                .allSatisfy(command -> assertThat(ask(command)).as(command).startsWith("-NOPERM"));
     }
 
     @Test
