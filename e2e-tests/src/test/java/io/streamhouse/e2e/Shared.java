@@ -2,6 +2,7 @@ package io.streamhouse.e2e;
 
 import io.streamhouse.sandbox.MySql;
 import io.streamhouse.sandbox.Postgres;
+import java.util.Map;
 
 /**
  * One product and one Postgres for all tests of a run, which go one at a time. A test uses database and source names of
@@ -11,17 +12,27 @@ final class Shared {
     private static Streamhouse streamhouse;
     private static Postgres postgres;
     private static MySql mysql;
+    private static WebhookReceiver webhooks;
 
     private Shared() {}
 
     static synchronized Streamhouse streamhouse() {
         if (streamhouse == null) {
-            streamhouse = Streamhouse.start();
+            streamhouse = Streamhouse.start(
+                    Map.of("STREAMHOUSE_WEBHOOK_ALLOW", webhooks().address()));
             Runtime.getRuntime().addShutdownHook(new Thread(streamhouse::close));
         } else if (!streamhouse.isRunning()) {
             streamhouse.restart();
         }
         return streamhouse;
+    }
+
+    /** The one place that the product's webhooks may go to. */
+    static synchronized WebhookReceiver webhooks() {
+        if (webhooks == null) {
+            webhooks = new WebhookReceiver();
+        }
+        return webhooks;
     }
 
     static synchronized Postgres postgres() {
