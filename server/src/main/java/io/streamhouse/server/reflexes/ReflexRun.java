@@ -86,7 +86,10 @@ final class ReflexRun {
         long fired = store.count(ReflexStore.FIRED);
         for (int index = 0; index < rows.size(); index++) {
             Change change = batch.changes().get(index);
-            if (change.kind() == Change.Kind.DELETE) {
+            if (change.kind() == Change.Kind.UPDATE) {
+trigger.move(change.micros(), spread(given, requireNonNull(change.before())), rows.get(index));
+}
+if (change.kind() == Change.Kind.DELETE) {
                 trigger.delete(change.micros(), rows.get(index));
             } else if (outcomes.get(index) == Outcome.FAILED) {
                 store.count(ReflexStore.FAILED_ROWS, 1);
@@ -120,7 +123,12 @@ final class ReflexRun {
                 .toList();
     }
 
-    private @Nullable Object[] spread(List<Column> given, @Nullable Object[] row) {
+    /** A copy gives a column of another type another id. */
+private static boolean isRetyped(Column read, Column present) {
+return present.name().equals(read.name()) && !present.type().equals(read.type());
+}
+
+private @Nullable Object[] spread(List<Column> given, @Nullable Object[] row) {
         return given.size() == reflex.columns().size()
                 ? row
                 : reflex.columns().stream()

@@ -1,5 +1,6 @@
 package io.streamhouse.server.reflexes;
 
+import java.util.Arrays;
 import io.streamhouse.catalog.table.RowCodec;
 import io.streamhouse.server.reflexes.ReflexStore.KeyState;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +66,14 @@ final class Trigger {
         }
     }
 
-    /** No row that is yet to come was committed at or before this time. */
+    /** An update that takes a row to another key deletes it from the old one. */
+void move(long micros, @Nullable Object[] before, @Nullable Object[] after) {
+if (reflex.keyIsRow() && !Arrays.equals(key(before), key(after))) {
+delete(micros, before);
+}
+}
+
+/** No row that is yet to come was committed at or before this time. */
     void advance(long micros) {
         while (wakeMicros <= micros) {
             KeyState first = store.first().orElse(null);
