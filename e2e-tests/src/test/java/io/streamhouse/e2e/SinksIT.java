@@ -1,5 +1,10 @@
 package io.streamhouse.e2e;
 
+import io.streamhouse.connectors.cdc.kafka.broker.KafkaUrl;
+import io.streamhouse.connectors.cdc.kafka.broker.TopicWriter;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -177,7 +182,32 @@ class SinksIT {
     }
 
     @Test
-    void aCrashNeitherLosesNorRepeatsAChangeOrAFiring() {
+void aNewWriterEndsTheOpenTransactionAndFindsTheLastBookmark() {
+KafkaUrl url = KafkaUrl.parse("kafka://" + broker.address() + "/fenced");
+broker.createTopic("fenced", 1);
+try (TopicWriter old = new TopicWriter(url, "writer")) {
+old.send(null, "kept".getBytes(UTF_8));
+old.commit("one");
+
+old.send(null, "lost".getBytes(UTF_8));
+Await.until("the broker has it, after the first message and its marker", () -> endOf("fenced") == 3);
+try (TopicWriter next = new TopicWriter(url, "writer")) {
+assertThat(next.bookmark()).isEqualTo("one");
+assertThatThrownBy(() -> old.commit("two")).hasMessageContaining("another writer");
+next.send(null, "last".getBytes(UTF_8));
+next.commit("three");
+}
+}
+assertThat(readUntil("fenced", "last")).extracting(ConsumerRecord::value).containsExactly("kept", "last");
+}
+
+private static long endOf(String topic) {
+TopicPartition first = new TopicPartition(topic, 0);
+return KafkaBroker.await(broker.admin().listOffsets(Map.of(first, OffsetSpec.latest())).partitionResult(first)).offset();
+}
+
+@Test
+void aCrashNeitherLosesNorRepeatsAChangeOrAFiring() {
         WebhookReceiver receiver = Shared.webhooks();
         receiver.status = 503;
         house.sql("CREATE SCHEMA outbox; USE outbox; CREATE STREAM s (n BIGINT); INSERT INTO s VALUES (-5);"

@@ -115,10 +115,7 @@ if (change.kind() == Change.Kind.DELETE) {
                         || schema.columns().stream()
                                 .anyMatch(present -> present.id()
                                                 == reflex.columns().get(index).id()
-                                        || present.name()
-                                                .equals(reflex.columns()
-                                                        .get(index)
-                                                        .name())))
+                                        || isRetyped(reflex.columns().get(index), present)))
                 .mapToObj(reflex.columns()::get)
                 .toList();
     }

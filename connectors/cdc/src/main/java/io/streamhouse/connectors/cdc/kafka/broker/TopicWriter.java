@@ -1,5 +1,6 @@
 package io.streamhouse.connectors.cdc.kafka.broker;
 
+import org.apache.kafka.common.errors.InvalidProducerEpochException;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import java.time.Duration;
@@ -137,10 +138,10 @@ public final class TopicWriter implements AutoCloseable {
                         "Raise the topic's max.message.bytes. A message may have " + (MOST_MESSAGE_BYTES >> 20)
                                 + " MiB.");
             }
-            if (cause instanceof ProducerFencedException) {
+            if (cause instanceof ProducerFencedException || cause instanceof InvalidProducerEpochException) {
                 return new StreamhouseException(
                         ErrorCode.WRITER_FENCED,
-                        kafka + " has another writer for this sink",
+                        kafka + " has another writer for this sink, or its transaction took too long",
                         "Run one server on each copy of a data directory.");
             }
         }
