@@ -69,9 +69,10 @@ class ReflexesIT {
                 CREATE TABLE disks (id INT PRIMARY KEY, used INT, note TEXT);
                 CREATE TABLE latest (id BIGINT PRIMARY KEY, used INT, fired_at TIMESTAMP NOT NULL, team TEXT NOT NULL DEFAULT 'ops');
                 INSERT INTO disks VALUES (9, 99, '0');
+                CREATE FUNCTION fleet.is_full(percent INT) RETURNS BOOLEAN AS percent > 90;
                 CREATE REFLEX each_row ON disks WHEN used > 90 AND note::INT = 0 THEN INSERT INTO alerts;
                 CREATE REFLEX quiet ON disks PARTITION BY id WHEN used > 90 THEN INSERT INTO alerts SUPPRESS FOR '1h';
-                CREATE REFLEX crossing ON disks PARTITION BY (id) WHEN used > 90 BECOMES TRUE THEN INSERT INTO alerts;
+                CREATE REFLEX crossing ON disks PARTITION BY (id) WHEN is_full(used) BECOMES TRUE THEN INSERT INTO alerts;
                 CREATE REFLEX lasting ON disks PARTITION BY id WHEN used > 90 FOR '2s' THEN INSERT INTO latest;
                 CREATE REFLEX IF NOT EXISTS quiet ON disks WHEN false THEN INSERT INTO alerts;
                 CREATE STREAM unused (n INT);
@@ -87,6 +88,7 @@ class ReflexesIT {
                 "[[{'delivered':3,'failed_rows':1,'fired':3}], [{'delivered':2,'fired':2,'suppressed':2}]]"
                         .replace('\'', '"'));
         assertThat(house.refusal("DROP TABLE fleet.alerts").code()).isEqualTo("HAS_DEPENDENTS");
+        assertThat(house.refusal("DROP FUNCTION fleet.is_full").code()).isEqualTo("HAS_DEPENDENTS");
         house.sql("DROP TABLE fleet.disks CASCADE; DROP REFLEX nothing");
         awaitRows("FROM sys.jobs WHERE kind = 'reflex'", "[]");
     }

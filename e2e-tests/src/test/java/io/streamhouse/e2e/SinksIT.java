@@ -1,14 +1,13 @@
 package io.streamhouse.e2e;
 
-import io.streamhouse.connectors.cdc.kafka.broker.KafkaUrl;
-import io.streamhouse.connectors.cdc.kafka.broker.TopicWriter;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.streamhouse.connectors.cdc.kafka.broker.KafkaUrl;
+import io.streamhouse.connectors.cdc.kafka.broker.TopicWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -119,11 +119,9 @@ class SinksIT {
             replica.write(
                     "UPDATE t SET price = 2", "INSERT INTO t VALUES (2, NULL, 'b')", "DELETE FROM t WHERE id = 1");
             readUntil("plain", "\"d\"");
-            replica.write(
-                    "ALTER TABLE t DROP old, ADD day date",
-                    "UPDATE t SET price = 3, day = '1970-01-03'",
-                    "TRUNCATE t",
-                    "INSERT INTO t VALUES (777)");
+            replica.write("ALTER TABLE t DROP old", "UPDATE t SET price = 1");
+            replica.sql("SYNC $source");
+            replica.write("UPDATE t SET price = 3", "TRUNCATE t", "INSERT INTO t VALUES (777)");
             assertThat(readUntil("plain", "\"id\":777"))
                     .extracting(SinksIT::brief)
                     .containsExactly(
@@ -132,10 +130,11 @@ class SinksIT {
                             "{'id':2} c null {'id':2,'price':null,'old':'b'}",
                             "{'id':1} d {'id':1,'price':'2.00','old':'a'} null",
                             "{'id':1}",
-                            "{'id':2} u {'id':2,'price':null,'day':null} {'id':2,'price':'3.00','day':2}",
-                            "{'id':2} d {'id':2,'price':'3.00','day':2} null",
+                            "{'id':2} u {'id':2,'price':null} {'id':2,'price':'1.00'}",
+                            "{'id':2} u {'id':2,'price':'1.00'} {'id':2,'price':'3.00'}",
+                            "{'id':2} d {'id':2,'price':'3.00'} null",
                             "{'id':2}",
-                            "{'id':777} c null {'id':777,'price':null,'day':null}");
+                            "{'id':777} c null {'id':777,'price':null}");
             Await.untilAsserted(
                     "the reflex has outlasted the dropped column",
                     () -> assertThat(house.sql("SELECT id, price, old FROM outbox.dear")
@@ -155,7 +154,9 @@ class SinksIT {
                     (9223372036854775807, true, -32768, 7, 0.1::REAL, 1e300, 'ü "q"', '\\x00\\xFF'::BLOB, uuid(), '0001-01-01', '23:59:59.999999',
                         '1969-12-31 23:59:59.000001', '2031-05-06 07:08:09.123456Z', -1234567890123456789012345678.0123456789, [1.5, NULL]);
                 INSERT INTO outbox.t (id, d, e, i, k, l) VALUES (1, 'NaN', '-Infinity', '9999-12-31', '-infinity', 'infinity');
-                CREATE SINK typed FROM outbox.t""" + into("typed") + " WITH (schemas = true); INSERT INTO outbox.t (id, f) VALUES (2, 'the end')");
+                CREATE SINK typed FROM outbox.t""" + into("typed") + " WITH (schemas = true)");
+        readUntil("typed", "9223372036854775807");
+        house.sql("ALTER TABLE outbox.t ADD added TEXT; INSERT INTO outbox.t (id, added) VALUES (2, 'the end')");
         readUntil("typed", "the end");
         house.sql("CREATE SOURCE back FROM KAFKA 'kafka://" + broker.address()
                 + "/typed' WITH (format = 'debezium-json'); SYNC back");
@@ -182,32 +183,37 @@ class SinksIT {
     }
 
     @Test
-void aNewWriterEndsTheOpenTransactionAndFindsTheLastBookmark() {
-KafkaUrl url = KafkaUrl.parse("kafka://" + broker.address() + "/fenced");
-broker.createTopic("fenced", 1);
-try (TopicWriter old = new TopicWriter(url, "writer")) {
-old.send(null, "kept".getBytes(UTF_8));
-old.commit("one");
+    void aNewWriterEndsTheOpenTransactionAndFindsTheLastBookmark() {
+        KafkaUrl url = KafkaUrl.parse("kafka://" + broker.address() + "/fenced");
+        broker.createTopic("fenced", 1);
+        try (TopicWriter old = new TopicWriter(url, "writer")) {
+            old.send(null, "kept".getBytes(UTF_8));
+            old.commit("one");
 
-old.send(null, "lost".getBytes(UTF_8));
-Await.until("the broker has it, after the first message and its marker", () -> endOf("fenced") == 3);
-try (TopicWriter next = new TopicWriter(url, "writer")) {
-assertThat(next.bookmark()).isEqualTo("one");
-assertThatThrownBy(() -> old.commit("two")).hasMessageContaining("another writer");
-next.send(null, "last".getBytes(UTF_8));
-next.commit("three");
-}
-}
-assertThat(readUntil("fenced", "last")).extracting(ConsumerRecord::value).containsExactly("kept", "last");
-}
+            old.send(null, "lost".getBytes(UTF_8));
+            Await.until("the broker has it, after the first message and its marker", () -> endOf("fenced") == 3);
+            try (TopicWriter next = new TopicWriter(url, "writer")) {
+                assertThat(next.bookmark()).isEqualTo("one");
+                assertThatThrownBy(() -> old.commit("two")).hasMessageContaining("another writer");
+                next.send(null, "last".getBytes(UTF_8));
+                next.commit("three");
+            }
+        }
+        assertThat(readUntil("fenced", "last"))
+                .extracting(ConsumerRecord::value)
+                .containsExactly("kept", "last");
+    }
 
-private static long endOf(String topic) {
-TopicPartition first = new TopicPartition(topic, 0);
-return KafkaBroker.await(broker.admin().listOffsets(Map.of(first, OffsetSpec.latest())).partitionResult(first)).offset();
-}
+    private static long endOf(String topic) {
+        TopicPartition first = new TopicPartition(topic, 0);
+        return KafkaBroker.await(broker.admin()
+                        .listOffsets(Map.of(first, OffsetSpec.latest()))
+                        .partitionResult(first))
+                .offset();
+    }
 
-@Test
-void aCrashNeitherLosesNorRepeatsAChangeOrAFiring() {
+    @Test
+    void aCrashNeitherLosesNorRepeatsAChangeOrAFiring() {
         WebhookReceiver receiver = Shared.webhooks();
         receiver.status = 503;
         house.sql("CREATE SCHEMA outbox; USE outbox; CREATE STREAM s (n BIGINT); INSERT INTO s VALUES (-5);"

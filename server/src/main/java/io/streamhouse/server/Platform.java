@@ -298,10 +298,11 @@ public final class Platform implements AutoCloseable {
 
         commands = new DropCommands(catalog, objects, kept, commands);
         Followers followers = new Followers(catalog, feeds, objects, core.http());
-        commands = new ReflexCommands(catalog, followers, kept, config.webhooks(), core.scratch("reflexes"), commands);
         commands = new SinkCommands(followers, commands);
         FlinkQueries flink = new FlinkQueries(core.jobs());
         Functions functions = new Functions(catalog, core.home().resolve("functions"));
+        commands = new ReflexCommands(
+                catalog, followers, functions, kept, config.webhooks(), core.scratch("reflexes"), commands);
         commands = new ViewCommands(catalog, objects, natives, functions, queries, core.http(), clock, commands);
         commands = new FunctionCommands(
                 catalog, objects, functions, new FunctionChecks(functions, queries::join, flink), commands);

@@ -54,7 +54,7 @@ public final class Followers {
         objects.register(kind, new JobFactory() {
             @Override
             public JobGraph build(JobContext context) {
-                return ServiceJob.once(context.name(), service.apply(context));
+                return ServiceJob.of(context.name(), service.apply(context), 1);
             }
 
             @Override

@@ -12,6 +12,7 @@ import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.write.WriteTarget;
 import io.streamhouse.server.followers.Followers;
+import io.streamhouse.server.functions.Functions;
 import io.streamhouse.server.tables.KeptTables;
 import io.streamhouse.sql.Cancellation;
 import io.streamhouse.sql.CommandRunner;
@@ -21,6 +22,7 @@ import io.streamhouse.sql.syntax.Command;
 import io.streamhouse.sql.syntax.ReflexClauses;
 import io.streamhouse.sql.syntax.Statement;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,6 +34,7 @@ import java.util.stream.Stream;
 public final class ReflexCommands implements CommandRunner {
     private final Catalog catalog;
     private final Followers followers;
+    private final Functions functions;
     private final KeptTables tables;
     private final AllowedHosts allowed;
     private final Path scratch;
@@ -40,12 +43,14 @@ public final class ReflexCommands implements CommandRunner {
     public ReflexCommands(
             Catalog catalog,
             Followers followers,
+            Functions functions,
             KeptTables tables,
             AllowedHosts allowed,
             Path scratch,
             CommandRunner others) {
         this.catalog = catalog;
         this.followers = followers;
+        this.functions = functions;
         this.tables = tables;
         this.allowed = allowed;
         this.scratch = scratch;
@@ -82,7 +87,13 @@ public final class ReflexCommands implements CommandRunner {
                 .map(each -> column(table, all, each))
                 .distinct()
                 .toList();
+        Set<Long> reads = new HashSet<>(Set.of(start.table().id()));
         Statement.Query condition = clauses.condition();
+        if (condition != null) {
+            Functions.Expansion expanded = functions.expand(session, condition.text());
+            reads.addAll(expanded.ids());
+            condition = new Statement.Query(expanded.text(), condition.line(), condition.column());
+        }
         List<Column> judged =
                 condition == null ? List.of() : RowCondition.check(condition, table.table(), all, scratch);
 
@@ -119,13 +130,7 @@ public final class ReflexCommands implements CommandRunner {
                 List.copyOf(filled.keySet()),
                 target != null && target.isKeyedBy(filled.values()),
                 clauses.webhook());
-        Draft draft = new Draft(
-                ContinuousObject.Kind.REFLEX,
-                null,
-                name,
-                Reflex.FORMAT,
-                reflex,
-                Set.of(start.table().id()));
+        Draft draft = new Draft(ContinuousObject.Kind.REFLEX, null, name, Reflex.FORMAT, reflex, reads);
         followers.create(
                 session,
                 target == null ? draft : draft.withTarget(target.table().id()),

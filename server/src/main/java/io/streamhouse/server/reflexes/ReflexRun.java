@@ -87,9 +87,9 @@ final class ReflexRun {
         for (int index = 0; index < rows.size(); index++) {
             Change change = batch.changes().get(index);
             if (change.kind() == Change.Kind.UPDATE) {
-trigger.move(change.micros(), spread(given, requireNonNull(change.before())), rows.get(index));
-}
-if (change.kind() == Change.Kind.DELETE) {
+                trigger.move(change.micros(), spread(given, requireNonNull(change.before())), rows.get(index));
+            }
+            if (change.kind() == Change.Kind.DELETE) {
                 trigger.delete(change.micros(), rows.get(index));
             } else if (outcomes.get(index) == Outcome.FAILED) {
                 store.count(ReflexStore.FAILED_ROWS, 1);
@@ -121,11 +121,11 @@ if (change.kind() == Change.Kind.DELETE) {
     }
 
     /** A copy gives a column of another type another id. */
-private static boolean isRetyped(Column read, Column present) {
-return present.name().equals(read.name()) && !present.type().equals(read.type());
-}
+    private static boolean isRetyped(Column read, Column present) {
+        return present.name().equals(read.name()) && !present.type().equals(read.type());
+    }
 
-private @Nullable Object[] spread(List<Column> given, @Nullable Object[] row) {
+    private @Nullable Object[] spread(List<Column> given, @Nullable Object[] row) {
         return given.size() == reflex.columns().size()
                 ? row
                 : reflex.columns().stream()

@@ -1,8 +1,8 @@
 package io.streamhouse.server.reflexes;
 
-import java.util.Arrays;
 import io.streamhouse.catalog.table.RowCodec;
 import io.streamhouse.server.reflexes.ReflexStore.KeyState;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Decides when a reflex fires. It goes by the times of commits and cuts alone, so a backlog fires as it would have live. */
@@ -67,13 +67,13 @@ final class Trigger {
     }
 
     /** An update that takes a row to another key deletes it from the old one. */
-void move(long micros, @Nullable Object[] before, @Nullable Object[] after) {
-if (reflex.keyIsRow() && !Arrays.equals(key(before), key(after))) {
-delete(micros, before);
-}
-}
+    void move(long micros, @Nullable Object[] before, @Nullable Object[] after) {
+        if (reflex.keyIsRow() && !Arrays.equals(key(before), key(after))) {
+            delete(micros, before);
+        }
+    }
 
-/** No row that is yet to come was committed at or before this time. */
+    /** No row that is yet to come was committed at or before this time. */
     void advance(long micros) {
         while (wakeMicros <= micros) {
             KeyState first = store.first().orElse(null);

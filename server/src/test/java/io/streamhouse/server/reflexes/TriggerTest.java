@@ -145,22 +145,22 @@ class TriggerTest {
     }
 
     @Test
-void aRowThatMovesToAnotherKeyIsNotMissedAtTheOldOne(@TempDir Path directory) {
-Reflex reflex = reflex(null, 5L, 0);
-try (ReflexStore store = new ReflexStore(directory.resolve("reflex.db"), reflex.types())) {
-Trigger trigger = new Trigger(reflex, store);
-Object[] before = {1L, 0L};
-Object[] after = {2L, 0L};
-trigger.see(1, before, true);
-trigger.move(2, before, after);
-trigger.see(2, after, true);
-trigger.advance(END);
-assertThat(store.firings(2)).extracting(Firing::micros).containsExactly(7L);
-}
-}
+    void aRowThatMovesToAnotherKeyIsNotMissedAtTheOldOne(@TempDir Path directory) {
+        Reflex reflex = reflex(null, 5L, 0);
+        try (ReflexStore store = new ReflexStore(directory.resolve("reflex.db"), reflex.types())) {
+            Trigger trigger = new Trigger(reflex, store);
+            Object[] before = {1L, 0L};
+            Object[] after = {2L, 0L};
+            trigger.see(1, before, true);
+            trigger.move(2, before, after);
+            trigger.see(2, after, true);
+            trigger.advance(END);
+            assertThat(store.firings(2)).extracting(Firing::micros).containsExactly(7L);
+        }
+    }
 
-@Test
-void refusesTheStateOfANewerBuild(@TempDir Path directory) throws SQLException {
+    @Test
+    void refusesTheStateOfANewerBuild(@TempDir Path directory) throws SQLException {
         Path file = directory.resolve("reflex.db");
         try (var connection = DriverManager.getConnection("jdbc:sqlite:" + file);
                 var statement = connection.createStatement()) {

@@ -24,21 +24,6 @@ public final class ServiceJob {
                 .set(
                         RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_RESET_BACKOFF_THRESHOLD,
                         Duration.ofSeconds(30));
-        return of(name, service, parallelism, options);
-    }
-
-    /** One task, whose failure ends the job, so that whoever runs it sees the cause. */
-    public static JobGraph once(String name, Service service) {
-        return of(
-                name,
-                service,
-                1,
-                new Configuration()
-                        .set(PipelineOptions.NAME, name)
-                        .set(RestartStrategyOptions.RESTART_STRATEGY, "none"));
-    }
-
-    private static JobGraph of(String name, Service service, int parallelism, Configuration options) {
         StreamExecutionEnvironment environment = new StreamExecutionEnvironment(options);
         environment.setParallelism(parallelism);
         environment
