@@ -150,20 +150,22 @@ sealed interface Relation permits Relation.Rows, Relation.Scan, Relation.Replace
         }
     }
 
-    /** The location of the file, and the number in it, of each of the lake's live rows that the tail replaces. */
+    /** The location of the file, and the number in it, of each of the lake's live rows that the tail replaces; then its stored columns. */
     record Replaced(Scan scan) implements Relation {
         @Override
         public String query(Worker worker) throws SQLException {
             LakeFiles lake = scan.lake();
             TailTable tail = scan.tail();
             if (lake == null || tail == null || !lake.hasLiveRows()) {
-                return "SELECT '', 0 WHERE false";
+                List<Column> columns = scan.plan().schema().columns();
+                return "SELECT '' AS file, 0 AS number, * FROM (" + worker.rows(StoredRows.named(columns), List.of())
+                        + ")";
             }
             String locations = lake.files().stream()
                     .map(file -> SqlText.string(file.location()))
                     .toList()
                     .toString();
-            return "SELECT " + locations + "[(place >> 32) + 1] AS file, place & 4294967295 AS number FROM ("
+            return "SELECT " + locations + "[(place >> 32) + 1] AS file, place & 4294967295 AS number, kept.* FROM ("
                     + lake.placedRows(scan.plan().schema().columns(), scan.paths(), worker) + ") AS kept SEMI"
                     + tail.joinReplaced(scan.range());
         }

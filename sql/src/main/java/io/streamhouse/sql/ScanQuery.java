@@ -1,5 +1,7 @@
 package io.streamhouse.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.engine.Condition;
@@ -9,11 +11,15 @@ import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.DataType.Primitive;
 import io.streamhouse.catalog.table.StoredValue;
+import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.sql.syntax.Statement;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -33,17 +39,38 @@ final class ScanQuery {
         String selection = request.columns().isEmpty()
                 ? "1"
                 : request.columns().stream().map(SqlText::name).collect(Collectors.joining(", "));
+        String where = where(request.conditions(), name -> find(name, columns, request.reading()));
+        String limit = request.limit() != null && request.conditions().isEmpty() ? " LIMIT " + request.limit() : "";
+        return new Statement.Query("SELECT " + selection + " FROM " + table(request.reading()) + where + limit, 1, 1);
+    }
+
+    /** Reads {@link Relation.Replaced}, for the keys that the scan can match. The engine drops the rows of other keys anyway. */
+    static Statement.Query replaced(ScanRequest request, TableSchema schema) {
+        Map<String, Column> key = new HashMap<>();
+        for (int place : schema.key()) {
+            Column column = schema.columns().get(place);
+            key.put(column.name(), column.withName(StoredRows.column(place)));
+        }
+        List<Condition> onKey = request.conditions().stream()
+                .filter(condition -> key.containsKey(condition.column()))
+                .toList();
+        return new Statement.Query(
+                "SELECT file, number FROM " + table(request.reading())
+                        + where(onKey, name -> requireNonNull(key.get(name))),
+                1,
+                1);
+    }
+
+    private static String where(List<Condition> conditions, Function<String, Column> columns) {
         StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
-        for (Condition condition : request.conditions()) {
-            String text = condition(
-                    condition,
-                    find(condition.column(), columns, request.reading()).type());
+        for (Condition condition : conditions) {
+            Column column = columns.apply(condition.column());
+            String text = condition(condition, SqlText.name(column.name()), column.type());
             if (text != null) {
                 where.add(text);
             }
         }
-        String limit = request.limit() != null && request.conditions().isEmpty() ? " LIMIT " + request.limit() : "";
-        return new Statement.Query("SELECT " + selection + " FROM " + table(request.reading()) + where + limit, 1, 1);
+        return where.toString();
     }
 
     static Column find(String name, List<Column> columns, Reading reading) {
@@ -62,8 +89,7 @@ final class ScanQuery {
                 + (micros == null ? "" : " FOR SYSTEM_TIME AS OF make_timestamp(" + micros + ")");
     }
 
-    private static @Nullable String condition(Condition condition, DataType type) {
-        String column = SqlText.name(condition.column());
+    private static @Nullable String condition(Condition condition, String column, DataType type) {
         List<String> values = new ArrayList<>();
         List<String> choices = new ArrayList<>();
         for (Condition.Range range : condition.ranges()) {

@@ -111,7 +111,8 @@ public final class Scans {
         LakeScan scan = storage.lake().scan(plan.table().lake(), snapshot);
         ReadPlan.Tail tail = plan.tail();
         boolean hasTail = tail != null && tail.from() < tail.to().offset();
-        Map<String, RoaringBitmap> replaced = hasTail ? replaced(principal, reading, cancellation) : Map.of();
+        Map<String, RoaringBitmap> replaced =
+                hasTail ? replaced(principal, request, plan.schema(), cancellation) : Map.of();
         List<FileSplit.Field> fields = columns.stream()
                 .map(column -> field(column, snapshot.schema(), scan))
                 .toList();
@@ -167,8 +168,10 @@ public final class Scans {
         }
     }
 
-    /** By the location of each file, the rows that the tail replaces. */
-    private Map<String, RoaringBitmap> replaced(Principal principal, Reading reading, Cancellation cancellation) {
+    /** By the location of each file, the rows that the tail replaces and whose keys the scan can match. */
+    private Map<String, RoaringBitmap> replaced(
+            Principal principal, ScanRequest scan, TableSchema schema, Cancellation cancellation) {
+        Reading reading = scan.reading();
         Map<String, RoaringBitmap> replaced = new HashMap<>();
         Request request = new Request("", principal, cancellation);
         try (Execution query = engine.get()
@@ -176,7 +179,7 @@ public final class Scans {
                         session(principal, reading),
                         reference(reading),
                         Binder.Part.REPLACED,
-                        ScanQuery.everything(reading),
+                        ScanQuery.replaced(scan, schema),
                         request)) {
             for (@Nullable Object[] row = query.next(); row != null; row = query.next()) {
                 replaced.computeIfAbsent((String) requireNonNull(row[0]), file -> new RoaringBitmap())

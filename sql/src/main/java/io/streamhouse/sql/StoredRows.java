@@ -53,9 +53,14 @@ final class StoredRows {
 
     /** The stored columns, with their own types. */
     static String typed(List<Column> columns) {
-        return selection(IntStream.range(0, columns.size())
+        return selection(named(columns));
+    }
+
+    /** The columns under their stored names. */
+    static List<Column> named(List<Column> columns) {
+        return IntStream.range(0, columns.size())
                 .mapToObj(index -> columns.get(index).withName(column(index)))
-                .toList());
+                .toList();
     }
 
     /** Closes the appender. */

@@ -7,6 +7,7 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.cut.TableCut;
 import io.streamhouse.catalog.cut.TablePoint;
+import io.streamhouse.catalog.engine.Condition;
 import io.streamhouse.catalog.engine.FileSplit;
 import io.streamhouse.catalog.engine.Reading;
 import io.streamhouse.catalog.engine.RowSplit;
@@ -213,8 +214,10 @@ final class House implements ReadCatalog, LakeReader, FileCache, AutoCloseable {
     }
 
     /** The rows of some columns as an engine gathers them, from the files and the server, sorted. */
-    List<String> splitRows(String table, List<String> columns) throws SQLException, IOException {
-        ScanRequest request = new ScanRequest(new Reading("shop", table, "any", null), columns, List.of(), null);
+    List<String> splitRows(String table, List<String> columns, Condition... conditions)
+            throws SQLException, IOException {
+        ScanRequest request =
+                new ScanRequest(new Reading("shop", table, "any", null), columns, List.of(conditions), null);
         ScanPlan plan = sql.scans().plan(ADMIN, request, new Cancellation());
         List<String> rows = new ArrayList<>();
         for (FileSplit file : plan.files()) {

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.cut.OffsetRange;
 import io.streamhouse.catalog.cut.TablePoint;
+import io.streamhouse.catalog.engine.Condition;
+import io.streamhouse.catalog.table.DataType.Primitive;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.storage.lake.LakeScan;
 import java.sql.SQLException;
@@ -76,6 +78,11 @@ class ReadPlanModelTest {
             assertThat(house.rows("FROM t WHERE v = " + value + " ORDER BY a, b"))
                     .isEqualTo(cut.rows(each -> cut.values().get(each) == value));
             assertThat(house.splitRows("t", List.of("a", "b", "v"))).isEqualTo(cut.rows(each -> true));
+            Condition onKey =
+                    new Condition("b", List.of(Condition.Range.only(Primitive.VARCHAR, "k" + key % 3)), false);
+            assertThat(house.splitRows("t", List.of("a", "b", "v"), onKey))
+                    .filteredOn(row -> row.contains("k" + key % 3))
+                    .isEqualTo(cut.rows(each -> each % 3 == key % 3));
             if (unread.size() < 4 && random.nextBoolean()) {
                 unread.add(house.open("FROM t ORDER BY a, b"));
                 expected.add(cut.rows(each -> true));
