@@ -42,7 +42,9 @@
     <fluss.version>0.9.1-incubating</fluss.version>
     <hadoop.version>3.4.1</hadoop.version>
     <iceberg.version>1.10.1</iceberg.version>
+    <junit.version>5.14.4</junit.version>
     <kafka.version>4.2.0</kafka.version>
+    <trino.version>483</trino.version>
     <test.jvm.options>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</test.jvm.options>
   </properties>
 
@@ -58,7 +60,7 @@
       <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
-        <version>5.14.4</version>
+        <version>${junit.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -226,6 +228,15 @@
   </build>
 
   <profiles>
+    <!-- What needs Java 25. connectors/trino/jdk prints the value for -Dtrino.jdk. -->
+    <profile>
+      <id>trino</id>
+      <activation><property><name>trino.jdk</name></property></activation>
+      <modules>
+        <module>connectors/trino</module>
+        <module>e2e-tests/trino-server</module>
+      </modules>
+    </profile>
     <!-- Format, lint, type and null checks. A profile, so that a first ./streamhouse builds quickly. -->
     <profile>
       <id>checks</id>
