@@ -11,6 +11,10 @@
   <artifactId>streamhouse-e2e-tests</artifactId>
   <description>The packaged product against real servers.</description>
 
+  <properties>
+    <excludedGroups>trino</excludedGroups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.streamhouse</groupId>
@@ -65,4 +69,24 @@
       </exclusions>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>trino</id>
+      <activation><property><name>trino.jdk</name></property></activation>
+      <properties>
+        <excludedGroups/>
+      </properties>
+      <dependencies>
+        <!-- Only so that it is built first. -->
+        <dependency>
+          <groupId>io.streamhouse</groupId>
+          <artifactId>streamhouse-trino-server</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.streamhouse.sandbox.Ports;
 import io.streamhouse.sandbox.Program;
+import io.streamhouse.sandbox.SeaweedFs;
 import io.streamhouse.sandbox.TemporaryDirectory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -57,6 +58,23 @@ public final class Streamhouse implements AutoCloseable {
     /** Runs {@code streamhouse start} with these further options, and returns when it is healthy. */
     public static Streamhouse start(String... options) {
         return start(Map.of(), options);
+    }
+
+    /** With its warehouse in that S3. */
+    public static Streamhouse startOn(SeaweedFs s3) {
+        return start(Map.of(
+                "STREAMHOUSE_WAREHOUSE",
+                "s3://" + SeaweedFs.BUCKET + "/house",
+                "STREAMHOUSE_S3_ENDPOINT",
+                s3.endpoint(),
+                "STREAMHOUSE_S3_REGION",
+                SeaweedFs.REGION,
+                "STREAMHOUSE_S3_ACCESS_KEY",
+                s3.accessKey(),
+                "STREAMHOUSE_S3_SECRET_KEY",
+                s3.secretKey(),
+                "AWS_EC2_METADATA_DISABLED",
+                "true"));
     }
 
     public static Streamhouse start(Map<String, String> environment, String... options) {

@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -104,19 +103,7 @@ class TiersIT {
     @Test
     void queriesGoOnThroughAnOutageOfS3AndTheLakeCatchesUpAfterIt() {
         try (SeaweedFs s3 = SeaweedFs.start();
-                Streamhouse house = Streamhouse.start(Map.of(
-                        "STREAMHOUSE_WAREHOUSE",
-                        "s3://" + SeaweedFs.BUCKET + "/house",
-                        "STREAMHOUSE_S3_ENDPOINT",
-                        s3.endpoint(),
-                        "STREAMHOUSE_S3_REGION",
-                        SeaweedFs.REGION,
-                        "STREAMHOUSE_S3_ACCESS_KEY",
-                        s3.accessKey(),
-                        "STREAMHOUSE_S3_SECRET_KEY",
-                        s3.secretKey(),
-                        "AWS_EC2_METADATA_DISABLED",
-                        "true"));
+                Streamhouse house = Streamhouse.startOn(s3);
                 Replica iceberg = new Replica(house, Shared.postgres(), SCORE);
                 Replica paimon = new Replica(house, Shared.postgres(), SCORE)) {
             List<Replica> both = List.of(iceberg, paimon);
