@@ -16,6 +16,7 @@ import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.QueryPlan;
 import io.streamhouse.catalog.read.ReadPlan;
 import io.streamhouse.catalog.read.Session;
+import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
@@ -75,9 +76,13 @@ public final class Scans {
     /** All the columns that the reading gives. */
     public List<Column> columns(Principal principal, Reading reading) {
         Session session = session(principal, reading);
-        if (reading.asOfMicros() == null && Binder.isSystem(session, reference(reading))) {
-            return requests.systemTable(storage.catalog(), principal, SqlText.fold(reading.table()))
-                    .columns();
+        if (Binder.isSystem(session, reference(reading))) {
+            // Also when a time is given: Flink tries a schema's name as a table of sys, and goes on only if that is not
+            // found.
+            SystemTable table = requests.systemTable(storage.catalog(), principal, SqlText.fold(reading.table()));
+            if (reading.asOfMicros() == null) {
+                return table.columns();
+            }
         }
         ReadPlan plan = present(principal, reading);
         if (plan != null) {
