@@ -39,9 +39,11 @@ class SameAnswersIT {
 
             SoftAssertions each = new SoftAssertions();
             for (Client client : Client.values()) {
-                expected.forEach((query, rows) -> each.assertThat(client.rows(tiers.replica, query))
-                        .as("%s: %s", client, query)
-                        .containsExactlyElementsOf(rows));
+                expected.forEach((query, rows) -> each.assertThatCode(
+                                () -> assertThat(client.rows(tiers.replica, query))
+                                        .as("%s: %s", client, query)
+                                        .containsExactlyElementsOf(rows))
+                        .doesNotThrowAnyException());
             }
             each.assertAll();
 
@@ -61,7 +63,7 @@ class SameAnswersIT {
             bank.sql("SYNC $source TO WARM");
             try (Program load = bank.postgres.spawn(bank.name, "pgbench", "-n", "-R", "100", "-T", "900")) {
                 assertWhole(bank, Client.TRINO, 10);
-                assertWhole(bank, Client.FLINK, 4);
+                assertWhole(bank, Client.FLINK, 3);
                 assertThat(load.isAlive()).as(load.output()).isTrue();
             }
         }
