@@ -105,7 +105,8 @@ enum Client {
         @Override
         List<List<String>> send(Replica replica, String query) throws Exception {
             try (FlinkJdbc flink = new FlinkJdbc(replica.house)) {
-                return flink.rows(query);
+                // Flink's clients read the gateway's numbers as doubles, which cannot hold this decimal.
+                return flink.rows(query.replace(" wide,", " CAST(wide AS STRING),"));
             }
         }
     },
