@@ -34,12 +34,9 @@ class FlinkJarIT {
                 SYNC jar TO WARM;
                 UPDATE jar.a SET n = 2 WHERE id < 10;
                 UPDATE jar.b SET n = 3 WHERE id < 10""");
-        List<String> classPath = new ArrayList<>(List.of(
-                connector().toString(),
-                Distribution.checkout().resolve("e2e-tests/target/test-classes").toString()));
-        Files.readAllLines(Distribution.file("lib/classpath")).stream()
-                .filter(jar -> jar.matches(OF_FLINK))
-                .forEach(jar -> classPath.add(Distribution.file("lib/" + jar).toString()));
+        List<String> classPath = flinkAndConnector();
+        classPath.add(
+                Distribution.checkout().resolve("e2e-tests/target/test-classes").toString());
         String output = Program.start(
                         List.of(
                                 Path.of(System.getProperty("java.home"), "bin", "java")
@@ -70,6 +67,15 @@ class FlinkJarIT {
                     .isNotEmpty()
                     .allMatch(name -> name.startsWith("io/streamhouse/"));
         }
+    }
+
+    /** The class path of a Flink installation that has been given the connector. */
+    static List<String> flinkAndConnector() throws IOException {
+        List<String> classPath = new ArrayList<>(List.of(connector().toString()));
+        Files.readAllLines(Distribution.file("lib/classpath")).stream()
+                .filter(jar -> jar.matches(OF_FLINK))
+                .forEach(jar -> classPath.add(Distribution.file("lib/" + jar).toString()));
+        return classPath;
     }
 
     private static Path connector() throws IOException {

@@ -146,9 +146,11 @@ class FlinkStreamingIT {
     void quietTablesStallNeitherAJoinNorAWindow() throws SQLException {
         house.sql("""
                 CREATE TABLE trail.prices (id INT PRIMARY KEY, price INT);
+                CREATE TABLE trail.rates (id INT PRIMARY KEY, rate INT, since TIMESTAMPTZ) WITH (event_time = 'since');
                 CREATE STREAM trail.orders (id INT);
                 CREATE STREAM trail.beats (n INT, seen TIMESTAMPTZ) WITH (event_time = 'seen');
                 INSERT INTO trail.prices VALUES (1, 10);
+                INSERT INTO trail.rates VALUES (1, 5, '2020-01-01');
                 INSERT INTO trail.orders VALUES (1);
                 INSERT INTO trail.beats VALUES (1, '2031-05-06 10:00:00.900999'), (2, '2031-05-06 10:00:00.999999')""");
         flink.execute(
@@ -162,19 +164,27 @@ class FlinkStreamingIT {
         try (Running query = new Running("""
                 SELECT 'price', p.price FROM orders o
                     JOIN `prices$versions` FOR SYSTEM_TIME AS OF o._arrived_at AS p ON p.id = o.id
+                UNION ALL SELECT 'rate', r.rate FROM orders o
+                    LEFT JOIN `rates$versions` FOR SYSTEM_TIME AS OF o._arrived_at AS r ON r.id = o.id
                 UNION ALL SELECT 'window', sum(n) FROM TABLE(TUMBLE(TABLE idle, DESCRIPTOR(seen), INTERVAL '1' SECOND))
                     GROUP BY window_start, window_end
                 UNION ALL SELECT 'lookup', p.id FROM probe o
                     JOIN prices FOR SYSTEM_TIME AS OF o.at_time AS p ON p.id = o.id
                 UNION ALL SELECT 'timed', id FROM timed WHERE changed >= committed AND price = 10
                 UNION ALL SELECT 'star', * FROM orders""")) {
-            assertThat(query.take(5))
-                    .containsExactlyInAnyOrder("timed 1", "price 10", "window 3", "lookup 1", "star 1");
-            house.sql("UPDATE trail.prices SET price = 11; INSERT INTO trail.orders VALUES (1)");
-            assertThat(query.take(4)).containsExactlyInAnyOrder("timed 1", "price 11", "lookup 1", "star 1");
+            assertThat(query.take(6))
+                    .containsExactlyInAnyOrder("timed 1", "price 10", "rate 5", "window 3", "lookup 1", "star 1");
+            house.sql("""
+                    UPDATE trail.prices SET price = 11;
+                    UPSERT INTO trail.rates VALUES (1, 7, '2022-01-01');
+                    UPSERT INTO trail.rates VALUES (1, 6, '2021-01-01');
+                    INSERT INTO trail.orders VALUES (1)""");
+            assertThat(query.take(5)).containsExactlyInAnyOrder("timed 1", "price 11", "rate 7", "lookup 1", "star 1");
+            house.sql("DELETE FROM trail.rates; INSERT INTO trail.orders VALUES (1)");
+            assertThat(query.take(4)).containsExactlyInAnyOrder("price 11", "rate null", "lookup 1", "star 1");
 
             house.sql("DROP STREAM trail.orders");
-            assertThatThrownBy(() -> query.take(1)).hasStackTraceContaining("orders");
+            assertThatThrownBy(() -> query.take(1)).hasStackTraceContaining("There is no table");
         }
     }
 
