@@ -27,7 +27,7 @@ final class FlinkJdbc implements AutoCloseable {
         }
     }
 
-    /** Each value as Java prints it. The driver cannot give an array, so cast one to STRING. */
+    /** Each value as Java prints it. The driver cannot give an array, and rounds a decimal to a double, so cast those to STRING. */
     List<List<String>> rows(String query) throws SQLException {
         List<List<String>> rows = new ArrayList<>();
         try (Statement statement = connection.createStatement()) {

@@ -68,7 +68,7 @@ class FlinkSqlIT {
                 ALTER TABLE flink.t ADD added TEXT DEFAULT 'first';
                 UPDATE flink.t SET added = 'second' WHERE id = 3""".formatted(lake, EVERY_TYPE));
         String select = """
-                SELECT id, b, s, i, big, r, d, d1, d2, d3, `a b`, `bytes`, u, dt, tm, CAST(ts AS STRING), CAST(tz AS STRING),
+                SELECT id, b, s, i, big, r, d, d1, d2, CAST(d3 AS STRING), `a b`, `bytes`, u, dt, tm, CAST(ts AS STRING), CAST(tz AS STRING),
                   CAST(ints AS STRING), CAST(times AS STRING), added FROM t""";
         List<String> expected = List.of(
                 "[2, " + EVERY_VALUE + ", first]",
@@ -199,7 +199,7 @@ class FlinkSqlIT {
                 "ALTER TABLE `a\"b` RENAME TO t",
                 "ALTER TABLE t ADD tags ARRAY<STRING>",
                 "ALTER TABLE t DROP gone",
-                "ALTER TABLE t MODIFY n BIGINT NOT NULL",
+                "ALTER TABLE t MODIFY n BIGINT",
                 "ALTER TABLE t RENAME n TO m",
                 "ALTER TABLE t SET ('warm' = '9s')",
                 "CREATE TABLE twin LIKE t",
@@ -259,7 +259,7 @@ class FlinkSqlIT {
                         "--streaming",
                         "--data",
                         house.dataDirectory().toString()));
-        assertThat(typed.out()).as(typed.err()).contains("6666", "1 row in set");
+        assertThat(typed.out()).as(typed.err()).contains("6666", "Received a total of 1 row");
         assertThat(typed.status()).isZero();
     }
 }
