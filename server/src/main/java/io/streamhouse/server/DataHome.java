@@ -23,6 +23,9 @@ public final class DataHome implements AutoCloseable {
     /** Holds the admin token, unless that came from the environment. */
     public static final String TOKEN_FILE = "admin.token";
 
+    /** Holds the first of its ports, which with TLS is not that of the URL. */
+    public static final String PORT_FILE = "server.port";
+
     private static final String LOCK_FILE = "streamhouse.lock";
     private static final FileAttribute<Set<PosixFilePermission>> OWNER_ONLY =
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
@@ -94,7 +97,8 @@ public final class DataHome implements AutoCloseable {
         return token;
     }
 
-    void announce(URI url) throws IOException {
+    void announce(URI url, int firstPort) throws IOException {
+        write(PORT_FILE, Integer.toString(firstPort));
         write(URL_FILE, url.toString());
     }
 

@@ -36,6 +36,7 @@ import io.streamhouse.server.history.Eraser;
 import io.streamhouse.server.http.HttpServer;
 import io.streamhouse.server.http.LoadRoutes;
 import io.streamhouse.server.iceberg.IcebergRoutes;
+import io.streamhouse.server.listen.Listening;
 import io.streamhouse.server.objects.ContinuousObjects;
 import io.streamhouse.server.objects.DropCommands;
 import io.streamhouse.server.objects.FlinkQueries;
@@ -93,7 +94,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Everything in one process, on loopback: ZooKeeper, Fluss, Flink, the catalog, the reconciler and the HTTP port. */
+/** Everything in one process: ZooKeeper, Fluss, Flink, the catalog, the reconciler and the HTTP port. */
 public final class Platform implements AutoCloseable {
     public static final int GATEWAY_OFFSET = 3;
 
@@ -102,6 +103,7 @@ public final class Platform implements AutoCloseable {
     private static final int FLIGHT_OFFSET = 2;
     private static final int FLINK_WEB_OFFSET = 4;
     private static final int REDIS_OFFSET = 5;
+    private static final int LOCAL_HTTP_OFFSET = 6;
     private static final int FLUSS_OFFSET = 10;
     private static final int PORTS = 20;
 
@@ -123,6 +125,8 @@ public final class Platform implements AutoCloseable {
     }
 
     private final Clock clock = Clock.systemUTC();
+    private final int port;
+    private final Listening listening;
     private final URI url;
     private final Tokens tokens;
     /** The newest first, which is the order to close them in. */
@@ -131,8 +135,10 @@ public final class Platform implements AutoCloseable {
     private final CountDownLatch stopped = new CountDownLatch(1);
     private volatile boolean ready;
 
-    private Platform(int port, Tokens tokens) {
-        url = URI.create("http://127.0.0.1:" + port);
+    private Platform(int port, Listening listening, Tokens tokens) {
+        this.port = port;
+        this.listening = listening;
+        url = Listening.LOOPBACK.url(listening.equals(Listening.LOOPBACK) ? port : port + LOCAL_HTTP_OFFSET);
         this.tokens = tokens;
     }
 
@@ -151,7 +157,8 @@ public final class Platform implements AutoCloseable {
             try {
                 String given = Objects.requireNonNullElse(System.getenv("STREAMHOUSE_ADMIN_TOKEN"), "")
                         .strip();
-                platform = new Platform(port, new Tokens(given.isEmpty() ? home.adminToken() : given));
+                platform =
+                        new Platform(port, config.listening(), new Tokens(given.isEmpty() ? home.adminToken() : given));
                 platform.own(home);
                 platform.assemble(home, port, config);
                 return platform;
@@ -178,7 +185,10 @@ public final class Platform implements AutoCloseable {
         Logging.toDirectory(home.resolve("logs"));
         Path scratch = home.resolve("tmp");
         TemporaryFiles.keepIn(scratch);
-        HttpServer http = new HttpServer(port, () -> ready, tokens::principal);
+        HttpServer http = new HttpServer(listening, port, () -> ready, tokens::principal);
+        if (url.getPort() != port) {
+            http.alsoOnLoopback(url.getPort());
+        }
         ExecutorService workers = Executors.newCachedThreadPool(daemons("platform"));
         own(workers::shutdownNow);
         Catalog catalog = own(new Catalog(
@@ -186,6 +196,8 @@ public final class Platform implements AutoCloseable {
                 Objects.requireNonNullElse(config.secretKeyFile(), home.resolve("secret.key")),
                 clock));
         tokens.accept(catalog.accounts()::principal);
+        http.limit(
+                principal -> !principal.equals(Tokens.JOBS) && catalog.guard().hasShare(principal));
         own(http).start();
         Path localWarehouse = config.warehouse() != null && config.warehouse().startsWith("/")
                 ? Path.of(config.warehouse())
@@ -254,7 +266,7 @@ public final class Platform implements AutoCloseable {
                 HotUpkeep.PERIOD,
                 new HotUpkeep(catalog.store()::image, hot, config.hotRetention(), clock)::round);
         LOG.info("The HTTP routes are {}", http.paths());
-        home.announce(url);
+        home.announce(url, port);
         ready = true;
         LOG.info("Streamhouse is ready at {}", url);
     }
@@ -316,7 +328,7 @@ public final class Platform implements AutoCloseable {
         WriteRoutes.add(core.http(), natives);
         Streams streams = new Streams(catalog, natives, commands);
         StreamRoutes.add(core.http(), streams);
-        own(RedisServer.start(url.getPort() + REDIS_OFFSET, streams, tokens::principal));
+        own(RedisServer.start(listening, port + REDIS_OFFSET, streams, tokens::principal));
         repeat("native-tables", NativeTables.PERIOD, () -> natives.round(core.workers()));
         return queries.join();
     }
@@ -332,8 +344,13 @@ public final class Platform implements AutoCloseable {
                 core.scratch("scans"),
                 config.queries().spillBytes());
         own(PostgresServer.start(
-                url.getPort() + POSTGRES_OFFSET, config.postgres(), core.catalog(), sql, tokens::principal));
-        own(FlightSqlServer.start(url.getPort() + FLIGHT_OFFSET, sql, tokens::principal));
+                listening,
+                port + POSTGRES_OFFSET,
+                config.postgresConnections(),
+                core.catalog(),
+                sql,
+                tokens::principal));
+        own(FlightSqlServer.start(listening, port + FLIGHT_OFFSET, sql, tokens::principal));
     }
 
     private FileStore openWarehouse(Catalog catalog, Config config, String warehouse) {
@@ -396,6 +413,12 @@ public final class Platform implements AutoCloseable {
         };
     }
 
+    /** For clients on other machines, if the server listens for them. */
+    public URI publicUrl() {
+        return listening.url(port);
+    }
+
+    /** For clients on this machine: on loopback, without TLS. */
     public URI url() {
         return url;
     }

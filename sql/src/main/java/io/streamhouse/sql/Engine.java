@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Shares;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
@@ -23,15 +24,21 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs queries: a fixed set of workers on one DuckDB, and the tails that they share. */
 final class Engine {
     /** Kept for queries that read only system tables, so that a busy server can still be inspected. */
-    private static final int SYSTEM_WORKERS = 2;
+    private static final int SYSTEM_WORKERS = 4;
 
     private static final long POLL_MILLIS = 50;
 
     private record Bound(Worker worker, Bindings bindings) {}
+
+    private interface Poll<T> {
+        @Nullable
+        T next() throws InterruptedException;
+    }
 
     private interface Binding {
         Bound bind(Resources resources) throws IOException, SQLException;
@@ -45,7 +52,12 @@ final class Engine {
     private final BlockingQueue<Worker> workers = new LinkedBlockingQueue<>();
     private final BlockingQueue<Worker> systemWorkers = new LinkedBlockingQueue<>();
 
+    private final Shares shares;
+    private final Shares systemShares;
+
     Engine(SqlService.Storage storage, Requests requests, SqlLimits limits) throws IOException, SQLException {
+        shares = new Shares(limits.runningQueries(), "queries", storage.catalog()::hasShare);
+        systemShares = new Shares(SYSTEM_WORKERS, "queries", storage.catalog()::hasShare);
         this.limits = limits;
         DriverFaults.deleteUnpackedLibrary();
         int count = limits.runningQueries() + SYSTEM_WORKERS;
@@ -70,7 +82,9 @@ final class Engine {
             QueryTree tree = QueryTree.parse(database, clauses.plain());
             boolean system = !tree.tables().isEmpty()
                     && tree.tables().stream().allMatch(table -> Binder.isSystem(session, table));
-            Worker worker = take(system ? systemWorkers : workers, request, resources);
+            Worker worker = system
+                    ? take(systemWorkers, systemShares, request, resources)
+                    : take(workers, shares, request, resources);
             HistoryBinder history = binder.history(session, clauses, tree, worker);
             return new Bound(
                     worker,
@@ -85,7 +99,7 @@ final class Engine {
                 request,
                 true,
                 resources -> new Bound(
-                        take(workers, request, resources),
+                        take(workers, shares, request, resources),
                         binder.bind(session, table, part, resources, request.cancellation())));
     }
 
@@ -95,7 +109,7 @@ final class Engine {
         return open(query, request, run, resources -> {
             Bindings bindings = new Bindings(Set.of());
             bindings.add(name, new TableName(requireNonNull(name.schema()), name.table()), relation);
-            return new Bound(take(workers, request, resources), bindings);
+            return new Bound(take(workers, shares, request, resources), bindings);
         });
     }
 
@@ -155,22 +169,24 @@ final class Engine {
     }
 
     /** The worker is the request's until the resources are closed. */
-    private static Worker take(BlockingQueue<Worker> pool, Request request, Resources resources) {
-        Worker worker = take(pool, request.cancellation());
+    private static Worker take(BlockingQueue<Worker> pool, Shares shares, Request request, Resources resources) {
+        Shares.Place place = await(() -> shares.poll(request.principal(), POLL_MILLIS), request.cancellation());
+        resources.add(place);
+        Worker worker = await(() -> pool.poll(POLL_MILLIS, TimeUnit.MILLISECONDS), request.cancellation());
         resources.add(() -> pool.add(worker));
         request.runsOn(worker);
         resources.add(() -> request.runsOn(null));
         return worker;
     }
 
-    private static Worker take(BlockingQueue<Worker> pool, Cancellation cancellation) {
+    private static <T> T await(Poll<T> poll, Cancellation cancellation) {
         try {
-            Worker worker = null;
-            while (worker == null) {
+            T found = null;
+            while (found == null) {
                 cancellation.check();
-                worker = pool.poll(POLL_MILLIS, TimeUnit.MILLISECONDS);
+                found = poll.next();
             }
-            return worker;
+            return found;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw Failures.stopping();

@@ -2,12 +2,14 @@ package io.streamhouse.sql;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Shares;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType.Primitive;
 import java.time.Duration;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +18,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The open requests. A principal sees and cancels its own. Safe to share between threads. */
+/** The open requests. A user sees and cancels his or her own, and an administrator everyone's. Safe to share between threads. */
 final class Requests {
     static final String TABLE = "queries";
     static final int MOST_SUBSCRIPTIONS = 100;
@@ -30,14 +32,21 @@ final class Requests {
             new Column(5, "elapsed_ms", Primitive.BIGINT),
             new Column(6, "statement", Primitive.VARCHAR));
 
-    private record Name(Principal principal, String id) {}
+    private record Name(String user, String id) {}
 
     private final SqlLimits limits;
     private final Map<Name, Request> open = new LinkedHashMap<>();
+    private final Map<Request, Shares.Place> places = new IdentityHashMap<>();
+    private final ReadCatalog catalog;
+    private final Shares statementShares;
+    private final Shares subscriptionShares;
     private boolean stopped;
 
-    Requests(SqlLimits limits) {
+    Requests(SqlLimits limits, ReadCatalog catalog) {
         this.limits = limits;
+        this.catalog = catalog;
+        statementShares = new Shares(limits.openRequests(), "statements running or waiting", catalog::hasShare);
+        subscriptionShares = new Shares(MOST_SUBSCRIPTIONS, "live queries", catalog::hasShare);
     }
 
     synchronized Request open(Principal principal, @Nullable String chosenId, Cancellation cancellation) {
@@ -58,12 +67,15 @@ final class Requests {
         }
         String id = chosenId == null ? UUID.randomUUID().toString() : chosenId;
         Request request = new Request(id, principal, cancellation);
-        if (open.putIfAbsent(new Name(principal, id), request) != null) {
+        Name name = new Name(principal.name(), id);
+        if (open.containsKey(name)) {
             throw new StreamhouseException(
                     ErrorCode.ALREADY_EXISTS,
                     "A query with the id " + id + " is running",
                     "Give each query its own id.");
         }
+        places.put(request, statementShares.take(principal));
+        open.put(name, request);
         return request;
     }
 
@@ -74,6 +86,9 @@ final class Requests {
                     MOST_SUBSCRIPTIONS + " live queries are already open",
                     "End one of them. sys.queries lists your own.");
         }
+        Shares.Place place = subscriptionShares.take(request.principal());
+        release(request);
+        places.put(request, place);
         request.subscribes();
     }
 
@@ -82,17 +97,47 @@ final class Requests {
     }
 
     synchronized void close(Request request) {
-        open.remove(new Name(request.principal(), request.id()), request);
+        open.remove(new Name(request.principal().name(), request.id()), request);
+        release(request);
         notifyAll();
     }
 
-    synchronized void cancel(Principal principal, String id) {
-        Request request = open.get(new Name(principal, id));
-        if (request == null) {
+    private void release(Request request) {
+        Shares.Place place = places.remove(request);
+        if (place != null) {
+            place.close();
+        }
+    }
+
+    /** Users choose ids, so two may have the same. Then an administrator's own comes first, and {@code user/id} names another's. */
+    void cancel(Principal principal, String id) {
+        List<Request> named = seenBy(principal).stream()
+                .filter(request ->
+                        id.equals(request.id()) || id.equals(request.principal().name() + "/" + request.id()))
+                .toList();
+        List<Request> own =
+                named.stream().filter(request -> isOf(principal, request)).toList();
+        if (own.isEmpty() && named.size() > 1) {
+            throw new StreamhouseException(
+                    ErrorCode.INVALID_REQUEST, "Several users have a query with that id", "Name one as 'user/id'.");
+        }
+        if (named.isEmpty()) {
             throw new StreamhouseException(
                     ErrorCode.NOT_FOUND, "No query with that id is running", "sys.queries lists those that are.");
         }
-        request.cancellation().cancel();
+        (own.isEmpty() ? named : own).get(0).cancellation().cancel();
+    }
+
+    /** The server's own warm-up has no name, and nobody to ask about. */
+    private List<Request> seenBy(Principal principal) {
+        boolean everyone = !principal.name().isEmpty() && catalog.isAdministrator(principal);
+        return all().stream()
+                .filter(request -> everyone || isOf(principal, request))
+                .toList();
+    }
+
+    private static boolean isOf(Principal principal, Request request) {
+        return request.principal().name().equals(principal.name());
     }
 
     void watch() {
@@ -116,11 +161,7 @@ final class Requests {
             return catalog.systemTable(principal, name);
         }
         return new SystemTable(
-                COLUMNS,
-                all().stream()
-                        .filter(request -> request.principal().equals(principal))
-                        .map(Request::row)
-                        .toList());
+                COLUMNS, seenBy(principal).stream().map(Request::row).toList());
     }
 
     private synchronized List<Request> all() {

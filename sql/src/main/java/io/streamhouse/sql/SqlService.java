@@ -86,7 +86,7 @@ public final class SqlService implements AutoCloseable {
         this.limits = limits;
         this.catalog = storage.catalog();
         this.exports = Export.directory(storage.scratch());
-        this.requests = new Requests(limits);
+        this.requests = new Requests(limits, storage.catalog());
         this.listings = new Listings(storage.catalog(), requests);
         this.background = Executors.newScheduledThreadPool(2, task -> {
             Thread thread = new Thread(null, task, "sql-background", STACK_BYTES);
@@ -205,7 +205,7 @@ public final class SqlService implements AutoCloseable {
         engine.join().dropCachedRows();
     }
 
-    /** Cancels one of the principal's own requests, or fails with {@code NOT_FOUND}. */
+    /** Cancels one of the user's own requests, or for an administrator anyone's, or fails with {@code NOT_FOUND}. */
     public void cancel(Principal principal, String id) {
         requests.cancel(principal, id);
     }

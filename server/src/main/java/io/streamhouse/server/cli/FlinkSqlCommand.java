@@ -113,7 +113,7 @@ final class FlinkSqlCommand implements Callable<Integer> {
                 "org.apache.flink.table.client.SqlClient",
                 "gateway",
                 "--endpoint",
-                url.getHost() + ":" + (url.getPort() + Platform.GATEWAY_OFFSET),
+                url.getHost() + ":" + (server.firstPort(console, url) + Platform.GATEWAY_OFFSET),
                 "--history",
                 state.resolve("history").toString()));
         Map<String, String> all = new LinkedHashMap<>();

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.client.Authorities;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,6 +19,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /** One session with a server. One thread runs statements, and any other may cancel them. */
@@ -30,6 +34,7 @@ final class ServerClient {
     private final URI url;
     private final String token;
     private final String hintIfDown;
+    private @Nullable SSLSocketFactory trust;
     private Map<String, String> settings = Map.of();
     private volatile @Nullable Request running;
 
@@ -63,7 +68,14 @@ final class ServerClient {
 
     /** A second session, with default settings. */
     ServerClient another() {
-        return new ServerClient(url, token, hintIfDown);
+        ServerClient other = new ServerClient(url, token, hintIfDown);
+        other.trust = trust;
+        return other;
+    }
+
+    /** Before the first request. */
+    void trust(Authorities authorities) {
+        trust = authorities.context().getSocketFactory();
     }
 
     Answer execute(String statement, RowSink sink) {
@@ -162,7 +174,9 @@ final class ServerClient {
                     : new StreamhouseException(
                             ErrorCode.UNAVAILABLE,
                             "Could not reach Streamhouse at " + url + ": " + StreamhouseException.describe(e),
-                            hintIfDown,
+                            e instanceof SSLException
+                                    ? "Give the authority of its certificate with --ca-file, and use a host name that the certificate has."
+                                    : hintIfDown,
                             e);
         } catch (UncheckedIOException e) {
             cancel();
@@ -258,6 +272,9 @@ final class ServerClient {
         try {
             HttpURLConnection connection =
                     (HttpURLConnection) URI.create(url + path).toURL().openConnection();
+            if (trust != null && connection instanceof HttpsURLConnection secure) {
+                secure.setSSLSocketFactory(trust);
+            }
             connection.setRequestMethod(method);
             connection.setInstanceFollowRedirects(false);
             connection.setConnectTimeout(CONNECT_MILLIS);

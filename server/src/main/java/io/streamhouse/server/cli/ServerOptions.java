@@ -2,6 +2,8 @@ package io.streamhouse.server.cli;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.client.Authorities;
+import io.streamhouse.server.DataHome;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -33,10 +35,38 @@ final class ServerOptions {
                     "The data directory of a server on this machine. Default: STREAMHOUSE_DATA, else ~/.streamhouse.")
     private @Nullable Path data;
 
+    @Option(
+            names = "--ca-file",
+            paramLabel = "FILE",
+            description = "For https, the authorities to trust, in PEM. Default: STREAMHOUSE_CA_FILE, else Java's own.")
+    private @Nullable Path authorities;
+
     @Option(names = "--demo", description = "Talk to the demo that is running on this machine.")
     private boolean demo;
 
     ServerClient connect(Console console) {
+        ServerClient client = find(console);
+        if (client.url().getScheme().equals("https")) {
+            Optional.ofNullable(authorities)
+                    .or(() -> console.variable("STREAMHOUSE_CA_FILE").map(Path::of))
+                    .map(Authorities::read)
+                    .ifPresent(client::trust);
+        }
+        return client;
+    }
+
+    /** The port that the server at the URL counts its others from. */
+    int firstPort(Console console, URI address) {
+        DataDirectory directory = DataDirectory.orDefault(data, console);
+        return directory
+                .read(DataDirectory.URL_FILE)
+                .filter(address.toString()::equals)
+                .flatMap(same -> directory.read(DataHome.PORT_FILE))
+                .map(Integer::parseInt)
+                .orElse(address.getPort());
+    }
+
+    private ServerClient find(Console console) {
         if (demo && (data != null || url != null)) {
             throw new StreamhouseException(
                     ErrorCode.INVALID_OPTION, "--demo cannot go with --url or --data", "Name one server.");

@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "start",
         sortOptions = false,
-        header = "Run Streamhouse in the foreground, on loopback.",
+        header = "Run Streamhouse in the foreground, by default on loopback.",
         description =
                 "Ctrl-C or SIGTERM stops it cleanly. Logs go to the data directory. The admin token is STREAMHOUSE_ADMIN_TOKEN if that is set, else in admin.token there.",
         footerHeading = "%nExamples:%n",
@@ -68,7 +68,7 @@ final class StartCommand implements Callable<Integer> {
             });
             new Thread(stopped, "await stop").start();
             stop.startListening();
-            printWelcome(platform.url(), directory);
+            printWelcome(platform.publicUrl(), directory);
             stop.await();
             console.note("Stopping");
             finish(platform, stopped);

@@ -5,7 +5,7 @@ import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Locations;
 import io.streamhouse.catalog.Sizes;
 import io.streamhouse.catalog.StreamhouseException;
-import io.streamhouse.server.postgres.PostgresSettings;
+import io.streamhouse.server.listen.Listening;
 import io.streamhouse.server.reflexes.AllowedHosts;
 import io.streamhouse.sql.SqlLimits;
 import io.streamhouse.storage.file.S3Settings;
@@ -31,7 +31,8 @@ public record Config(
         Duration hotRetention,
         SqlLimits queries,
         TieringSettings tiering,
-        PostgresSettings postgres,
+        int postgresConnections,
+        Listening listening,
         AllowedHosts webhooks) {
     static final List<String> KEYS = List.of(
             "warehouse",
@@ -49,8 +50,10 @@ public record Config(
             "query.spill_limit",
             "query.concurrency",
             "postgres.connections",
-            "postgres.certificate",
-            "postgres.private_key",
+            "listen.address",
+            "listen.allow_plaintext",
+            "tls.certificate",
+            "tls.private_key",
             AllowedHosts.KEY,
             "tiering.writers",
             "maintenance.budget_percent",
@@ -87,10 +90,12 @@ public record Config(
                 retention.compareTo(queries.queryTime()) < 0 ? queries.queryTime() : retention,
                 queries,
                 tiering,
-                new PostgresSettings(
-                        values.number("postgres.connections", PostgresSettings.DEFAULT.connections(), 1, 1_000),
-                        values.path("postgres.certificate"),
-                        values.path("postgres.private_key")),
+                values.number("postgres.connections", 100, 1, 1_000),
+                Listening.of(
+                        values.text().get("listen.address"),
+                        values.path("tls.certificate"),
+                        values.path("tls.private_key"),
+                        values.flag("listen.allow_plaintext", false)),
                 AllowedHosts.parse(values.text().getOrDefault(AllowedHosts.KEY, "")));
     }
 
@@ -100,17 +105,10 @@ public record Config(
 
     private static S3Settings s3(Map<String, String> text) {
         String endpoint = text.get("s3.endpoint");
-        String pathStyle = text.getOrDefault("s3.path_style", Boolean.toString(endpoint != null));
-        if (!pathStyle.matches("(?i)true|false")) {
-            throw new StreamhouseException(
-                    ErrorCode.INVALID_OPTION,
-                    "s3.path_style = '" + pathStyle + "' is not true or false",
-                    "Correct it, or leave it out.");
-        }
         return new S3Settings(
                 endpoint,
                 text.get("s3.region"),
-                Boolean.parseBoolean(pathStyle),
+                new Values(text).flag("s3.path_style", endpoint != null),
                 text.get("s3.access_key"),
                 text.get("s3.secret_key"));
     }
@@ -125,6 +123,17 @@ public record Config(
         Path path(String key) {
             String value = text.get(key);
             return value == null ? null : Path.of(value);
+        }
+
+        boolean flag(String key, boolean otherwise) {
+            String value = text.getOrDefault(key, Boolean.toString(otherwise));
+            if (!value.matches("(?i)true|false")) {
+                throw new StreamhouseException(
+                        ErrorCode.INVALID_OPTION,
+                        key + " = '" + value + "' is not true or false",
+                        "Correct it, or leave it out.");
+            }
+            return Boolean.parseBoolean(value);
         }
 
         long size(String key, long otherwise) {

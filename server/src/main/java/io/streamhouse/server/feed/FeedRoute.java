@@ -2,6 +2,7 @@ package io.streamhouse.server.feed;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Shares;
 import io.streamhouse.catalog.engine.RowFrames;
 import io.streamhouse.catalog.feed.FeedBatch;
 import io.streamhouse.catalog.feed.FeedClient;
@@ -27,12 +28,18 @@ public final class FeedRoute implements Route {
     private final Feeds feeds;
     private final Semaphore places = new Semaphore(MOST_REQUESTS);
 
-    private FeedRoute(Feeds feeds) {
+    private final Shares shares;
+
+    private FeedRoute(Feeds feeds, Shares shares) {
+        this.shares = shares;
         this.feeds = feeds;
     }
 
     public static void add(HttpServer http, Feeds feeds) {
-        http.route("POST", FeedClient.PATH, new FeedRoute(feeds));
+        http.route(
+                "POST",
+                FeedClient.PATH,
+                new FeedRoute(feeds, new Shares(MOST_REQUESTS, "requests for feeds", http::hasShare)));
     }
 
     @Override
@@ -43,11 +50,13 @@ public final class FeedRoute implements Route {
             throw new StreamhouseException(
                     ErrorCode.INVALID_VALUE, "The position is not one of the feed's", "Give one as the feed gave it.");
         }
+        Shares.Place place = shares.take(exchange.principal(), ErrorCode.UNAVAILABLE);
         if (!places.tryAcquire()) {
+            place.close();
             throw new StreamhouseException(
                     ErrorCode.UNAVAILABLE, "There are " + MOST_REQUESTS + " requests for feeds already", "Ask again.");
         }
-        try {
+        try (place) {
             FeedBatch batch = feeds.of(exchange.principal()).read(request);
             OutputStream out = new BufferedOutputStream(exchange.output(RowFrames.CONTENT_TYPE), BUFFER_BYTES);
             FeedFrames.write(batch, request.columns(), out);

@@ -2,10 +2,13 @@ package io.streamhouse.server.flight;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.streamhouse.catalog.ErrorCode;
-import io.streamhouse.catalog.StreamhouseException;
+import io.grpc.netty.GrpcSslContexts;
+import io.grpc.netty.NettyServerBuilder;
+import io.netty.handler.ssl.SslContextBuilder;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
+import io.streamhouse.server.listen.Listening;
+import io.streamhouse.server.listen.Tls;
 import io.streamhouse.sql.Settings;
 import io.streamhouse.sql.SqlService;
 import io.streamhouse.sql.syntax.Setting;
@@ -15,8 +18,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import javax.net.ssl.SSLException;
 import org.apache.arrow.flight.CallHeaders;
 import org.apache.arrow.flight.CallStatus;
 import org.apache.arrow.flight.FlightConstants;
@@ -26,11 +33,17 @@ import org.apache.arrow.flight.Location;
 import org.apache.arrow.flight.auth2.CallHeaderAuthenticator;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
+import org.jspecify.annotations.Nullable;
 
-/** Arrow Flight SQL on a loopback port. Every call carries its token and its settings, so the server keeps no sessions. */
+/** Arrow Flight SQL on its port. Every call carries its token and its settings, so the server keeps no sessions. */
 public final class FlightSqlServer implements AutoCloseable {
     private static final int LONGEST_MESSAGE_BYTES = 4 << 20;
-    private static final int THREADS = 16;
+    /** More than there can be open statements, so that those that wait for their turn hold up no other call. */
+    private static final int THREADS = 128;
+
+    private static final int MOST_CONNECTIONS = 1000;
+    private static final int MOST_CALLS_OF_A_CONNECTION = 100;
+    private static final int IDLE_MINUTES = 2;
     private static final String AUTHORIZATION = "authorization";
 
     private final FlightServer server;
@@ -42,14 +55,28 @@ public final class FlightSqlServer implements AutoCloseable {
     }
 
     /** Listens on the port, or with zero, on a free one. */
-    public static FlightSqlServer start(int port, SqlService sql, Function<String, Optional<Principal>> tokens) {
+    public static FlightSqlServer start(
+            Listening listening, int port, SqlService sql, Function<String, Optional<Principal>> tokens) {
+        return start(listening, port, MOST_CONNECTIONS, sql, tokens);
+    }
+
+    static FlightSqlServer start(
+            Listening listening,
+            int port,
+            int mostConnections,
+            SqlService sql,
+            Function<String, Optional<Principal>> tokens) {
+        Consumer<NettyServerBuilder> transport = builder -> configure(builder, listening.tls(), mostConnections);
         BufferAllocator allocator = new RootAllocator();
-        ExecutorService calls = Executors.newFixedThreadPool(THREADS, Batches::thread);
+        ThreadPoolExecutor calls = new ThreadPoolExecutor(
+                THREADS, THREADS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), Batches::thread);
+        calls.allowCoreThreadTimeOut(true);
         FlightServer server = FlightServer.builder(
                         allocator,
-                        Location.forGrpcInsecure("127.0.0.1", port),
+                        Location.forGrpcInsecure(listening.address().getHostAddress(), port),
                         new Producer(new Batches(sql, allocator), allocator))
                 .executor(calls)
+                .transportHint("grpc.builderConsumer", transport)
                 .maxInboundMessageSize(LONGEST_MESSAGE_BYTES)
                 .headerAuthenticator(headers -> authenticate(headers, tokens))
                 .build();
@@ -57,11 +84,23 @@ public final class FlightSqlServer implements AutoCloseable {
             return new FlightSqlServer(server.start(), calls);
         } catch (IOException e) {
             calls.shutdownNow();
-            throw new StreamhouseException(
-                    ErrorCode.UNAVAILABLE,
-                    "Port " + port + ", for Flight SQL, is in use",
-                    "Stop what uses it, or choose other ports with --port.",
-                    e);
+            throw listening.cannotListen(port, "Flight SQL", e);
+        }
+    }
+
+    private static void configure(NettyServerBuilder builder, @Nullable Tls tls, int mostConnections) {
+        ConnectionLimit limit = new ConnectionLimit(mostConnections);
+        builder.addTransportFilter(limit)
+                .intercept(limit)
+                .maxConcurrentCallsPerConnection(MOST_CALLS_OF_A_CONNECTION)
+                .maxConnectionIdle(IDLE_MINUTES, TimeUnit.MINUTES);
+        if (tls != null) {
+            try {
+                builder.sslContext(GrpcSslContexts.configure(SslContextBuilder.forServer(tls.keys()))
+                        .build());
+            } catch (SSLException e) {
+                throw new IllegalStateException("gRPC does not take the certificate", e);
+            }
         }
     }
 

@@ -2,32 +2,46 @@ package io.streamhouse.server.http;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Shares;
 import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.server.listen.Listening;
+import io.streamhouse.server.listen.Tls;
 import io.streamhouse.sql.SqlService;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.server.AbstractConnectionFactory;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.NetworkConnectionLimit;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The HTTP port, on loopback. It serves {@code GET /v1/health} to anyone, and every other route to a principal. */
+/** The HTTP port. It serves {@code GET /v1/health} to anyone, and every other route to a principal. */
 public final class HttpServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(HttpServer.class);
     private static final int MAX_THREADS = 256;
     private static final int MIN_THREADS = 4;
+    private static final int MOST_CONNECTIONS = 1_000;
     private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(2);
 
     private final Server server;
     private final ServerConnector connector;
     private final Router router;
+    private final Duration idle;
+    private volatile Predicate<Principal> limited = principal -> false;
+    private final HttpConfiguration configuration = new HttpConfiguration();
 
     /**
      * Sets the server up, without listening yet.
@@ -36,11 +50,23 @@ public final class HttpServer implements AutoCloseable {
      * @param ready whether statements can run; routes added with {@link #route} are served either way
      * @param authenticator the principal that a bearer token stands for
      */
-    public HttpServer(int port, BooleanSupplier ready, Function<String, Optional<Principal>> authenticator) {
-        this(port, ready, authenticator, IDLE_TIMEOUT);
+    public HttpServer(
+            Listening listening, int port, BooleanSupplier ready, Function<String, Optional<Principal>> authenticator) {
+        this(listening, port, ready, authenticator, IDLE_TIMEOUT);
     }
 
-    HttpServer(int port, BooleanSupplier ready, Function<String, Optional<Principal>> authenticator, Duration idle) {
+    /** The same on loopback, without TLS. */
+    public HttpServer(int port, BooleanSupplier ready, Function<String, Optional<Principal>> authenticator) {
+        this(Listening.LOOPBACK, port, ready, authenticator);
+    }
+
+    HttpServer(
+            Listening listening,
+            int port,
+            BooleanSupplier ready,
+            Function<String, Optional<Principal>> authenticator,
+            Duration idle) {
+        this.idle = idle;
         QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS, MIN_THREADS) {
             @Override
             public Thread newThread(Runnable task) {
@@ -50,7 +76,6 @@ public final class HttpServer implements AutoCloseable {
             }
         };
         server = new Server(threads);
-        HttpConfiguration configuration = new HttpConfiguration();
         configuration.setSendServerVersion(false);
         // Table names are parts of paths, and may hold any character. No path names a file.
         configuration.setUriCompliance(UriCompliance.DEFAULT.with(
@@ -58,15 +83,56 @@ public final class HttpServer implements AutoCloseable {
                 UriCompliance.Violation.AMBIGUOUS_PATH_SEPARATOR,
                 UriCompliance.Violation.AMBIGUOUS_PATH_ENCODING,
                 UriCompliance.Violation.SUSPICIOUS_PATH_CHARACTERS));
-        connector = new ServerConnector(server, 1, 1, new HttpConnectionFactory(configuration));
-        connector.setHost("127.0.0.1");
-        connector.setPort(port);
-        connector.setAcceptQueueSize(MAX_THREADS);
-        connector.setIdleTimeout(idle.toMillis());
+        // Which names the certificate is good for is the client's to check.
+        configuration.addCustomizer(new SecureRequestCustomizer(false));
+        connector = listen(listening, port);
+        // Users are refused at half of this. Here the port stops accepting.
+        server.addBean(new NetworkConnectionLimit(2 * MOST_CONNECTIONS, connector));
         router = new Router(ready, authenticator);
-        server.addConnector(connector);
         server.setHandler(router);
         server.setErrorHandler(new ErrorResponses());
+    }
+
+    private ServerConnector listen(Listening listening, int port) {
+        Tls tls = listening.tls();
+        SslContextFactory.Server secure = null;
+        if (tls != null) {
+            secure = new SslContextFactory.Server();
+            secure.setSslContext(tls.context());
+        }
+        ServerConnector added = new ServerConnector(
+                server, 1, 1, AbstractConnectionFactory.getFactories(secure, new HttpConnectionFactory(configuration)));
+        added.setHost(listening.address().getHostAddress());
+        added.setPort(port);
+        added.setAcceptQueueSize(MAX_THREADS);
+        added.setIdleTimeout(idle.toMillis());
+        server.addConnector(added);
+        return added;
+    }
+
+    /** Before the start: also serves on a loopback port without TLS, for the server's own jobs and for clients on its machine. */
+    public void alsoOnLoopback(int port) {
+        listen(Listening.LOOPBACK, port);
+    }
+
+    /** Holds those principals to their {@linkplain Shares share} of the threads, and to the limit on connections. */
+    public void limit(Predicate<Principal> hasShare) {
+        limited = hasShare;
+        Shares shares = new Shares(MAX_THREADS, "HTTP requests", hasShare);
+        router.admitWith(principal -> {
+            if (connector.getConnectedEndPoints().size() > MOST_CONNECTIONS && hasShare.test(principal)) {
+                throw new StreamhouseException(
+                        ErrorCode.UNAVAILABLE,
+                        "There are " + MOST_CONNECTIONS + " HTTP connections already",
+                        "Try again when some have closed.");
+            }
+            return shares.take(principal, ErrorCode.UNAVAILABLE);
+        });
+    }
+
+    /** For routes that have shares of their own. */
+    public boolean hasShare(Principal principal) {
+        return limited.test(principal);
     }
 
     /** Adds a route, before or after the start. A path that ends in {@code *} matches every path that starts so. */
@@ -100,7 +166,11 @@ public final class HttpServer implements AutoCloseable {
             close();
             throw new StreamhouseException(
                     ErrorCode.UNAVAILABLE,
-                    "Cannot listen on port " + connector.getPort() + ": " + StreamhouseException.describe(e),
+                    "Cannot listen on port "
+                            + Stream.of(server.getConnectors())
+                                    .map(each -> Integer.toString(((ServerConnector) each).getPort()))
+                                    .collect(Collectors.joining(" or "))
+                            + ": " + StreamhouseException.describe(e),
                     "Stop what uses the port, or choose another with --port.",
                     e);
         }

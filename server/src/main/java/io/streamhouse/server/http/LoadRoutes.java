@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Spelling;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Shares;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
@@ -42,14 +43,17 @@ public final class LoadRoutes {
     private final Semaphore places = new Semaphore(MAX_LOADS);
     private final Map<LoadId, FileLoad> running = new ConcurrentHashMap<>();
 
-    private LoadRoutes(TableLoader tables, Path scratch) {
+    private final Shares shares;
+
+    private LoadRoutes(TableLoader tables, Path scratch, Shares shares) {
+        this.shares = shares;
         this.tables = tables;
         this.scratch = scratch;
     }
 
     /** Uploads are kept in the scratch directory while they are loaded. */
     public static void add(HttpServer http, TableLoader tables, Path scratch) {
-        LoadRoutes routes = new LoadRoutes(tables, scratch);
+        LoadRoutes routes = new LoadRoutes(tables, scratch, new Shares(MAX_LOADS, "loads", http::hasShare));
         http.route("POST", "/v1/load", routes::load);
         http.route("GET", "/v1/loads/*", routes::status);
     }
@@ -71,14 +75,17 @@ public final class LoadRoutes {
                 exchange.principal(),
                 Objects.requireNonNullElseGet(
                         exchange.header("X-Query-Id"), () -> UUID.randomUUID().toString()));
+        Shares.Place place = shares.take(exchange.principal());
         if (!places.tryAcquire()) {
+            place.close();
             throw new StreamhouseException(
                     ErrorCode.TOO_MANY_QUERIES,
                     MAX_LOADS + " loads are running already",
                     "Try again when one has ended.");
         }
         FileLoad.Report report;
-        try (Upload upload = new Upload(scratch)) {
+        try (place;
+                Upload upload = new Upload(scratch)) {
             String check = exchange.parameter("check");
             String length = Objects.requireNonNullElse(check != null ? check : exchange.header("Content-Length"), "0");
             if (!length.matches("\\d{1,18}")) {

@@ -2,6 +2,7 @@ package io.streamhouse.server.http;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Shares;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.server.http.ErrorResponses.Problem;
 import java.io.IOException;
@@ -33,6 +34,8 @@ final class Router extends Handler.Abstract {
 
     private final Map<String, Route> mounts = new ConcurrentHashMap<>();
 
+    private volatile Function<Principal, Shares.Place> admission = principal -> Shares.Place.NONE;
+
     Router(BooleanSupplier ready, Function<String, Optional<Principal>> authenticator) {
         this.ready = ready;
         this.authenticator = authenticator;
@@ -46,6 +49,10 @@ final class Router extends Handler.Abstract {
         if (routes.computeIfAbsent(path, key -> new ConcurrentHashMap<>()).putIfAbsent(method, route) != null) {
             throw new IllegalArgumentException("there is already a route for " + method + " " + path);
         }
+    }
+
+    void admitWith(Function<Principal, Shares.Place> rule) {
+        admission = rule;
     }
 
     void mount(String root, Route route) {
@@ -125,7 +132,11 @@ final class Router extends Handler.Abstract {
             return;
         }
         String rest = pattern.endsWith("*") ? path.substring(pattern.length() - 1) : "";
-        run(route, new Exchange(request, response, () -> principal, rest), response, callback);
+        // A cancellation is always let in, since it makes room.
+        Shares.Place place = request.getMethod().equals("DELETE") ? Shares.Place.NONE : admission.apply(principal);
+        try (place) {
+            run(route, new Exchange(request, response, () -> principal, rest), response, callback);
+        }
     }
 
     private static void run(Route route, Exchange exchange, Response response, Callback callback) throws IOException {

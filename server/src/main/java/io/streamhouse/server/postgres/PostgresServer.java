@@ -1,14 +1,13 @@
 package io.streamhouse.server.postgres;
 
-import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Shares;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.server.listen.Listening;
 import io.streamhouse.sql.SqlService;
 import java.io.IOException;
 import java.net.BindException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
@@ -25,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The Postgres protocol on a loopback port, with a thread for each connection. */
+/** The Postgres protocol on its port, with a thread for each connection. */
 public final class PostgresServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(PostgresServer.class);
     private static final int WATCH_MILLIS = 100;
@@ -39,13 +38,15 @@ public final class PostgresServer implements AutoCloseable {
     private final @Nullable SSLContext tls;
     private final ServerSocket listener;
     private final Semaphore places;
+    private final Shares shares;
     private final SecureRandom random = new SecureRandom();
     /** By the key that cancels: a process id in its upper half, and a secret in its lower. */
     private final Map<Long, Activity> connections = new ConcurrentHashMap<>();
 
     private PostgresServer(
             ServerSocket listener,
-            PostgresSettings settings,
+            Listening listening,
+            int limit,
             Catalog catalog,
             SqlService sql,
             Function<String, Optional<Principal>> tokens) {
@@ -53,35 +54,33 @@ public final class PostgresServer implements AutoCloseable {
         this.catalog = catalog;
         this.sql = sql;
         this.tokens = tokens;
-        limit = settings.connections();
-        tls = settings.tls();
+        this.limit = limit;
+        tls = listening.tls() == null ? null : listening.tls().context();
+        shares = new Shares(limit, "connections", catalog.guard()::hasShare);
         places = new Semaphore(limit);
     }
 
     /** Listens on the port, or with zero, on a free one. */
     public static PostgresServer start(
+            Listening listening,
             int port,
-            PostgresSettings settings,
+            int mostConnections,
             Catalog catalog,
             SqlService sql,
             Function<String, Optional<Principal>> tokens)
             throws IOException {
         ServerSocket listener = new ServerSocket();
         try {
-            PostgresServer server = new PostgresServer(listener, settings, catalog, sql, tokens);
+            PostgresServer server = new PostgresServer(listener, listening, mostConnections, catalog, sql, tokens);
             listener.setReuseAddress(true);
-            listener.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), settings.connections());
+            listener.bind(listening.at(port), mostConnections);
             listener.setSoTimeout(WATCH_MILLIS);
             PgCatalog.register(catalog);
             spawn("postgres-listener", server::listen);
             return server;
         } catch (BindException e) {
             listener.close();
-            throw new StreamhouseException(
-                    ErrorCode.UNAVAILABLE,
-                    "Port " + port + ", for the Postgres protocol, is in use",
-                    "Stop what uses it, or choose other ports with --port.",
-                    e);
+            throw listening.cannotListen(port, "the Postgres protocol", e);
         } catch (IOException | RuntimeException e) {
             listener.close();
             throw e;
@@ -141,11 +140,22 @@ public final class PostgresServer implements AutoCloseable {
                     catalog.guard(),
                     other -> Optional.ofNullable(connections.get(other)).ifPresent(Activity::cancel));
             if (variables != null) {
-                converse(login.wire(), variables, activity, key);
+                Shares.Place place = admit(variables.session().principal());
+                try (place) {
+                    converse(login.wire(), variables, activity, key);
+                }
             }
         } catch (RuntimeException e) {
             login.wire().report("FATAL", Refusal.of(e));
             login.wire().flush();
+        }
+    }
+
+    private Shares.Place admit(Principal principal) {
+        try {
+            return shares.take(principal);
+        } catch (StreamhouseException e) {
+            throw new Refusal("53300", String.valueOf(e.getMessage()), "Close some, or raise postgres.connections.");
         }
     }
 

@@ -4,6 +4,7 @@ import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -11,11 +12,13 @@ import java.util.stream.IntStream;
 final class Login {
     private final long id;
     private final Function<String, Optional<Principal>> tokens;
+    private final Consumer<Principal> admit;
     private String token = "";
     private String name = "";
     private boolean resp3;
 
-    Login(long id, Function<String, Optional<Principal>> tokens) {
+    Login(long id, Function<String, Optional<Principal>> tokens, Consumer<Principal> admit) {
+        this.admit = admit;
         this.id = id;
         this.tokens = tokens;
     }
@@ -62,11 +65,9 @@ final class Login {
     }
 
     private void authenticate(String user, String password) {
-        if (principal(password)
+        admit.accept(principal(password)
                 .filter(found -> user.equals("default") || user.equals(Arguments.bytesOf(found.name())))
-                .isEmpty()) {
-            throw new RedisError("WRONGPASS", "invalid username-password pair or user is disabled.");
-        }
+                .orElseThrow(() -> new RedisError("WRONGPASS", "invalid username-password pair or user is disabled.")));
         token = password;
     }
 

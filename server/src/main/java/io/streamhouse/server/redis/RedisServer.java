@@ -14,22 +14,27 @@ import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.redis.RedisDecoder;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
-import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Shares;
 import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.server.listen.Listening;
+import io.streamhouse.server.listen.Tls;
 import io.streamhouse.server.tables.Streams;
 import io.streamhouse.sql.SqlService;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import javax.net.ssl.SSLEngine;
+import org.jspecify.annotations.Nullable;
 
-/** The Redis protocol on a loopback port. */
+/** The Redis protocol on its port. */
 @SuppressWarnings("FutureReturnValueIgnored") // Nothing follows a close.
 public final class RedisServer implements AutoCloseable {
     private static final int MOST_CONNECTIONS = 1000;
@@ -48,16 +53,21 @@ public final class RedisServer implements AutoCloseable {
     private final Function<String, Optional<Principal>> tokens;
     private final Keys keys;
     private final Waits waits;
+    private final Shares shares;
     private long lastId;
+    private int port;
 
     private RedisServer(Streams streams, Function<String, Optional<Principal>> tokens) {
         this.streams = streams;
         this.tokens = tokens;
+        shares = new Shares(MOST_CONNECTIONS, "connections", streams.catalog().guard()::hasShare);
         keys = new Keys(streams);
         waits = new Waits(streams.catalog().store(), threads);
     }
 
-    public static RedisServer start(int port, Streams streams, Function<String, Optional<Principal>> tokens) {
+    /** Listens on the port, or with zero, on a free one. */
+    public static RedisServer start(
+            Listening listening, int port, Streams streams, Function<String, Optional<Principal>> tokens) {
         RedisServer server = new RedisServer(streams, tokens);
         ChannelFuture bound = new ServerBootstrap()
                 .group(server.loop)
@@ -70,23 +80,29 @@ public final class RedisServer implements AutoCloseable {
                 .childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
                     protected void initChannel(SocketChannel channel) {
-                        server.accept(channel);
+                        server.accept(channel, listening.tls());
                     }
                 })
-                .bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))
+                .bind(listening.at(port))
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
             server.close();
-            throw new StreamhouseException(
-                    ErrorCode.UNAVAILABLE,
-                    "Port " + port + ", for the Redis protocol, is in use",
-                    "Stop what uses it, or choose other ports with --port.",
-                    bound.cause());
+            throw listening.cannotListen(port, "the Redis protocol", bound.cause());
         }
+        server.port = ((InetSocketAddress) bound.channel().localAddress()).getPort();
         return server;
     }
 
-    private void accept(Channel channel) {
+    public int port() {
+        return port;
+    }
+
+    private void accept(Channel channel, @Nullable Tls tls) {
+        if (tls != null) {
+            SSLEngine engine = tls.context().createSSLEngine();
+            engine.setUseClientMode(false);
+            channel.pipeline().addLast(new SslHandler(engine));
+        }
         if (!places.tryAcquire()) {
             ByteBuf refusal = Unpooled.buffer();
             Replies.write(new RedisError("max number of clients reached"), false, refusal);
@@ -94,11 +110,28 @@ public final class RedisServer implements AutoCloseable {
             return;
         }
         channel.closeFuture().addListener(closed -> places.release());
-        Login login = new Login(++lastId, tokens);
+        AtomicReference<Shares.Place> held = new AtomicReference<>(Shares.Place.NONE);
+        Login login = new Login(++lastId, tokens, principal -> admit(channel, held, principal));
+        channel.closeFuture()
+                .addListener(closed -> held.getAndSet(Shares.Place.NONE).close());
         Connection connection =
                 new Connection(channel, threads, login, out -> new Conversation(streams, keys, waits, login, out));
         RequestDecoder requests = new RequestDecoder(connection::isTrusted);
         channel.pipeline().addLast(requests.guard(), new RedisDecoder(true), requests, connection);
+    }
+
+    /** A connection counts for whoever last logged in on it. One too many is closed, once it has had time to be told. */
+    private void admit(Channel channel, AtomicReference<Shares.Place> held, Principal principal) {
+        held.getAndSet(Shares.Place.NONE).close();
+        try {
+            held.set(shares.take(principal));
+        } catch (StreamhouseException e) {
+            channel.eventLoop().schedule(() -> channel.close(), 1, TimeUnit.SECONDS);
+            throw new RedisError("max number of clients reached: " + e.getMessage());
+        }
+        if (!channel.isOpen()) {
+            held.getAndSet(Shares.Place.NONE).close();
+        }
     }
 
     @Override

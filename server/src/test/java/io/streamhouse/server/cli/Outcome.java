@@ -6,8 +6,8 @@ import java.io.StringWriter;
 import java.util.Map;
 
 /** What a command printed and returned. */
-record Outcome(int status, String out, String err) {
-    static Outcome of(Map<String, String> environment, byte[] input, String... arguments) {
+public record Outcome(int status, String out, String err) {
+    public static Outcome of(Map<String, String> environment, byte[] input, String... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         int status = Main.run(

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.server.listen.Listening;
 import io.streamhouse.server.tables.Workbench;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -36,6 +37,7 @@ class FlightSqlServerTest {
     static void start() {
         bench = new Workbench(directory);
         server = FlightSqlServer.start(
+                Listening.LOOPBACK,
                 0,
                 bench.sql,
                 token -> Optional.of(new Principal("admin", "default")).filter(admin -> token.equals("the-token")));
@@ -45,6 +47,20 @@ class FlightSqlServerTest {
     static void stop() throws SQLException {
         server.close();
         bench.close();
+    }
+
+    @Test
+    void aConnectionTooManyIsToldSo() throws SQLException {
+        try (FlightSqlServer small = FlightSqlServer.start(
+                Listening.LOOPBACK, 0, 1, bench.sql, token -> Optional.of(new Principal("admin", "default")))) {
+            String url = "jdbc:arrow-flight-sql://127.0.0.1:" + small.port() + "?useEncryption=false&" + LOGIN;
+            try (Connection only = DriverManager.getConnection(url)) {
+                assertThatThrownBy(() -> DriverManager.getConnection(url))
+                        .hasStackTraceContaining("1 connections already");
+                assertThat(rows(only.createStatement().executeQuery("SELECT 1 AS n"), "n"))
+                        .containsExactly("1");
+            }
+        }
     }
 
     @Test

@@ -21,6 +21,7 @@ import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.catalog.table.Tier;
+import io.streamhouse.server.listen.Listening;
 import io.streamhouse.sql.CommandRunner;
 import io.streamhouse.sql.Result;
 import io.streamhouse.sql.SqlLimits;
@@ -249,8 +250,8 @@ class HttpServerTest {
     @Test
     void aSlowAnswerOutlastsTheIdleTimeout() throws Exception {
         Duration idle = Duration.ofSeconds(1);
-        try (HttpServer impatient =
-                new HttpServer(0, READY::get, token -> Optional.of(new Principal("a", "b")), idle)) {
+        try (HttpServer impatient = new HttpServer(
+                Listening.LOOPBACK, 0, READY::get, token -> Optional.of(new Principal("a", "b")), idle)) {
             impatient.route("GET", "/slow", exchange -> {
                 exchange.whenClientLeaves().sleep(idle.multipliedBy(3));
                 exchange.send(7);

@@ -3,6 +3,7 @@ package io.streamhouse.server.postgres;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.server.listen.Listening;
 import io.streamhouse.server.tables.Workbench;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -29,12 +30,17 @@ final class Port implements AutoCloseable {
         bench = new Workbench(directory);
         bench.catalog.accounts().createWorkspace("other", false);
         bench.catalog.accounts().createUser("guest", "other", null);
-        server = another(PostgresSettings.DEFAULT);
+        server = another(100);
     }
 
-    PostgresServer another(PostgresSettings settings) throws IOException {
+    PostgresServer another(int connections) throws IOException {
         return PostgresServer.start(
-                0, settings, bench.catalog, bench.sql, token -> Optional.ofNullable(TOKENS.get(token)));
+                Listening.LOOPBACK,
+                0,
+                connections,
+                bench.catalog,
+                bench.sql,
+                token -> Optional.ofNullable(TOKENS.get(token)));
     }
 
     Connection connect(String parameters) throws SQLException {

@@ -4,22 +4,14 @@ import static io.streamhouse.server.postgres.Port.rows;
 import static io.streamhouse.server.postgres.Port.state;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.streamhouse.sandbox.Program;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
-import java.util.Base64;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -54,53 +46,11 @@ class PostgresServerTest {
 
     @Test
     void connectionsAreBounded() throws IOException, SQLException {
-        try (PostgresServer small = port.another(new PostgresSettings(1, null, null));
+        try (PostgresServer small = port.another(1);
                 Connection only = Port.connect(small, "default", "admin", Port.TOKEN)) {
             assertThat(state(() -> Port.connect(small, "default", "admin", Port.TOKEN)))
                     .isEqualTo("53300");
             assertThat(rows(only, "SELECT 1")).isEqualTo("1");
-        }
-    }
-
-    @Test
-    void withACertificateOnlyEncryptedConnectionsAreTaken() throws IOException, GeneralSecurityException, SQLException {
-        Path certificate = directory.resolve("server.crt");
-        Path key = directory.resolve("server.key");
-        Path file = directory.resolve("server.p12");
-        Program.start(
-                        List.of(
-                                Path.of(System.getProperty("java.home"), "bin", "keytool")
-                                        .toString(),
-                                "-genkeypair",
-                                "-keyalg",
-                                "EC",
-                                "-alias",
-                                "own",
-                                "-dname",
-                                "CN=test",
-                                "-ext",
-                                "san=ip:127.0.0.1",
-                                "-keystore",
-                                file.toString(),
-                                "-storepass",
-                                Port.TOKEN),
-                        Map.of(),
-                        "KILL")
-                .finish(Duration.ofMinutes(1));
-        KeyStore store = KeyStore.getInstance(file.toFile(), Port.TOKEN.toCharArray());
-        Files.writeString(
-                certificate, pem("CERTIFICATE", store.getCertificate("own").getEncoded()));
-        Files.writeString(
-                key,
-                pem("PRIVATE KEY", store.getKey("own", Port.TOKEN.toCharArray()).getEncoded()));
-        assertThatThrownBy(() -> port.another(new PostgresSettings(5, certificate, certificate)))
-                .hasMessageContaining("PKCS #8");
-        try (PostgresServer secure = port.another(new PostgresSettings(5, certificate, key));
-                Connection connection = Port.connect(
-                        secure, "default?sslmode=verify-full&sslrootcert=" + certificate, "admin", Port.TOKEN)) {
-            assertThat(rows(connection, "SELECT 1")).isEqualTo("1");
-            assertThat(state(() -> Port.connect(secure, "default?sslmode=disable", "admin", Port.TOKEN)))
-                    .isEqualTo("28000");
         }
     }
 
@@ -125,11 +75,6 @@ class PostgresServerTest {
                     .contains("C22021", "still here");
             assertThat(rows(bystander, "SELECT 1")).isEqualTo("1");
         }
-    }
-
-    private static String pem(String label, byte[] bytes) {
-        return "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n"
-                .formatted(label, Base64.getMimeEncoder().encodeToString(bytes));
     }
 
     private static String framed(String body) {

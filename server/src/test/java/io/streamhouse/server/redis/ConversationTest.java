@@ -52,7 +52,7 @@ final class ConversationTest {
                 streams,
                 new Keys(streams),
                 new Waits(streams.catalog().store(), threads),
-                new Login(1, tokens),
+                new Login(1, tokens, principal -> {}),
                 bytes -> answered.append(bytes.toString(ISO_8859_1)));
         ask("AUTH " + token);
     }

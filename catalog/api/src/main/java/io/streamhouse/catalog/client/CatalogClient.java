@@ -12,6 +12,9 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /** Calls one of the catalog's interfaces over HTTP. A call is never repeated, since its outcome may be unknown. */
@@ -20,14 +23,25 @@ public final class CatalogClient {
     /** A statement or a scan may work for long before it has anything to send. */
     private static final Duration STREAM_TIMEOUT = Duration.ofMinutes(30);
 
-    private static final HttpClient HTTP = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .proxy(HttpClient.Builder.NO_PROXY)
-            .connectTimeout(Duration.ofSeconds(10))
-            .executor(Runnable::run)
-            .build();
+    private static final HttpClient HTTP = builder().build();
+    private static final Map<Authorities, HttpClient> TRUSTING = new ConcurrentHashMap<>();
 
     private CatalogClient() {}
+
+    private static HttpClient.Builder builder() {
+        return HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .proxy(HttpClient.Builder.NO_PROXY)
+                .connectTimeout(Duration.ofSeconds(10))
+                .executor(Runnable::run);
+    }
+
+    private static HttpClient client(@Nullable Authorities authorities) {
+        return authorities == null
+                ? HTTP
+                : TRUSTING.computeIfAbsent(
+                        authorities, own -> builder().sslContext(own.context()).build());
+    }
 
     /** For Streamhouse's own jobs. */
     public static <T> T connect(CatalogEndpoint endpoint, Class<T> service) {
@@ -59,7 +73,8 @@ public final class CatalogClient {
                     .timeout(timeout)
                     .POST(body)
                     .build();
-            HttpResponse<InputStream> response = HTTP.send(request, HttpResponse.BodyHandlers.ofInputStream());
+            HttpResponse<InputStream> response =
+                    client(endpoint.authorities()).send(request, HttpResponse.BodyHandlers.ofInputStream());
             if (response.statusCode() >= HttpURLConnection.HTTP_MULT_CHOICE) {
                 try (InputStream refused = response.body()) {
                     JsonNode error = Json.MAPPER.readTree(refused).path("error");
@@ -92,6 +107,11 @@ public final class CatalogClient {
     }
 
     private static UncheckedIOException silent(CatalogEndpoint endpoint, IOException cause) {
-        return new UncheckedIOException("the catalog at " + endpoint + " did not answer", cause);
+        return new UncheckedIOException(
+                "the catalog at " + endpoint
+                        + (cause instanceof SSLHandshakeException
+                                ? " failed the TLS handshake; give its authority as the CA file, and use a host name that its certificate has"
+                                : " did not answer"),
+                cause);
     }
 }

@@ -44,4 +44,14 @@ public interface ReadCatalog {
     SystemTable systemTable(Principal principal, String name);
 
     List<String> systemTableNames();
+
+    /** Fails if the principal's token has ended. */
+    default boolean isAdministrator(Principal principal) {
+        return false;
+    }
+
+    /** Whether the principal is held to a user's {@linkplain io.streamhouse.catalog.access.Shares share} of the server. */
+    default boolean hasShare(Principal principal) {
+        return false;
+    }
 }

@@ -56,7 +56,7 @@ public final class Catalog implements AutoCloseable {
         guard = new Guard(store, clock, audit);
         objects().dropUnfinished();
         vitals = new Vitals(clock);
-        moments = new Moments(store, pins, clock);
+        moments = new Moments(store, pins, clock, guard::hasShare);
         freshness = new Freshness(store, vitals);
         systemTables = new SystemTables(guard, vitals, freshness, costs);
         AccessTables.register(systemTables, audit);

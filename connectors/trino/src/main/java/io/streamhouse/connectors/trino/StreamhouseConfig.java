@@ -1,5 +1,7 @@
 package io.streamhouse.connectors.trino;
 
+import io.streamhouse.catalog.client.Authorities;
+import java.nio.file.Path;
 import static java.util.Objects.requireNonNull;
 
 import io.airlift.configuration.Config;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class StreamhouseConfig {
     private @Nullable URI url;
     private @Nullable String token;
+    private @Nullable String caFile;
     private boolean readFiles = true;
     private DataSize splitSize = DataSize.of(32, DataSize.Unit.MEGABYTE);
     private boolean s3Enabled;
@@ -55,6 +58,17 @@ public final class StreamhouseConfig {
         return token != null && !token.isBlank();
     }
 
+    public @Nullable String getCaFile() {
+        return caFile;
+    }
+
+    @Config("streamhouse.ca-file")
+    @ConfigDescription("For https, the authorities to trust in place of Java's own, in PEM")
+    public StreamhouseConfig setCaFile(String caFile) {
+        this.caFile = caFile;
+        return this;
+    }
+
     public boolean isReadFiles() {
         return readFiles;
     }
@@ -89,6 +103,6 @@ public final class StreamhouseConfig {
     }
 
     CatalogEndpoint endpoint() {
-        return new CatalogEndpoint(requireNonNull(url), requireNonNull(token));
+        return new CatalogEndpoint(requireNonNull(url), requireNonNull(token), caFile == null ? null : Authorities.read(Path.of(caFile)));
     }
 }

@@ -67,6 +67,15 @@ public final class Guard {
         return rights;
     }
 
+    /** Whether it is held to a user's share of the server. Administrators, jobs and the server itself are not. */
+    public boolean hasShare(Principal principal) {
+        Access access = store.image().access();
+        return principal.job() == 0
+                && access.grantee(principal.name())
+                        .filter(user -> !access.identities(user.id()).contains(Access.ADMINISTRATOR.id()))
+                        .isPresent();
+    }
+
     public void require(Rights rights, Privilege privilege, Table table) {
         if (!rights.has(privilege, table)) {
             throw lacking(rights, privilege, table.name().toString());

@@ -2,6 +2,7 @@ package io.streamhouse.catalog.service.read;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Shares;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.service.store.CatalogStore;
 import io.streamhouse.catalog.service.store.Image;
@@ -15,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -35,7 +37,10 @@ public final class Moments {
     private final Clock clock;
     private final Map<String, Held> open = new HashMap<>();
 
-    public Moments(CatalogStore store, Pins pins, Clock clock) {
+    private final Shares shares;
+
+    public Moments(CatalogStore store, Pins pins, Clock clock, Predicate<Principal> hasShare) {
+        shares = new Shares(MOST_OPEN, "queries and transactions open", hasShare);
         this.store = store;
         this.pins = pins;
         this.clock = clock;
@@ -50,11 +55,17 @@ public final class Moments {
                     "There are " + MOST_OPEN + " queries and transactions open",
                     "End some, and try again.");
         }
+        Shares.Place place = shares.take(principal);
         String id = UUID.randomUUID().toString();
         // Under the lock of the pins, so that no snapshot is expired between the two steps.
         synchronized (pins) {
             Image image = store.image();
-            open.put(id, new Held(principal, image, pins.hold(snapshots(image)), clock.instant(), clock.instant()));
+            Runnable unpin = pins.hold(snapshots(image));
+            Runnable release = () -> {
+                place.close();
+                unpin.run();
+            };
+            open.put(id, new Held(principal, image, release, clock.instant(), clock.instant()));
         }
         return id;
     }

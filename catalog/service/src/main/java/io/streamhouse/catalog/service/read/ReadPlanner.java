@@ -271,6 +271,16 @@ public final class ReadPlanner implements ReadCatalog {
     }
 
     @Override
+    public boolean isAdministrator(Principal principal) {
+        return guard.rights(principal).isAdministrator();
+    }
+
+    @Override
+    public boolean hasShare(Principal principal) {
+        return guard.hasShare(principal);
+    }
+
+    @Override
     public List<String> systemTableNames() {
         return systemTables.names();
     }

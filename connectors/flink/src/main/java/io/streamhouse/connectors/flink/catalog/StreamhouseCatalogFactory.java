@@ -1,5 +1,6 @@
 package io.streamhouse.connectors.flink.catalog;
 
+import io.streamhouse.catalog.client.Authorities;
 import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.connectors.flink.table.TableOptions;
@@ -27,6 +28,8 @@ public final class StreamhouseCatalogFactory implements CatalogFactory {
             ConfigOptions.key("token").stringType().noDefaultValue();
     private static final ConfigOption<String> TOKEN_FILE =
             ConfigOptions.key("token-file").stringType().noDefaultValue();
+    private static final ConfigOption<String> CA_FILE =
+            ConfigOptions.key("ca-file").stringType().noDefaultValue();
     private static final ConfigOption<String> DEFAULT_DATABASE =
             ConfigOptions.key("default-database").stringType().defaultValue(ReadCatalog.SYSTEM_SCHEMA);
 
@@ -43,7 +46,7 @@ public final class StreamhouseCatalogFactory implements CatalogFactory {
     @Override
     public Set<ConfigOption<?>> optionalOptions() {
         Set<ConfigOption<?>> options = new HashSet<>(TableOptions.SETTABLE);
-        options.addAll(List.of(TOKEN, TOKEN_FILE, DEFAULT_DATABASE));
+        options.addAll(List.of(TOKEN, TOKEN_FILE, CA_FILE, DEFAULT_DATABASE));
         return options;
     }
 
@@ -58,7 +61,13 @@ public final class StreamhouseCatalogFactory implements CatalogFactory {
                 .retainAll(TableOptions.SETTABLE.stream().map(ConfigOption::key).toList());
         StreamhouseCatalog catalog = new StreamhouseCatalog(
                         context.getName(),
-                        new CatalogEndpoint(url(options.get(ADDRESS)), token(options)),
+                        new CatalogEndpoint(
+                                url(options.get(ADDRESS)),
+                                token(options),
+                                options.getOptional(CA_FILE)
+                                        .map(Path::of)
+                                        .map(Authorities::read)
+                                        .orElse(null)),
                         options.get(DEFAULT_DATABASE),
                         forTables)
                 .inSession(context::getConfiguration);

@@ -1,4 +1,4 @@
-package io.streamhouse.server.postgres;
+package io.streamhouse.server.listen;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
@@ -10,6 +10,8 @@ import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.KeyStore;
 import java.security.PrivateKey;
+import java.security.PublicKey;
+import java.security.Signature;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.security.spec.PKCS8EncodedKeySpec;
@@ -18,36 +20,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
-import org.jspecify.annotations.Nullable;
 
-/**
- * How the Postgres port is served.
- *
- * @param connections more than this are refused
- * @param certificate a chain in PEM, the server's own first; null for no TLS
- * @param privateKey in PEM, as unencrypted PKCS #8
- */
-public record PostgresSettings(
-        int connections,
-        @Nullable Path certificate,
-        @Nullable Path privateKey) {
-    public static final PostgresSettings DEFAULT = new PostgresSettings(100, null, null);
+/** The server's certificate and key, in the two forms that the protocols' libraries take. */
+public record Tls(KeyManagerFactory keys, SSLContext context) {
     private static final Pattern KEY = Pattern.compile("BEGIN PRIVATE KEY-+([^-]+)-");
 
-    public PostgresSettings {
-        if ((certificate == null) != (privateKey == null)) {
-            throw new StreamhouseException(
-                    ErrorCode.INVALID_OPTION,
-                    "postgres.certificate and postgres.private_key go together",
-                    "Set both, or neither.");
-        }
-    }
-
-    @Nullable
-    SSLContext tls() {
-        if (certificate == null || privateKey == null) {
-            return null;
-        }
+    /** Both are in PEM: a chain with the server's own first, and an unencrypted key in PKCS #8. */
+    static Tls read(Path certificate, Path privateKey) {
         try (InputStream file = Files.newInputStream(certificate)) {
             Certificate[] chain = CertificateFactory.getInstance("X.509")
                     .generateCertificates(file)
@@ -59,6 +38,7 @@ public record PostgresSettings(
             PrivateKey key = KeyFactory.getInstance(chain[0].getPublicKey().getAlgorithm())
                     .generatePrivate(
                             new PKCS8EncodedKeySpec(Base64.getMimeDecoder().decode(pem.group(1))));
+            requirePair(chain[0].getPublicKey(), key);
             char[] password = new char[0];
             KeyStore store = KeyStore.getInstance("PKCS12");
             store.load(null, password);
@@ -67,14 +47,33 @@ public record PostgresSettings(
             keys.init(store, password);
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(keys.getKeyManagers(), null, null);
-            return context;
+            return new Tls(keys, context);
         } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
             throw new StreamhouseException(
                     ErrorCode.INVALID_OPTION,
-                    "postgres.certificate and postgres.private_key cannot be used: "
+                    "tls.certificate and tls.private_key cannot be used: "
                             + e.getClass().getSimpleName() + " " + e.getMessage(),
                     "Give files in PEM. openssl pkcs8 -topk8 -nocrypt converts a key.",
                     e);
+        }
+    }
+
+    /** Otherwise the server would start, and every handshake would fail. */
+    private static void requirePair(PublicKey certified, PrivateKey key) throws GeneralSecurityException {
+        Signature signature = Signature.getInstance(
+                switch (key.getAlgorithm()) {
+                    case "RSA" -> "SHA256withRSA";
+                    case "EC" -> "SHA256withECDSA";
+                    case "EdDSA" -> "EdDSA";
+                    default -> throw new GeneralSecurityException("the key is not RSA, EC or EdDSA");
+                });
+        signature.initSign(key);
+        signature.update((byte) 1);
+        byte[] signed = signature.sign();
+        signature.initVerify(certified);
+        signature.update((byte) 1);
+        if (!signature.verify(signed)) {
+            throw new GeneralSecurityException("the key is not that of the first certificate");
         }
     }
 }

@@ -1,0 +1,2 @@
+/** Where our own ports listen, and with which certificate. */
+package io.streamhouse.server.listen;
