@@ -9,7 +9,7 @@ import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType.Primitive;
 import java.time.Duration;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +36,7 @@ final class Requests {
 
     private final SqlLimits limits;
     private final Map<Name, Request> open = new LinkedHashMap<>();
-    private final Map<Request, Shares.Place> places = new IdentityHashMap<>();
+    private final Map<Request, Shares.Place> places = new HashMap<>();
     private final ReadCatalog catalog;
     private final Shares statementShares;
     private final Shares subscriptionShares;

@@ -39,7 +39,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** No user can take everything from the others. */
 @Timeout(120)
-class LimitsTest {
+class SharesTest {
     @TempDir
     static Path directory;
 
@@ -144,7 +144,7 @@ class LimitsTest {
     @Test
     void postgresConnectionsAreShared() throws Exception {
         PostgresServer server =
-                PostgresServer.start(Listening.LOOPBACK, 0, 3, office.catalog, office.sql, LimitsTest::principal);
+                PostgresServer.start(Listening.LOOPBACK, 0, 3, office.catalog, office.sql, SharesTest::principal);
         held.add(server);
         String url = "jdbc:postgresql://127.0.0.1:" + server.port() + "/default";
         held.add(DriverManager.getConnection(url, "ann", "ann"));
@@ -155,7 +155,7 @@ class LimitsTest {
 
     @Test
     void loadsAreShared() throws Exception {
-        HttpServer http = new HttpServer(0, () -> true, LimitsTest::principal);
+        HttpServer http = new HttpServer(0, () -> true, SharesTest::principal);
         http.limit(office.catalog.guard()::hasShare);
         LoadRoutes.add(http, new MemoryTable(), Files.createDirectories(directory.resolve("uploads")));
         http.start();

@@ -1,0 +1,76 @@
+package io.streamhouse.server.fuzz;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs Jazzer on every target. It takes over its process, so it gets one of its own. */
+class FuzzTest {
+    private static final int RUNS = Integer.getInteger("streamhouse.fuzz.runs", 20_000);
+    private static final int SEED = Integer.getInteger("streamhouse.fuzz.seed", 1);
+
+    @Test
+    void everyInputGivesAResultOrAClearError(@TempDir Path directory) throws IOException, InterruptedException {
+        Path corpus = Files.createDirectory(directory.resolve("corpus"));
+        for (int target = 0; target < Targets.ALL.size(); target++) {
+            List<byte[]> seeds = Targets.ALL.get(target).seeds();
+            for (int index = 0; index < seeds.size(); index++) {
+                byte[] seed = seeds.get(index);
+                Files.write(
+                        corpus.resolve(target + "-" + index),
+                        ByteBuffer.allocate(1 + seed.length)
+                                .put((byte) target)
+                                .put(seed)
+                                .array());
+            }
+        }
+        Path findings = Files.createDirectories(Path.of("target", "fuzz")).toAbsolutePath();
+        Path log = findings.resolve("jazzer.log");
+        Process jazzer = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Xmx1g",
+                        "-XX:+UseSerialGC",
+                        "-XX:TieredStopAtLevel=1",
+                        "-XX:-OmitStackTraceInFastThrow",
+                        "-Djava.io.tmpdir=" + directory,
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        "com.code_intelligence.jazzer.Jazzer",
+                        "--target_class=" + Targets.class.getName(),
+                        "--instrumentation_includes=io.streamhouse.**",
+                        "--custom_hook_includes=io.streamhouse.**",
+                        "--keep_going=20",
+                        "-seed=" + SEED,
+                        "-runs=" + RUNS,
+                        "-max_len=1024",
+                        "-timeout=60",
+                        "-reload=0",
+                        corpus.toString())
+                .directory(findings.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        try {
+            int status = jazzer.waitFor();
+            String output = Files.readString(log, StandardCharsets.ISO_8859_1);
+            String found = output.lines()
+                    .filter(line -> line.startsWith("== Java Exception"))
+                    .collect(Collectors.joining("\n"));
+            assertThat(found)
+                    .as("findings, whose traces and inputs are in " + findings)
+                    .isEmpty();
+            assertThat(status).as("Jazzer's exit status; see " + log).isZero();
+            assertThat(output).contains("Done " + RUNS + " runs");
+        } finally {
+            jazzer.destroyForcibly();
+        }
+    }
+}
