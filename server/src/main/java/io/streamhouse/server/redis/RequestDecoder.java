@@ -40,6 +40,7 @@ final class RequestDecoder extends SimpleChannelInboundHandler<RedisMessage> {
     /** Null while a command that is too large is passed over. */
     private @Nullable ByteBuffer word;
 
+    private int wordLength;
     private long undecodedBytes;
     private boolean broken;
 
@@ -81,6 +82,10 @@ final class RequestDecoder extends SimpleChannelInboundHandler<RedisMessage> {
         } else if (message instanceof BulkStringRedisContent part && !(part instanceof FullBulkStringRedisMessage)) {
             if (word != null) {
                 int length = part.content().readableBytes();
+                if (word.remaining() < length) {
+                    int grown = Math.min(wordLength, Math.max(2 * word.capacity(), word.position() + length));
+                    word = ByteBuffer.allocate(grown).put(word.flip());
+                }
                 part.content().getBytes(part.content().readerIndex(), word.array(), word.position(), length);
                 word.position(word.position() + length);
             }
@@ -111,7 +116,9 @@ final class RequestDecoder extends SimpleChannelInboundHandler<RedisMessage> {
 
     private void beginWord(int length) {
         bytes += BYTES_OF_A_WORD + length;
-        word = bytes > limit ? null : ByteBuffer.allocate(length);
+        wordLength = length;
+        // The length is only a claim, so a long word takes its memory as it arrives.
+        word = bytes > limit ? null : ByteBuffer.allocate(Math.min(length, LONGEST_LINE));
     }
 
     private void endWord(ChannelHandlerContext context) {

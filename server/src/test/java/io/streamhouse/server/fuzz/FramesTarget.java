@@ -39,7 +39,8 @@ final class FramesTarget implements Target {
                         List.of(new Change(Change.Kind.UPDATE, 5, row, row)),
                         FeedPosition.after(5),
                         true,
-                        COLUMNS.subList(2, 4)),
+                        COLUMNS.subList(2, 4),
+                        null),
                 COLUMNS,
                 feed);
         return List.of(rows.toByteArray(), feed.toByteArray());

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -16,6 +17,22 @@ import org.junit.jupiter.api.io.TempDir;
 class FuzzTest {
     private static final int RUNS = Integer.getInteger("streamhouse.fuzz.runs", 20_000);
     private static final int SEED = Integer.getInteger("streamhouse.fuzz.seed", 1);
+
+    /** Instrumenting more would only slow the start. */
+    private static final String WATCHED = Stream.of(
+                    "sql.syntax.*",
+                    "sql.temporal.*",
+                    "server.postgres.*",
+                    "server.redis.*",
+                    "server.load.*",
+                    "server.fuzz.*",
+                    "catalog.engine.*",
+                    "catalog.feed.*",
+                    "catalog.table.RowCodec",
+                    "connectors.cdc.postgres.log.*",
+                    "connectors.cdc.mysql.statement.*")
+            .map(name -> "io.streamhouse." + name)
+            .collect(Collectors.joining(":"));
 
     @Test
     void everyInputGivesAResultOrAClearError(@TempDir Path directory) throws IOException, InterruptedException {
@@ -45,12 +62,13 @@ class FuzzTest {
                         System.getProperty("java.class.path"),
                         "com.code_intelligence.jazzer.Jazzer",
                         "--target_class=" + Targets.class.getName(),
-                        "--instrumentation_includes=io.streamhouse.**",
-                        "--custom_hook_includes=io.streamhouse.**",
+                        "--instrumentation_includes=" + WATCHED,
+                        "--custom_hook_includes=" + WATCHED,
                         "--keep_going=20",
                         "-seed=" + SEED,
                         "-runs=" + RUNS,
                         "-max_len=1024",
+                        "-len_control=0",
                         "-timeout=60",
                         "-reload=0",
                         corpus.toString())

@@ -56,6 +56,12 @@ final class RequestDecoderTest {
     }
 
     @Example
+    void aLongWordArrivesWhole() {
+        List<String> command = List.of("ECHO", "abc".repeat(100_001));
+        assertThat(words(decode(encode(command), 50_000, true).get(0))).isEqualTo(command);
+    }
+
+    @Example
     void aCommandThatIsTooLargeIsPassedOver() {
         List<Request> requests =
                 decode(encode(List.of("ECHO", "x".repeat(200_000), "")) + "PING  a\r\n", 65_536, false);

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.BufferUnderflowException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -83,15 +84,19 @@ public final class RowFrames {
                     return null;
                 }
                 if (length == ERROR) {
-                    throw Json.MAPPER
-                            .readValue(frame(in.readInt()), Refusal.class)
-                            .exception();
+                    Refusal refusal = Json.MAPPER.readValue(frame(in.readInt()), Refusal.class);
+                    if (refusal == null) {
+                        throw new IOException("an error is empty");
+                    }
+                    throw refusal.exception();
                 }
                 byte[] encoded = frame(length);
                 flags = RowCodec.flags(encoded);
                 return codec.decode(encoded);
             } catch (IOException e) {
                 throw new UncheckedIOException("the rows broke off before their end", e);
+            } catch (BufferUnderflowException | IllegalArgumentException e) {
+                throw new UncheckedIOException(new IOException("a frame is not a row of the stated types", e));
             }
         }
 

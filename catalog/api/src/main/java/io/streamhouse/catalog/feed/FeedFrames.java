@@ -51,24 +51,40 @@ public final class FeedFrames {
     public static FeedBatch read(InputStream in, List<Column> columns) throws IOException {
         try (RowFrames.Reader rows = new RowFrames.Reader(in, types(columns))) {
             DataInputStream head = new DataInputStream(in);
-            FeedBatch rest = Json.MAPPER.readValue(head.readNBytes(head.readInt()), FeedBatch.class);
+            FeedBatch rest = Json.MAPPER.readValue(head.readNBytes(Math.max(0, head.readInt())), FeedBatch.class);
+            if (rest == null) {
+                throw malformed();
+            }
             List<Change> changes = new ArrayList<>();
             int width = columns.size();
             Change.Kind[] kinds = Change.Kind.values();
             for (@Nullable Object[] timed = rows.next(); timed != null; timed = rows.next()) {
+                if (rows.flags() < 0 || rows.flags() >= kinds.length || !(timed[width] instanceof Long micros)) {
+                    throw malformed();
+                }
                 Change.Kind kind = kinds[rows.flags()];
-                long micros = (Long) requireNonNull(timed[width]);
                 @Nullable Object[] row = Arrays.copyOf(timed, width);
                 changes.add(
                         switch (kind) {
                             case SNAPSHOT, INSERT -> new Change(kind, micros, null, row);
-                            case UPDATE ->
-                                new Change(kind, micros, row, Arrays.copyOf(requireNonNull(rows.next()), width));
+                            case UPDATE -> new Change(kind, micros, row, Arrays.copyOf(newRow(rows), width));
                             case DELETE -> new Change(kind, micros, row, null);
                         });
             }
             return new FeedBatch(changes, rest.position(), rest.caughtUp(), rest.columns(), rest.watermarkMicros());
         }
+    }
+
+    private static @Nullable Object[] newRow(RowFrames.Reader rows) throws IOException {
+        @Nullable Object[] row = rows.next();
+        if (row == null) {
+            throw malformed();
+        }
+        return row;
+    }
+
+    private static IOException malformed() {
+        return new IOException("the frames are not a batch of a feed");
     }
 
     private static List<DataType> types(List<Column> columns) {

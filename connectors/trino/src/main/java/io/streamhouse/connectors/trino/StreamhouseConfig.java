@@ -1,7 +1,5 @@
 package io.streamhouse.connectors.trino;
 
-import io.streamhouse.catalog.client.Authorities;
-import java.nio.file.Path;
 import static java.util.Objects.requireNonNull;
 
 import io.airlift.configuration.Config;
@@ -9,9 +7,11 @@ import io.airlift.configuration.ConfigDescription;
 import io.airlift.configuration.ConfigSecuritySensitive;
 import io.airlift.units.DataSize;
 import io.airlift.units.MinDataSize;
+import io.streamhouse.catalog.client.Authorities;
 import io.streamhouse.catalog.client.CatalogEndpoint;
 import jakarta.validation.constraints.AssertTrue;
 import java.net.URI;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** A catalog's properties, in the form that Trino checks and fills. */
@@ -103,6 +103,7 @@ public final class StreamhouseConfig {
     }
 
     CatalogEndpoint endpoint() {
-        return new CatalogEndpoint(requireNonNull(url), requireNonNull(token), caFile == null ? null : Authorities.read(Path.of(caFile)));
+        return new CatalogEndpoint(
+                requireNonNull(url), requireNonNull(token), caFile == null ? null : Authorities.read(Path.of(caFile)));
     }
 }

@@ -2,6 +2,7 @@ package io.streamhouse.connectors.cdc.postgres.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,6 +19,26 @@ public final class PgOutput {
     private PgOutput() {}
 
     public static Message decode(byte[] bytes) {
+        try {
+            return read(bytes);
+        } catch (BufferUnderflowException e) {
+            throw tooShort(e);
+        }
+    }
+
+    public static Message.Images images(Message.Change change) {
+        try {
+            return readImages(change);
+        } catch (BufferUnderflowException e) {
+            throw tooShort(e);
+        }
+    }
+
+    private static IllegalStateException tooShort(BufferUnderflowException cause) {
+        return new IllegalStateException("pgoutput sent a message that is shorter than its contents", cause);
+    }
+
+    private static Message read(byte[] bytes) {
         ByteBuffer in = ByteBuffer.wrap(bytes);
         char kind = (char) in.get();
         return switch (kind) {
@@ -29,13 +50,13 @@ public final class PgOutput {
             case 'M' ->
                 new Message.Marker(
                         string(skip(in, 1 + Long.BYTES)),
-                        Arrays.copyOfRange(bytes, in.position() + Integer.BYTES, bytes.length));
+                        Arrays.copyOfRange(bytes, skip(in, Integer.BYTES).position(), bytes.length));
             case 'O', 'Y' -> new Message.Other();
             default -> throw new IllegalStateException("pgoutput sent a message of the unknown kind " + (int) kind);
         };
     }
 
-    public static Message.Images images(Message.Change change) {
+    private static Message.Images readImages(Message.Change change) {
         ByteBuffer in = ByteBuffer.wrap(change.bytes());
         char kind = (char) in.get();
         skip(in, Integer.BYTES);
@@ -52,12 +73,12 @@ public final class PgOutput {
     }
 
     private static Message.Tuple tuple(ByteBuffer in) {
-        @Nullable String[] texts = new String[in.getShort()];
+        @Nullable String[] texts = new String[fitting(in, in.getShort())];
         BitSet unchanged = new BitSet(0);
         for (int index = 0; index < texts.length; index++) {
             byte form = in.get();
             if (form == 't') {
-                int length = in.getInt();
+                int length = fitting(in, in.getInt());
                 texts[index] = new String(in.array(), in.arrayOffset() + in.position(), length, UTF_8);
                 skip(in, length);
             } else if (form == 'u') {
@@ -83,7 +104,7 @@ public final class PgOutput {
     }
 
     private static Message.Truncate truncate(ByteBuffer in, byte[] bytes) {
-        int count = in.getInt();
+        int count = fitting(in, in.getInt());
         skip(in, 1);
         return new Message.Truncate(Stream.generate(() -> oid(in)).limit(count).toList(), bytes);
     }
@@ -93,16 +114,23 @@ public final class PgOutput {
     }
 
     private static ByteBuffer skip(ByteBuffer in, int count) {
-        return in.position(in.position() + count);
+        return in.position(in.position() + fitting(in, count));
+    }
+
+    /** A count of things that each take a byte or more. */
+    private static int fitting(ByteBuffer in, int count) {
+        if (count < 0 || count > in.remaining()) {
+            throw new BufferUnderflowException();
+        }
+        return count;
     }
 
     private static String string(ByteBuffer in) {
         int start = in.position();
         int end = start;
-        while (in.get(end) != 0) {
+        while (in.get() != 0) {
             end++;
         }
-        in.position(end + 1);
         return new String(in.array(), in.arrayOffset() + start, end - start, UTF_8);
     }
 }
