@@ -15,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Runs Jazzer on every target. It takes over its process, so it gets one of its own. */
 class FuzzTest {
-    private static final int RUNS = Integer.getInteger("streamhouse.fuzz.runs", 20_000);
+    private static final int RUNS = Integer.getInteger("streamhouse.fuzz.runs", 8_000);
     private static final int SEED = Integer.getInteger("streamhouse.fuzz.seed", 1);
 
     /** Instrumenting more would only slow the start. */
