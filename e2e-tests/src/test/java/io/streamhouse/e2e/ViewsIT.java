@@ -17,7 +17,6 @@ import org.junit.jupiter.api.Test;
 
 /** Materialized views, and what all continuous objects share: their jobs, their failures and CASCADE. */
 class ViewsIT {
-    private static final List<Survivor> OTHERS = List.of();
 
     private static final String LANES =
             "SELECT aid % 10 AS lane, count(*) AS n, sum(abalance) AS total, min(abalance) AS low,"
@@ -62,7 +61,6 @@ class ViewsIT {
                 try (Program load =
                         bank.postgres.spawn(bank.name, "pgbench", "-n", "-c", "2", "-R", "100", "-T", "900")) {
                     createReports(views);
-                    OTHERS.forEach(other -> other.create(bank));
                     assertNeverTorn(bank);
                     Path lost = state(bank.house, "reports.by_teller");
                     bank.house.kill();
@@ -81,7 +79,10 @@ class ViewsIT {
                                 .isEqualTo(bank.inSource(LANES + " ORDER BY 1")));
                 bank.sql("SYNC $source");
                 views.assertAllEqual();
-                OTHERS.forEach(other -> other.check(bank));
+                assertThat(Stream.of("lanes", "halves", "books", "by_teller")
+                                .map(view -> fills(bank.house, "reports." + view)))
+                        .as("only the view whose state was broken has read its tables again")
+                        .containsExactly(1L, 1L, 1L, 2L);
                 assertFollowsItsSource(bank, views);
                 assertThat(bank.refusal("DROP SOURCE $source").code()).isEqualTo("HAS_DEPENDENTS");
                 bank.sql("DROP SOURCE $source CASCADE");
@@ -141,6 +142,13 @@ class ViewsIT {
                 () -> bank.sql(met).value().equals("false"));
         assertThat(bank.refusal("SET freshness = '2s'; FROM reports.halves").code())
                 .isEqualTo("FRESHNESS_NOT_MET");
+    }
+
+    private static long fills(Streamhouse house, String view) {
+        return house.logs()
+                .lines()
+                .filter(line -> line.contains(view + " has no state"))
+                .count();
     }
 
     private static Path state(Streamhouse house, String view) {

@@ -31,12 +31,16 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Takes a view from goal to goal. Each step commits the state, with the step's writes in it, and then sends those as one numbered
  * batch. So after a crash the table has that batch or is due it. A state of which neither holds is of no use.
  */
 final class ViewKeeper {
+    private static final Logger LOG = LoggerFactory.getLogger(ViewKeeper.class);
+
     /** Of the state file and all that is in it. */
     private static final int FORMAT = 1;
 
@@ -70,6 +74,9 @@ final class ViewKeeper {
     void resume() throws IOException {
         byte[] stored = flow.note(HEAD);
         if (stored == null) {
+            LOG.info(
+                    "{} has no state, and is computed from its tables",
+                    task.target().name());
             adoptRows();
         } else {
             catchUp(Json.MAPPER.readValue(stored, Head.class));

@@ -1,8 +1,11 @@
 package io.streamhouse.server.views.flow;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.streamhouse.catalog.Json;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.sql.Calculator;
 import io.streamhouse.sql.view.Ancestry;
 import io.streamhouse.sql.view.Plan;
@@ -167,6 +170,22 @@ class FlowTest {
             List<String> writes = new ArrayList<>();
             flow.output().writes((row, number) -> writes.add(number + " " + Arrays.toString(row)));
             assertThat(writes).containsExactly("1 [1, 0.1]", "2 [2, 0.0]");
+        }
+    }
+
+    @Test
+    void namesTheValueThatAnExpressionFailsOn() {
+        for (int good : new int[] {1, 200_000}) {
+            List<Object[]> rows = Stream.concat(Stream.generate(() -> "1").limit(good), Stream.of("oops"))
+                    .map(text -> new Object[] {text})
+                    .toList();
+            assertThatThrownBy(() -> calculator.rows(
+                            List.of(DataType.Primitive.VARCHAR),
+                            rows,
+                            "SELECT c0::BIGINT AS n FROM given",
+                            List.of(DataType.Primitive.BIGINT)))
+                    .isInstanceOf(StreamhouseException.class)
+                    .hasMessageContaining("'oops'");
         }
     }
 
