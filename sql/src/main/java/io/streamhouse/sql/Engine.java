@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -28,7 +29,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs queries: a fixed set of workers on one DuckDB, and the tails that they share. */
 final class Engine {
-    /** Kept for queries that read only system tables, so that a busy server can still be inspected. */
+    /**
+     * Kept for queries that read only system tables, so that a busy server can still be inspected. They also run a query that a statement
+     * needs while it holds a worker, such as for an INSERT's defaults: else enough such statements would all wait for each other.
+     */
     private static final int SYSTEM_WORKERS = 4;
 
     private static final long POLL_MILLIS = 50;
@@ -54,6 +58,9 @@ final class Engine {
 
     private final Shares shares;
     private final Shares systemShares;
+
+    /** The statements that hold a worker. A statement's queries have one cancellation. */
+    private final Set<Cancellation> working = ConcurrentHashMap.newKeySet();
 
     Engine(SqlService.Storage storage, Requests requests, SqlLimits limits) throws IOException, SQLException {
         shares = new Shares(limits.runningQueries(), "queries", storage.catalog()::hasShare);
@@ -82,7 +89,11 @@ final class Engine {
             QueryTree tree = QueryTree.parse(database, clauses.plain());
             boolean system = !tree.tables().isEmpty()
                     && tree.tables().stream().allMatch(table -> Binder.isSystem(session, table));
-            Worker worker = system
+            boolean inner = !working.add(request.cancellation());
+            if (!inner) {
+                resources.add(() -> working.remove(request.cancellation()));
+            }
+            Worker worker = system || inner
                     ? take(systemWorkers, systemShares, request, resources)
                     : take(workers, shares, request, resources);
             HistoryBinder history = binder.history(session, clauses, tree, worker);

@@ -114,6 +114,17 @@ class SharesTest {
     }
 
     @Test
+    void aWriteThatNeedsASecondQueryRunsOnItsUsersLastWorker() {
+        office.admin(
+                "CREATE TABLE filled (id BIGINT PRIMARY KEY, code UUID DEFAULT uuid()); GRANT ALL ON filled TO ann");
+        for (int count = 0; count < 3; count++) {
+            open(ann, "FROM range(10000000)", null);
+        }
+        office.as(ann, "INSERT INTO filled (id) FROM range(3)");
+        assertThat(office.as(ann, "SELECT count(DISTINCT code) FROM filled")).isEqualTo("3");
+    }
+
+    @Test
     void momentsAreShared() {
         Moments moments = office.catalog.moments();
         for (int count = 0; count < 500; count++) {

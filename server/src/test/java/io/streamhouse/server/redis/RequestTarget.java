@@ -5,6 +5,7 @@ import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.redis.RedisDecoder;
 import io.streamhouse.server.fuzz.Target;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Redis commands as they arrive, in two pieces, from a client that has logged in. */
 public final class RequestTarget implements Target {
@@ -13,6 +14,7 @@ public final class RequestTarget implements Target {
         return Target.bytes(
                 "*5\r\n$4\r\nXADD\r\n$1\r\ns\r\n$3\r\n1-1\r\n$0\r\n\r\n$2\r\n-7\r\n",
                 "PING  a\r\n*0\r\n*-1\r\n",
+                "XADD s NOMKSTREAM MINID ~ 5-1 LIMIT 9 *\r\nXRANGE s (18446744073709551615-0 +\r\n",
                 "*1\r\n$33000000\r\nx");
     }
 
@@ -24,15 +26,24 @@ public final class RequestTarget implements Target {
         channel.writeInbound(Unpooled.copiedBuffer(input, 0, half));
         channel.writeInbound(Unpooled.copiedBuffer(input, half, input.length - half));
         for (Request request = channel.readInbound(); request != null; request = channel.readInbound()) {
-            for (int at = 0; at < request.words().size(); at++) {
-                try {
-                    request.words().shown(at);
-                    request.words().number(at, "not a number");
-                } catch (RedisError refusal) {
-                    // The word is not a number.
-                }
-            }
+            Arguments words = request.words();
+            attempt(() -> Trim.parse(words, true).check(true));
+            attempt(() -> Trim.parse(words, false).check(false));
+            IntStream.range(0, words.size()).forEach(at -> {
+                attempt(() -> words.number(at));
+                attempt(() -> words.id(at));
+                attempt(() -> words.start(at));
+                attempt(() -> words.end(at));
+            });
         }
         channel.finishAndReleaseAll();
+    }
+
+    private static void attempt(Runnable parse) {
+        try {
+            parse.run();
+        } catch (RedisError refusal) {
+            // The words are not of that form.
+        }
     }
 }
