@@ -18,8 +18,8 @@ final class Shared {
 
     static synchronized Streamhouse streamhouse() {
         if (streamhouse == null) {
-            streamhouse = Streamhouse.start(
-                    Map.of("STREAMHOUSE_WEBHOOK_ALLOW", webhooks().address()));
+            streamhouse = Streamhouse.start(Map.of(
+                    "STREAMHOUSE_WEBHOOK_ALLOW", webhooks().address(), "STREAMHOUSE_EGRESS_ALLOW", "127.0.0.1:*"));
             Runtime.getRuntime().addShutdownHook(new Thread(streamhouse::close));
         } else if (!streamhouse.isRunning()) {
             streamhouse.restart();

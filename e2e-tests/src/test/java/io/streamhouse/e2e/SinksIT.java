@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.cdc.kafka.broker.KafkaUrl;
 import io.streamhouse.connectors.cdc.kafka.broker.TopicWriter;
 import java.io.IOException;
@@ -184,7 +185,7 @@ class SinksIT {
 
     @Test
     void aNewWriterEndsTheOpenTransactionAndFindsTheLastBookmark() {
-        KafkaUrl url = KafkaUrl.parse("kafka://" + broker.address() + "/fenced");
+        KafkaUrl url = KafkaUrl.parse("kafka://" + broker.address() + "/fenced", Egress.OPEN);
         broker.createTopic("fenced", 1);
         try (TopicWriter old = new TopicWriter(url, "writer")) {
             old.send(null, "kept".getBytes(UTF_8));

@@ -6,6 +6,7 @@ import io.streamhouse.catalog.ingest.IngestCatalog;
 import io.streamhouse.catalog.ingest.SourceKind;
 import io.streamhouse.connectors.cdc.Connector;
 import io.streamhouse.connectors.cdc.Connectors;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.flink.Service;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.fluss.FlussHotStore;
@@ -16,12 +17,13 @@ import java.nio.file.Path;
  *
  * @param scratch a folder on the task manager's machine
  */
-public record IngestJob(CatalogEndpoint catalog, String hotServers, SourceKind kind, long sourceId, String scratch)
+public record IngestJob(
+        CatalogEndpoint catalog, String hotServers, SourceKind kind, long sourceId, String scratch, Egress egress)
         implements Service {
     @Override
     public void run(Service.Context context) throws InterruptedException {
         try (HotStore hot = FlussHotStore.connect(hotServers)) {
-            Connector.Ingest ingest = Connectors.of(kind)
+            Connector.Ingest ingest = Connectors.of(kind, egress)
                     .ingest(CatalogClient.connect(catalog, IngestCatalog.class), hot, sourceId, Path.of(scratch));
             context.onCancel(ingest::cancel);
             ingest.run();

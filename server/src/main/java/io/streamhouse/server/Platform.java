@@ -246,7 +246,8 @@ public final class Platform implements AutoCloseable {
                         fluss.bootstrapServers(),
                         source.spec().kind(),
                         source.id(),
-                        copies.of(source.id()).toString())));
+                        copies.of(source.id()).toString(),
+                        config.egress())));
         reconciler.start();
 
         Path cached = scratch.resolve("cache");
@@ -260,7 +261,10 @@ public final class Platform implements AutoCloseable {
         repeat("audit", Audit.PERIOD, catalog.audit()::flush);
         repeat("moments", Moments.IDLE_LIMIT, catalog.moments()::sweep);
         repeat("copy-folders", CopyFolders.PERIOD, copies::round);
-        repeat("source-care", SourceCare.PERIOD, new SourceCare(catalog, reconciler, workers, clock)::round);
+        repeat(
+                "source-care",
+                SourceCare.PERIOD,
+                new SourceCare(catalog, reconciler, config.egress(), workers, clock)::round);
         repeat(
                 "hot-upkeep",
                 HotUpkeep.PERIOD,
@@ -284,7 +288,7 @@ public final class Platform implements AutoCloseable {
         repeat("feeds", Feeds.PERIOD, feeds::sweep);
         // VERIFY and writes are statements that themselves run queries.
         CompletableFuture<SqlService> queries = new CompletableFuture<>();
-        Verifier verifier = new Verifier(catalog, core.hot(), queries::join, core.scratch("verify"));
+        Verifier verifier = new Verifier(catalog, core.hot(), queries::join, config.egress(), core.scratch("verify"));
         Consumer<String> checkLocation = location ->
                 WarehouseChecks.requireWritable(core.lakes().warehouse().files(), location);
         NativeTables natives = new NativeTables(
@@ -302,7 +306,7 @@ public final class Platform implements AutoCloseable {
                         core.scratch("erase"),
                         config.tiering().collapseMemoryBytes()),
                 target -> core.lakes().warehouse().folders(target).forEach(core.cache()::forget));
-        CommandRunner commands = new Commands(catalog, core.reconciler(), verifier, checkLocation);
+        CommandRunner commands = new Commands(catalog, core.reconciler(), verifier, config.egress(), checkLocation);
         commands = new EraseCommands(catalog, eraser, queries::join, commands);
         commands = new NativeCommands(catalog, natives, commands);
         KeptTables kept = new KeptTables(natives);
@@ -310,7 +314,7 @@ public final class Platform implements AutoCloseable {
 
         commands = new DropCommands(catalog, objects, kept, commands);
         Followers followers = new Followers(catalog, feeds, objects, core.http());
-        commands = new SinkCommands(followers, commands);
+        commands = new SinkCommands(followers, config.egress(), commands);
         FlinkQueries flink = new FlinkQueries(core.jobs());
         Functions functions = new Functions(catalog, core.home().resolve("functions"));
         commands = new ReflexCommands(

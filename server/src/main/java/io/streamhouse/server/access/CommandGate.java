@@ -14,6 +14,7 @@ import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.system.Rows;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.sql.Cancellation;
 import io.streamhouse.sql.CommandRunner;
 import io.streamhouse.sql.Result;
@@ -49,14 +50,37 @@ public final class CommandGate implements CommandRunner {
         }
         Object statement = command instanceof Command.WriteTable write ? write.write() : command;
         Optional<String> object = admit(session, rights, statement);
-        Result result = others.run(session, command, cancellation);
+        Result result;
+        try {
+            result = others.run(session, command, cancellation);
+        } catch (StreamhouseException e) {
+            Egress.refusalIn(e)
+                    .ifPresent(refusal -> catalog.audit()
+                            .count(
+                                    session.principal(),
+                                    "reach",
+                                    object.orElseGet(() -> followerName(statement)),
+                                    refusal.getMessage()));
+            throw e;
+        }
         object.ifPresent(name -> catalog.audit().record(session.principal(), words(statement), name));
         return result;
+    }
+
+    private static String followerName(Object statement) {
+        return statement instanceof Command.CreateSink sink
+                ? sink.name()
+                : statement instanceof Command.CreateReflex reflex ? reflex.name() : "";
     }
 
     /** Gives what to record the statement as being on, unless that is done elsewhere. */
     private Optional<String> admit(Session session, Rights rights, Object statement) {
         if (isCheckedAtItsDoor(statement)) {
+            return Optional.empty();
+        }
+        if (statement instanceof Command.CreateSink || statement instanceof Command.CreateReflex) {
+            // Its door checks this too, but only once the broker has been contacted or the target made.
+            guard.requireOnWorkspace(rights, Privilege.CREATE);
             return Optional.empty();
         }
         if (statement instanceof Write.CreateSchema create) {
@@ -110,13 +134,24 @@ public final class CommandGate implements CommandRunner {
     }
 
     private void admit(Rights rights, Command.OfSource command) {
-        if (command instanceof Command.CreateSource || command instanceof Command.AlterSourceSet) {
-            guard.requireAdministrator(rights, "say where a source is");
+        if (command instanceof Command.CreateSource create) {
+            guard.requireOnWorkspace(rights, Privilege.CREATE);
+            guard.requireOwnPlaces(rights, create.options());
+            if (create.ifNotExists()) {
+                // It would answer with that source's tables and errors.
+                catalog.sources()
+                        .find(rights.principal(), create.name())
+                        .ifPresent(taken ->
+                                guard.require(rights, Privilege.MANAGE, Scope.of(taken), "source " + taken.name()));
+            }
             return;
         }
         Optional<SourceRecord> source =
                 manage(rights, command.name(), command instanceof Command.DropSource drop && drop.ifExists());
-        if (command instanceof Command.VerifySource) {
+        if (command instanceof Command.AlterSourceSet alter) {
+            guard.requireOwnPlaces(rights, alter.options());
+        }
+        if (command instanceof Command.VerifySource || command instanceof Command.AlterSourceSet) {
             source.ifPresent(found -> rights.tables()
                     .filter(Scope.of(found)::has)
                     .forEach(table -> guard.requireUnrestricted(rights, table, "manage it")));

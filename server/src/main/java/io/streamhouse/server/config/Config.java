@@ -6,7 +6,8 @@ import io.streamhouse.catalog.Locations;
 import io.streamhouse.catalog.Sizes;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.server.listen.Listening;
-import io.streamhouse.server.reflexes.AllowedHosts;
+import io.streamhouse.connectors.cdc.egress.Egress;
+import io.streamhouse.server.reflexes.Webhooks;
 import io.streamhouse.sql.SqlLimits;
 import io.streamhouse.storage.file.S3Settings;
 import io.streamhouse.tiering.TieringSettings;
@@ -33,7 +34,8 @@ public record Config(
         TieringSettings tiering,
         int postgresConnections,
         Listening listening,
-        AllowedHosts webhooks) {
+        Egress egress,
+        Webhooks webhooks) {
     static final List<String> KEYS = List.of(
             "warehouse",
             "secret_key_file",
@@ -54,7 +56,8 @@ public record Config(
             "listen.allow_plaintext",
             "tls.certificate",
             "tls.private_key",
-            AllowedHosts.KEY,
+            Egress.KEY,
+            Webhooks.KEY,
             "tiering.writers",
             "maintenance.budget_percent",
             "maintenance.snapshot_grace",
@@ -96,7 +99,8 @@ public record Config(
                         values.path("tls.certificate"),
                         values.path("tls.private_key"),
                         values.flag("listen.allow_plaintext", false)),
-                AllowedHosts.parse(values.text().getOrDefault(AllowedHosts.KEY, "")));
+                Egress.guarded(values.text().getOrDefault(Egress.KEY, "")),
+                Webhooks.parse(values.text().getOrDefault(Webhooks.KEY, "")));
     }
 
     private static @Nullable String warehouse(@Nullable String text) {

@@ -17,6 +17,7 @@ import io.streamhouse.catalog.service.system.SystemTables;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.connectors.cdc.Connector;
 import io.streamhouse.connectors.cdc.Connectors;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.sql.Cancellation;
 import io.streamhouse.sql.CommandRunner;
 import io.streamhouse.sql.Result;
@@ -31,6 +32,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the statements that change the catalog. Each validates, changes the catalog, and waits for the reconciler. */
 public final class Commands implements CommandRunner {
@@ -44,10 +46,13 @@ public final class Commands implements CommandRunner {
     private final SourceRules sources;
     private final Reconciler reconciler;
     private final Verifier verifier;
+    private final Egress egress;
     private final Consumer<String> checkLocation;
 
     /** Takes what throws unless files can be written at a cold location. */
-    public Commands(Catalog catalog, Reconciler reconciler, Verifier verifier, Consumer<String> checkLocation) {
+    public Commands(
+            Catalog catalog, Reconciler reconciler, Verifier verifier, Egress egress, Consumer<String> checkLocation) {
+        this.egress = egress;
         this.verifier = verifier;
         this.catalog = catalog;
         this.reconciler = reconciler;
@@ -96,7 +101,8 @@ public final class Commands implements CommandRunner {
     }
 
     private Result create(Principal principal, Command.CreateSource create, Cancellation cancellation) {
-        Connector connector = Connectors.of(create.kind());
+        String user = guardedUser(principal);
+        Connector connector = Connectors.of(create.kind(), egress.onlyIf(user != null));
         Map<String, String> own = new HashMap<>(create.options());
         own.keySet().retainAll(connector.options());
         Map<String, String> options = new HashMap<>(create.options());
@@ -110,7 +116,12 @@ public final class Commands implements CommandRunner {
                     Connector.Checked checked = connector.check(create.name(), create.url(), create.tables(), own);
                     cancellation.check();
                     warnings.addAll(checked.warnings());
-                    return sources.create(principal, checked.spec(), checked.displayUrl(), options, checked.schemas());
+                    return sources.create(
+                            principal,
+                            checked.spec().withUrl(create.url(), user),
+                            checked.displayUrl(),
+                            options,
+                            checked.schemas());
                 });
         await(
                 () -> image().cut(source.id()).cut().sequence() > 0
@@ -130,6 +141,10 @@ public final class Commands implements CommandRunner {
         return result(rows);
     }
 
+    private @Nullable String guardedUser(Principal principal) {
+        return catalog.guard().rights(principal).isAdministrator() ? null : principal.name();
+    }
+
     private void checkOptions(Map<String, String> options) {
         Optional.ofNullable(Options.ofStatement(options).layout().coldLocation())
                 .ifPresent(checkLocation);
@@ -145,15 +160,23 @@ public final class Commands implements CommandRunner {
                 .retainAll(
                         source.isNative()
                                 ? Set.of()
-                                : Connectors.of(source.spec().kind()).options());
+                                : Connectors.of(source.spec().kind(), egress).options());
         options.keySet().removeAll(own.keySet());
         requireLakeKept(source, options);
         checkOptions(options);
-        Map<String, String> altered =
-                own.isEmpty() ? null : Connectors.of(source.spec().kind()).alterOptions(source.spec(), own);
+        Map<String, String> altered = own.isEmpty()
+                ? null
+                : Connectors.of(source.spec().kind(), egress).alterOptions(source.spec(), own);
         if (url != null) {
+            // The URL is replaced whole, so no secret of the old one goes to the new host.
+            String user = guardedUser(principal);
             sources.setUrl(
-                    principal, name, url, Connectors.of(source.spec().kind()).checkUrl(url));
+                    principal,
+                    name,
+                    url,
+                    user,
+                    Connectors.of(source.spec().kind(), egress.onlyIf(user != null))
+                            .checkUrl(url));
         }
         if (altered != null) {
             sources.setConnectorOptions(principal, name, altered);
@@ -195,7 +218,7 @@ public final class Commands implements CommandRunner {
                     "Source " + source.name() + " is dropped here, but its slot is still in the database: "
                             + Objects.requireNonNullElse(catalog.vitals().error(source.id()), "it has not answered"),
                     "Streamhouse keeps trying for a day. To do it yourself, run there: "
-                            + Connectors.of(source.spec().kind()).removalScript(source.spec()));
+                            + Connectors.of(source.spec().kind(), egress).removalScript(source.spec()));
         }
     }
 

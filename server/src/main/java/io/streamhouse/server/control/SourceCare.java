@@ -1,12 +1,14 @@
 package io.streamhouse.server.control;
 
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.Options;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.connectors.cdc.Connector;
 import io.streamhouse.connectors.cdc.Connectors;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,10 +37,12 @@ public final class SourceCare {
     private final Catalog catalog;
     private final Reconciler reconciler;
     private final ExecutorService callers;
+    private final Egress egress;
     private final Clock clock;
     private final Map<Long, Visit> visits = new HashMap<>();
 
-    public SourceCare(Catalog catalog, Reconciler reconciler, ExecutorService callers, Clock clock) {
+    public SourceCare(Catalog catalog, Reconciler reconciler, Egress egress, ExecutorService callers, Clock clock) {
+        this.egress = egress;
         this.catalog = catalog;
         this.reconciler = reconciler;
         this.callers = callers;
@@ -68,7 +72,7 @@ public final class SourceCare {
 
     private void remove(SourceRecord source) {
         try {
-            Connectors.of(source.spec().kind()).remove(source.spec());
+            Connectors.of(source.spec().kind(), egress).remove(source.spec());
         } catch (StreamhouseException e) {
             catalog.vitals().fail(source.id(), e.getMessage());
             if (catalog.vitals().lastingError(source.id(), GIVE_UP) == null) {
@@ -77,20 +81,20 @@ public final class SourceCare {
             LOG.warn(
                     "Giving up on dropped source {}. If it still exists, run there: {}",
                     source.name(),
-                    Connectors.of(source.spec().kind()).removalScript(source.spec()));
+                    Connectors.of(source.spec().kind(), egress).removalScript(source.spec()));
         }
         catalog.sources().forget(source.id());
     }
 
     private void watch(SourceRecord source) {
         try {
-            Connector.Probe probe = Connectors.of(source.spec().kind()).probe(source.spec(), clock);
+            Connector.Probe probe = Connectors.of(source.spec().kind(), egress).probe(source.spec(), clock);
             Long retained = probe.retainedBytes();
             catalog.vitals().probed(source.id(), retained, probe.clockAheadMicros());
             if (retained != null
                     && retained > Options.ofSource(source.options()).maxRetainedBytes()
                     && unread(source.id())) {
-                Connectors.of(source.spec().kind()).releaseLog(source.spec());
+                Connectors.of(source.spec().kind(), egress).releaseLog(source.spec());
                 String error =
                         "Its slot held more than max_retained_log and was dropped; every table will be copied again";
                 LOG.warn("Source {}: {}", source.name(), error);
@@ -98,6 +102,16 @@ public final class SourceCare {
             }
         } catch (StreamhouseException e) {
             LOG.debug("Source {} could not be probed", source.name(), e);
+            String user = source.spec().guardedUser();
+            if (user != null) {
+                Egress.refusalIn(e)
+                        .ifPresent(refusal -> catalog.audit()
+                                .count(
+                                        new Principal(user, source.workspace()),
+                                        "reach",
+                                        source.name(),
+                                        refusal.getMessage()));
+            }
         }
     }
 

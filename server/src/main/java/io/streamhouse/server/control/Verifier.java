@@ -19,6 +19,7 @@ import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.connectors.cdc.Connectors;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.cdc.verify.Bracket;
 import io.streamhouse.connectors.cdc.verify.Comparison;
 import io.streamhouse.connectors.cdc.verify.TableReader;
@@ -63,10 +64,12 @@ public final class Verifier {
     private final Catalog catalog;
     private final HotStore hot;
     private final Supplier<SqlService> queries;
+    private final Egress egress;
     private final Path scratch;
     private final Semaphore places = new Semaphore(AT_ONCE);
 
-    public Verifier(Catalog catalog, HotStore hot, Supplier<SqlService> queries, Path scratch) {
+    public Verifier(Catalog catalog, HotStore hot, Supplier<SqlService> queries, Egress egress, Path scratch) {
+        this.egress = egress;
         this.catalog = catalog;
         this.hot = hot;
         this.queries = queries;
@@ -84,7 +87,7 @@ public final class Verifier {
 
     private Result verify(
             Principal principal, SourceRecord source, Predicate<Table> wanted, Cancellation cancellation) {
-        TableReader reader = Connectors.of(source.spec().kind())
+        TableReader reader = Connectors.of(source.spec().kind(), egress)
                 .tableReader(
                         source.spec(),
                         () -> Optional.ofNullable(

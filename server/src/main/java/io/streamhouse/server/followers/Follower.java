@@ -10,6 +10,7 @@ import io.streamhouse.catalog.feed.FeedClient;
 import io.streamhouse.catalog.feed.FeedPosition;
 import io.streamhouse.catalog.feed.FeedRequest;
 import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
 import java.util.List;
 import java.util.Map;
@@ -74,6 +75,15 @@ public final class Follower {
                     throw e;
                 }
             }
+        }
+    }
+
+    /** Fails as a read would if the owner's privileges or policy have changed since the position. For a job that holds rows back. */
+    public void requireStillAllowed(FeedPosition position) {
+        TableName name = catalog.table().name();
+        FeedBatch latest = feed.read(new FeedRequest(name, List.of(), FeedPosition.latest(), 0));
+        if (!Objects.equals(latest.position().policy(), position.policy())) {
+            feed.read(new FeedRequest(name, List.of(), position, 0));
         }
     }
 

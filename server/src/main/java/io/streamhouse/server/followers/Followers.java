@@ -2,6 +2,7 @@ package io.streamhouse.server.followers;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Privilege;
 import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.catalog.feed.FeedPosition;
 import io.streamhouse.catalog.feed.FeedRequest;
@@ -15,6 +16,7 @@ import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.flink.Service;
 import io.streamhouse.connectors.flink.ServiceJob;
 import io.streamhouse.server.feed.Feeds;
@@ -61,6 +63,13 @@ public final class Followers {
             public Map<String, Long> counts(ContinuousObject object) {
                 return counts.getOrDefault(object.id(), Map.of());
             }
+
+            @Override
+            public void failed(ContinuousObject object, Throwable failure) {
+                Egress.refusalIn(failure)
+                        .ifPresent(refusal -> catalog.audit()
+                                .count(object.principal(), "reach", object.name(), refusal.getMessage()));
+            }
         });
     }
 
@@ -89,8 +98,13 @@ public final class Followers {
         return taken.isEmpty();
     }
 
-    public void create(Session session, Draft draft, Cancellation cancellation) {
-        objects.create(session, draft, cancellation);
+    /** Whether the URLs that the session gives are held to the allow-list. */
+    public boolean isGuarded(Session session) {
+        return !catalog.guard().rights(session.principal()).isAdministrator();
+    }
+
+    public ContinuousObject create(Session session, Draft draft, Cancellation cancellation) {
+        return objects.create(session, draft, cancellation);
     }
 
     private FollowerCatalog of(Principal principal) {
@@ -113,6 +127,7 @@ public final class Followers {
                                 "The table of the " + object + " has been dropped",
                                 "Drop that too."))
                         .table();
+                catalog.guard().require(catalog.guard().rights(principal), Privilege.SELECT, table);
                 return new Followed(table.name(), schema(table));
             }
 

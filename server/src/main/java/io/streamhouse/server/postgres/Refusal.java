@@ -97,7 +97,7 @@ final class Refusal extends RuntimeException {
             case MEMORY_LIMIT_EXCEEDED -> "53200";
             case TOO_MANY_QUERIES -> "53000";
             case UNAUTHENTICATED -> "28P01";
-            case PERMISSION_DENIED, TABLE_READ_ONLY -> "42501";
+            case PERMISSION_DENIED, EGRESS_REFUSED, TABLE_READ_ONLY -> "42501";
             case NOT_FOUND, SOURCE_NOT_FOUND -> "42704";
             case SCHEMA_NOT_FOUND -> "3F000";
             case TABLE_NOT_FOUND -> "42P01";

@@ -7,10 +7,13 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.Draft;
+import io.streamhouse.catalog.service.access.Origins;
 import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.write.WriteTarget;
+import io.streamhouse.connectors.cdc.egress.Egress;
+import io.streamhouse.connectors.cdc.egress.Resolver;
 import io.streamhouse.server.followers.Followers;
 import io.streamhouse.server.functions.Functions;
 import io.streamhouse.server.tables.KeptTables;
@@ -21,6 +24,7 @@ import io.streamhouse.sql.RowCondition;
 import io.streamhouse.sql.syntax.Command;
 import io.streamhouse.sql.syntax.ReflexClauses;
 import io.streamhouse.sql.syntax.Statement;
+import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -36,7 +40,7 @@ public final class ReflexCommands implements CommandRunner {
     private final Followers followers;
     private final Functions functions;
     private final KeptTables tables;
-    private final AllowedHosts allowed;
+    private final Webhooks allowed;
     private final Path scratch;
     private final CommandRunner others;
 
@@ -45,7 +49,7 @@ public final class ReflexCommands implements CommandRunner {
             Followers followers,
             Functions functions,
             KeptTables tables,
-            AllowedHosts allowed,
+            Webhooks allowed,
             Path scratch,
             CommandRunner others) {
         this.catalog = catalog;
@@ -77,10 +81,10 @@ public final class ReflexCommands implements CommandRunner {
     }
 
     private void create(Session session, String name, ReflexClauses clauses, Cancellation cancellation) {
-        if (clauses.webhook() != null) {
-            WebhookDelivery.resolve(clauses.webhook(), allowed);
-        }
         Followers.Start start = followers.start(session, clauses.table());
+        if (clauses.webhook() != null) {
+            checkWebhook(session, clauses.webhook());
+        }
         TableName table = start.table().name();
         List<Column> all = start.schema().visibleColumns();
         List<Column> partition = clauses.partition().stream()
@@ -131,10 +135,25 @@ public final class ReflexCommands implements CommandRunner {
                 target != null && target.isKeyedBy(filled.values()),
                 clauses.webhook());
         Draft draft = new Draft(ContinuousObject.Kind.REFLEX, null, name, Reflex.FORMAT, reflex, reads);
-        followers.create(
+        ContinuousObject created = followers.create(
                 session,
                 target == null ? draft : draft.withTarget(target.table().id()),
                 cancellation);
+        if (target != null) {
+            Origins.record(catalog.store(), created, target.origins(filled, start.table(), columns));
+        }
+    }
+
+    private void checkWebhook(Session session, String url) {
+        try {
+            allowed.require(
+                    new Egress(allowed.allowed())
+                            .onlyIf(followers.isGuarded(session))
+                            .fill(url),
+                    Resolver.SYSTEM);
+        } catch (UnknownHostException ignored) {
+            // Its calls are tried again until the name is known, and judged then.
+        }
     }
 
     private static Column column(TableName table, List<Column> columns, String name) {

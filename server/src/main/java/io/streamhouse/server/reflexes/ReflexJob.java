@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 
 /** A reflex's job. */
-record ReflexJob(String name, String definition, CatalogEndpoint endpoint, String folder, AllowedHosts allowed)
+record ReflexJob(String name, String definition, CatalogEndpoint endpoint, String folder, Webhooks allowed)
         implements Service {
     private static final long serialVersionUID = 1L;
 

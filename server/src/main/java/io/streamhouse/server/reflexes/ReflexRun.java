@@ -52,12 +52,16 @@ final class ReflexRun {
             commit();
         }
         trigger.advance(position().completeMicros());
+        if (store.waiting() > 0) {
+            follower.requireStillAllowed(position());
+        }
         follower.report(store.counts(), null);
         while (!Thread.currentThread().isInterrupted()) {
             long waitMillis = Math.min(deliver(), Follower.LONGEST_WAIT_MILLIS);
             follower.report(store.counts(), delivery.error());
             if (store.waiting() >= MOST_WAITING) {
                 Thread.sleep(waitMillis);
+                follower.requireStillAllowed(position());
             } else {
                 long wakeMillis = trigger.wakeMicros() / 1_000 - position().completeMicros() / 1_000;
                 read(Math.max(0, Math.min(waitMillis, wakeMillis)));

@@ -2,11 +2,15 @@ package io.streamhouse.server.reflexes;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Privilege;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.access.Guard;
+import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.service.store.Image;
+import io.streamhouse.catalog.service.store.Origin;
 import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
@@ -21,6 +25,7 @@ import io.streamhouse.sql.syntax.Write;
 import io.streamhouse.sql.write.ColumnRule;
 import io.streamhouse.sql.write.NativeTable;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -55,7 +60,33 @@ record Target(Table table, NativeTable definition) {
             throw new StreamhouseException(
                     ErrorCode.UNAVAILABLE, table.name() + " is just being created or dropped", "Try again.");
         }
-        return new Target(table, NativeTable.of(table, record.memo()));
+        Target target = new Target(table, NativeTable.of(table, record.memo()));
+        target.requireWritable(catalog.guard(), catalog.guard().rights(session.principal()));
+        return target;
+    }
+
+    /** What the job's writes will need. */
+    private void requireWritable(Guard guard, Rights rights) {
+        guard.require(rights, Privilege.INSERT, table);
+        if (!definition.schema().keyless()) {
+            guard.require(rights, Privilege.UPDATE, table);
+            guard.require(rights, Privilege.DELETE, table);
+        }
+        if (!definition.schema().isStream()) {
+            guard.requireUnrestricted(rights, table, "change it");
+        }
+    }
+
+    /** By the ids of its columns, given what {@link #fill} made of the columns that are read. */
+    Map<Integer, Set<Origin>> origins(Map<Integer, Column> filled, Table input, List<Column> read) {
+        Map<Integer, Set<Origin>> origins = new HashMap<>();
+        definition.columns().forEach(column -> origins.put(column.id(), Set.of()));
+        filled.forEach((source, column) -> {
+            if (source >= Firing.OWN_COLUMNS.size()) {
+                origins.put(column.id(), Set.of(Origin.of(input.id(), read.get(source - Firing.OWN_COLUMNS.size()))));
+            }
+        });
+        return origins;
     }
 
     static int place(List<Column> columns, String name) {

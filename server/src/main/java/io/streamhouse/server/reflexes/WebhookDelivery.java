@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.streamhouse.catalog.Durations;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.connectors.cdc.SecretReferences;
+import io.streamhouse.connectors.cdc.egress.Resolver;
 import io.streamhouse.server.http.JsonValues;
 import io.streamhouse.sql.Result;
 import java.net.URI;
+import java.net.UnknownHostException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -56,13 +58,13 @@ final class WebhookDelivery implements Delivery {
 
     private final Reflex reflex;
     private final String url;
-    private final AllowedHosts allowed;
+    private final Webhooks allowed;
     private final InstantSource clock;
     private Instant notBefore = Instant.EPOCH;
     private int failures;
     private @Nullable String error;
 
-    WebhookDelivery(Reflex reflex, String url, AllowedHosts allowed, InstantSource clock) {
+    WebhookDelivery(Reflex reflex, String url, Webhooks allowed, InstantSource clock) {
         this.reflex = reflex;
         this.url = url;
         this.allowed = allowed;
@@ -70,8 +72,8 @@ final class WebhookDelivery implements Delivery {
     }
 
     /** Done for each call, since the list may have changed at a restart, and a file with the URL at any time. */
-    static URI resolve(String url, AllowedHosts allowed) {
-        return allowed.require(SecretReferences.resolve(url.strip(), System::getenv));
+    static URI resolve(String url, Webhooks allowed) throws UnknownHostException {
+        return allowed.require(SecretReferences.resolve(url.strip(), System::getenv), Resolver.SYSTEM);
     }
 
     @Override
@@ -107,7 +109,12 @@ final class WebhookDelivery implements Delivery {
     }
 
     private @Nullable Failure post(Firing firing) throws InterruptedException {
-        URI target = resolve(url, allowed);
+        URI target;
+        try {
+            target = resolve(url, allowed);
+        } catch (UnknownHostException e) {
+            return new Failure("The webhook's host is not known", false, Duration.ZERO);
+        }
         HttpRequest.Builder request = HttpRequest.newBuilder(target)
                 .header("Content-Type", "application/json")
                 .header("User-Agent", "Streamhouse")

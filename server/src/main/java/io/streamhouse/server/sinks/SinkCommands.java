@@ -7,6 +7,7 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.service.Draft;
 import io.streamhouse.catalog.service.store.ContinuousObject;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.cdc.kafka.broker.KafkaUrl;
 import io.streamhouse.connectors.cdc.kafka.broker.TopicWriter;
 import io.streamhouse.server.followers.Followers;
@@ -31,9 +32,11 @@ public final class SinkCommands implements CommandRunner {
             "tombstones", List.of("true", "false")));
 
     private final Followers followers;
+    private final Egress egress;
     private final CommandRunner others;
 
-    public SinkCommands(Followers followers, CommandRunner others) {
+    public SinkCommands(Followers followers, Egress egress, CommandRunner others) {
+        this.egress = egress;
         this.followers = followers;
         this.others = others;
         followers.register(
@@ -42,7 +45,8 @@ public final class SinkCommands implements CommandRunner {
                         context.name(),
                         Json.write(context.object().read(Sink.class, Sink.FORMAT)),
                         context.endpoint(),
-                        context.folder().toString()));
+                        context.folder().toString(),
+                        egress));
     }
 
     @Override
@@ -58,8 +62,9 @@ public final class SinkCommands implements CommandRunner {
 
     private void create(Session session, Command.CreateSink create, Cancellation cancellation) {
         create.options().forEach(SinkCommands::check);
-        KafkaUrl url = KafkaUrl.parse(create.url());
         Followers.Start start = followers.start(session, create.table());
+        boolean guarded = followers.isGuarded(session);
+        KafkaUrl url = KafkaUrl.parse(create.url(), egress.onlyIf(guarded));
         Sink sink = new Sink(
                 create.name(),
                 "streamhouse-sink-" + UUID.randomUUID(),
@@ -68,7 +73,8 @@ public final class SinkCommands implements CommandRunner {
                         ? start.position()
                         : start.position().withRowsFirst(),
                 "true".equalsIgnoreCase(create.options().get("schemas")),
-                !"false".equalsIgnoreCase(create.options().get("tombstones")));
+                !"false".equalsIgnoreCase(create.options().get("tombstones")),
+                guarded);
         TopicWriter.prepare(url, sink.writer());
         followers.create(
                 session,

@@ -8,6 +8,7 @@ import io.streamhouse.catalog.feed.Change;
 import io.streamhouse.catalog.feed.FeedBatch;
 import io.streamhouse.catalog.feed.FeedPosition;
 import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.cdc.kafka.broker.KafkaUrl;
 import io.streamhouse.connectors.cdc.kafka.broker.TopicWriter;
 import io.streamhouse.connectors.flink.Service;
@@ -22,7 +23,8 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** A sink's job. Its place in the feed is in Kafka, where it commits with the messages. */
-record SinkJob(String name, String definition, CatalogEndpoint endpoint, String folder) implements Service {
+record SinkJob(String name, String definition, CatalogEndpoint endpoint, String folder, Egress egress)
+        implements Service {
     private static final long serialVersionUID = 1L;
 
     /** A commit that takes longer to send is split, since Kafka ends a transaction that stays open. */
@@ -40,7 +42,8 @@ record SinkJob(String name, String definition, CatalogEndpoint endpoint, String 
         Sink sink = Json.read(definition, Sink.class);
         Follower follower = new Follower(endpoint, name);
 
-        try (TopicWriter topic = new TopicWriter(KafkaUrl.parse(sink.url()), sink.writer())) {
+        try (TopicWriter topic =
+                new TopicWriter(KafkaUrl.parse(sink.url(), egress.onlyIf(sink.guarded())), sink.writer())) {
             Bookmark bookmark = resume(sink, topic);
             while (!Thread.currentThread().isInterrupted()) {
                 follower.report(Map.of("changes", bookmark.changes()), null);

@@ -33,20 +33,24 @@ public final class Office implements AutoCloseable {
     public final Catalog catalog;
     public final Streams streams;
     final SqlService sql;
-    final Feeds feeds;
-    final Principal ann;
+    public final Feeds feeds;
+    public final NativeTables tables;
+    public final Principal ann;
+
+    /** Runs what is not about native tables or governance. */
+    public volatile CommandRunner others = (session, command, cancellation) -> Result.empty();
 
     public Office(Path directory) {
         catalog = new Catalog(directory.resolve("catalog.db"), Clock.systemUTC());
         HotStore hot = new MemoryHotStore();
-        NativeTables tables = new NativeTables(
+        tables = new NativeTables(
                 catalog,
                 hot,
                 this::sql,
                 location -> {},
                 Scratch.in(directory.resolve("writes"), 16 << 20),
                 Clock.systemUTC());
-        CommandRunner sources = (session, command, cancellation) -> Result.empty();
+        CommandRunner sources = (session, command, cancellation) -> others.run(session, command, cancellation);
         CommandRunner commands = new CommandGate(
                 catalog, new GovernanceCommands(catalog, this::sql, new NativeCommands(catalog, tables, sources)));
         streams = new Streams(catalog, tables, commands);
@@ -97,7 +101,7 @@ public final class Office implements AutoCloseable {
     }
 
     /** The code, the message and the hint. */
-    String failure(Principal principal, String script) {
+    public String failure(Principal principal, String script) {
         try {
             return "no failure: " + as(principal, script);
         } catch (StreamhouseException e) {

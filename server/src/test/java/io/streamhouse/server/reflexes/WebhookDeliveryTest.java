@@ -58,7 +58,7 @@ class WebhookDeliveryTest {
     }
 
     private Delivery delivery(String allowed) {
-        return new WebhookDelivery(reflex, "http://u:p%40@" + host + "/secret", AllowedHosts.parse(allowed), () -> now);
+        return new WebhookDelivery(reflex, "http://u:p%40@" + host + "/secret", Webhooks.parse(allowed), () -> now);
     }
 
     @Test

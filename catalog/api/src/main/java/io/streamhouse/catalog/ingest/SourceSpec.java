@@ -3,6 +3,7 @@ package io.streamhouse.catalog.ingest;
 import io.streamhouse.catalog.table.TableName;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What to read from.
@@ -11,9 +12,16 @@ import java.util.Map;
  * @param tables those asked for, by their names in the source; empty means all, also future ones
  * @param handle the name of whatever Streamhouse creates in the source, such as its slot
  * @param options those that are the connector's own
+ * @param guardedUser who gave the URL, unless that was an administrator
  */
 public record SourceSpec(
-        String name, SourceKind kind, String url, List<TableName> tables, String handle, Map<String, String> options) {
+        String name,
+        SourceKind kind,
+        String url,
+        List<TableName> tables,
+        String handle,
+        Map<String, String> options,
+        @Nullable String guardedUser) {
     private static final String DEFAULT_SCHEMA = "public";
 
     public SourceSpec {
@@ -21,16 +29,26 @@ public record SourceSpec(
         options = Map.copyOf(options);
     }
 
-    public SourceSpec withUrl(String next) {
-        return new SourceSpec(name, kind, next, tables, handle, options);
+    public SourceSpec(
+            String name,
+            SourceKind kind,
+            String url,
+            List<TableName> tables,
+            String handle,
+            Map<String, String> options) {
+        this(name, kind, url, tables, handle, options, null);
+    }
+
+    public SourceSpec withUrl(String next, @Nullable String user) {
+        return new SourceSpec(name, kind, next, tables, handle, options, user);
     }
 
     public SourceSpec withOptions(Map<String, String> next) {
-        return new SourceSpec(name, kind, url, tables, handle, next);
+        return new SourceSpec(name, kind, url, tables, handle, next, guardedUser);
     }
 
     public SourceSpec withTables(List<TableName> next) {
-        return new SourceSpec(name, kind, url, next, handle, options);
+        return new SourceSpec(name, kind, url, next, handle, options, guardedUser);
     }
 
     /** The name here of a table that has the given name in the source. */

@@ -131,8 +131,8 @@ public final class SourceRules {
     }
 
     /** Gives a source another URL, as after a change of password, and fences the writer that has the old one. */
-    public void setUrl(Principal principal, String name, String url, String displayUrl) {
-        store.update(edit -> edit.put(require(edit.before(), principal, name).withUrl(url, displayUrl)));
+    public void setUrl(Principal principal, String name, String url, @Nullable String guardedUser, String displayUrl) {
+        store.update(edit -> edit.put(require(edit.before(), principal, name).withUrl(url, guardedUser, displayUrl)));
     }
 
     /** Replaces the options that are the connector's own, and fences the writer that has the old ones, with its failure. */

@@ -3,6 +3,7 @@ package io.streamhouse.connectors.cdc;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.ingest.SourceKind;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.cdc.kafka.KafkaSource;
 import io.streamhouse.connectors.cdc.mysql.MySqlSource;
 import io.streamhouse.connectors.cdc.postgres.PostgresSource;
@@ -11,18 +12,19 @@ import io.streamhouse.connectors.cdc.postgres.PostgresSource;
 public final class Connectors {
     private Connectors() {}
 
-    public static Connector of(SourceKind kind) {
+    /** {@code egress} holds for each URL that it is given to check, and for the sources that have a guarded user. */
+    public static Connector of(SourceKind kind, Egress egress) {
         return switch (kind) {
-            case POSTGRES -> new PostgresSource();
+            case POSTGRES -> new PostgresSource(egress);
 
-            case MYSQL -> new MySqlSource();
+            case MYSQL -> new MySqlSource(egress);
 
             case NATIVE ->
                 throw new StreamhouseException(
                         ErrorCode.NOT_SUPPORTED,
                         "Native tables have no source",
                         "Their rows are written with INSERT, UPSERT, UPDATE and DELETE.");
-            case KAFKA -> new KafkaSource();
+            case KAFKA -> new KafkaSource(egress);
         };
     }
 }

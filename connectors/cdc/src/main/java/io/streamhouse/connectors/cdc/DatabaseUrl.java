@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import java.net.URLDecoder;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -45,8 +46,8 @@ public record DatabaseUrl(String host, int port, String database, Map<String, St
             Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
     private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})+");
 
-    public static DatabaseUrl parse(String url, Form form) {
-        Matcher parts = PARTS.matcher(SecretReferences.resolve(url.strip(), System::getenv));
+    public static DatabaseUrl parse(String url, Form form, Egress egress) {
+        Matcher parts = PARTS.matcher(egress.fill(url));
         if (!parts.matches() || !form.schemes().contains(parts.group("scheme").toLowerCase(Locale.ROOT))) {
             throw form.malformed("The URL is not that of a " + form.product() + " database");
         }

@@ -25,6 +25,10 @@ public final class SecretReferences {
 
     private SecretReferences() {}
 
+    public static boolean areIn(String url) {
+        return REFERENCE.matcher(url).find();
+    }
+
     /** A reference that is the whole URL gives a URL; any other gives plain text, which is escaped here. */
     public static String resolve(String url, Function<String, @Nullable String> environment) {
         return REFERENCE.matcher(url).replaceAll(found -> {

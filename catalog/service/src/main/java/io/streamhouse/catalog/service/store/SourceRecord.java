@@ -3,6 +3,7 @@ package io.streamhouse.catalog.service.store;
 import io.streamhouse.catalog.ingest.SourceKind;
 import io.streamhouse.catalog.ingest.SourceSpec;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A source as stored.
@@ -43,8 +44,8 @@ public record SourceRecord(
     }
 
     /** Also fences the present writer. */
-    public SourceRecord withUrl(String url, String shown) {
-        return new SourceRecord(id, workspace, spec.withUrl(url), shown, options, goal, epoch + 1, sync);
+    public SourceRecord withUrl(String url, @Nullable String guardedUser, String shown) {
+        return new SourceRecord(id, workspace, spec.withUrl(url, guardedUser), shown, options, goal, epoch + 1, sync);
     }
 
     /** Also fences the present writer. */

@@ -6,6 +6,7 @@ import io.streamhouse.catalog.ingest.Assignment;
 import io.streamhouse.catalog.ingest.IngestCatalog;
 import io.streamhouse.catalog.ingest.Orders;
 import io.streamhouse.connectors.cdc.Connector;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.cdc.kafka.broker.Feed;
 import io.streamhouse.connectors.cdc.kafka.broker.KafkaErrors;
 import io.streamhouse.connectors.cdc.kafka.broker.KafkaUrl;
@@ -27,12 +28,14 @@ final class KafkaIngest implements Connector.Ingest {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaIngest.class);
     private static final Duration SURVEY_LIMIT = Duration.ofSeconds(30);
 
+    private final Egress egress;
     private final IngestCatalog catalog;
     private final HotStore hot;
     private final long sourceId;
     private volatile boolean cancelled;
 
-    KafkaIngest(IngestCatalog catalog, HotStore hot, long sourceId) {
+    KafkaIngest(IngestCatalog catalog, HotStore hot, long sourceId, Egress egress) {
+        this.egress = egress;
         this.catalog = catalog;
         this.hot = hot;
         this.sourceId = sourceId;
@@ -52,7 +55,7 @@ final class KafkaIngest implements Connector.Ingest {
     }
 
     private void run(Assignment assignment) throws InterruptedException {
-        KafkaUrl url = KafkaUrl.parse(assignment.source().url());
+        KafkaUrl url = KafkaUrl.parse(assignment.source().url(), egress.of(assignment.source()));
         KafkaOptions options = KafkaOptions.of(assignment.source().options());
         CutWriter cuts = new CutWriter(
                 hot, assignment.writer().epoch(), assignment.cut(), step -> catalog.publish(assignment.writer(), step));

@@ -7,6 +7,7 @@ import io.streamhouse.catalog.ingest.SourceKind;
 import io.streamhouse.catalog.ingest.SourceSpec;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.connectors.cdc.Connector;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.cdc.kafka.broker.Greeting;
 import io.streamhouse.connectors.cdc.kafka.broker.KafkaErrors;
 import io.streamhouse.connectors.cdc.kafka.broker.KafkaUrl;
@@ -24,6 +25,13 @@ import org.apache.kafka.common.KafkaException;
 
 /** A Kafka topic as a source. Nothing is ever created in Kafka, so there is nothing to watch or to clean up there. */
 public final class KafkaSource implements Connector {
+
+    private final Egress egress;
+
+    public KafkaSource(Egress egress) {
+        this.egress = egress;
+    }
+
     /** With the URL's settings, so that those get a better answer than that there is no such option. */
     @Override
     public Set<String> options() {
@@ -33,7 +41,7 @@ public final class KafkaSource implements Connector {
 
     @Override
     public Checked check(String name, String urlText, List<TableReference> tables, Map<String, String> given) {
-        KafkaUrl url = KafkaUrl.parse(urlText);
+        KafkaUrl url = KafkaUrl.parse(urlText, egress);
         if (!tables.isEmpty()) {
             throw new StreamhouseException(
                     ErrorCode.INVALID_REQUEST,
@@ -51,7 +59,7 @@ public final class KafkaSource implements Connector {
 
     @Override
     public String checkUrl(String urlText) {
-        KafkaUrl url = KafkaUrl.parse(urlText);
+        KafkaUrl url = KafkaUrl.parse(urlText, egress);
         requireReadable(url);
         return url.toString();
     }
@@ -89,12 +97,16 @@ public final class KafkaSource implements Connector {
 
     @Override
     public Ingest ingest(IngestCatalog catalog, HotStore hot, long sourceId, Path scratch) {
-        return new KafkaIngest(catalog, hot, sourceId);
+        return new KafkaIngest(catalog, hot, sourceId, egress);
     }
 
     /** Kafka keeps no log for our sake, and the cuts are timed by our own clock. */
     @Override
     public Probe probe(SourceSpec source, Clock clock) {
+        if (source.guardedUser() != null) {
+            // For the refusal, if its brokers are no longer allowed.
+            KafkaUrl.parse(source.url(), egress);
+        }
         return new Probe(null, 0);
     }
 }

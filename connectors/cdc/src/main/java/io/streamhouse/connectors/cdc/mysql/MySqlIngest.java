@@ -1,5 +1,6 @@
 package io.streamhouse.connectors.cdc.mysql;
 
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.ingest.Assignment;
 import io.streamhouse.catalog.ingest.IngestCatalog;
 import io.streamhouse.catalog.ingest.Orders;
@@ -8,6 +9,7 @@ import io.streamhouse.connectors.cdc.capture.Captures;
 import io.streamhouse.connectors.cdc.capture.Copies;
 import io.streamhouse.connectors.cdc.capture.IngestContext;
 import io.streamhouse.connectors.cdc.capture.Pulse;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.cdc.mysql.connection.MySqlErrors;
 import io.streamhouse.connectors.cdc.mysql.connection.MySqlLink;
 import io.streamhouse.connectors.cdc.mysql.connection.MySqlUrl;
@@ -37,6 +39,7 @@ final class MySqlIngest implements Connector.Ingest {
         }
     }
 
+    private final Egress egress;
     private final IngestCatalog catalog;
     private final HotStore hot;
     private final long sourceId;
@@ -44,7 +47,8 @@ final class MySqlIngest implements Connector.Ingest {
     private volatile @Nullable MySqlLink openLink;
     private volatile boolean cancelled;
 
-    MySqlIngest(IngestCatalog catalog, HotStore hot, long sourceId, Path scratch) {
+    MySqlIngest(IngestCatalog catalog, HotStore hot, long sourceId, Path scratch, Egress egress) {
+        this.egress = egress;
         this.catalog = catalog;
         this.hot = hot;
         this.sourceId = sourceId;
@@ -61,7 +65,13 @@ final class MySqlIngest implements Connector.Ingest {
     private void run(boolean resume) throws InterruptedException {
         Assignment assignment = catalog.acquire(sourceId);
         IngestContext context = new IngestContext(catalog, hot, assignment.writer(), assignment.source(), scratch);
-        MySqlUrl url = MySqlUrl.parse(assignment.source().url());
+        MySqlUrl url;
+        try {
+            url = MySqlUrl.parse(assignment.source().url(), egress.of(assignment.source()));
+        } catch (StreamhouseException e) {
+            context.report(e);
+            throw e;
+        }
         try (MySqlLink link = MySqlLink.open(url, MySqlServer.PATIENCE)) {
             openLink = link;
             MySqlChecks.requireUsable(link, url);

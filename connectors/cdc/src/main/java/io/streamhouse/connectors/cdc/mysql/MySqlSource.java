@@ -9,6 +9,7 @@ import io.streamhouse.catalog.ingest.SourceSpec;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.connectors.cdc.Connector;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.cdc.mysql.connection.MySqlErrors;
 import io.streamhouse.connectors.cdc.mysql.connection.MySqlLink;
 import io.streamhouse.connectors.cdc.mysql.connection.MySqlUrl;
@@ -37,6 +38,12 @@ public final class MySqlSource implements Connector {
     private static final Duration PATIENCE = Duration.ofSeconds(20);
     private static final String CASCADES = "cascades";
     private static final SecureRandom RANDOM = new SecureRandom();
+
+    private final Egress egress;
+
+    public MySqlSource(Egress egress) {
+        this.egress = egress;
+    }
 
     /** The {@code server_id} under which the source reads the log. */
     static long replicaId(SourceSpec source) {
@@ -71,12 +78,12 @@ public final class MySqlSource implements Connector {
 
     @Override
     public Ingest ingest(IngestCatalog catalog, HotStore hot, long sourceId, Path scratch) {
-        return new MySqlIngest(catalog, hot, sourceId, scratch);
+        return new MySqlIngest(catalog, hot, sourceId, scratch, egress);
     }
 
     @Override
     public Checked check(String name, String urlText, List<TableReference> tables, Map<String, String> options) {
-        MySqlUrl url = MySqlUrl.parse(urlText);
+        MySqlUrl url = MySqlUrl.parse(urlText, egress);
         // Far from the small numbers that people give their replicas.
         long replicaId = (1L << 31) + RANDOM.nextInt(Integer.MAX_VALUE);
         SourceSpec whole =
@@ -127,7 +134,7 @@ public final class MySqlSource implements Connector {
 
     @Override
     public String checkUrl(String urlText) {
-        MySqlUrl url = MySqlUrl.parse(urlText);
+        MySqlUrl url = MySqlUrl.parse(urlText, egress);
         try (MySqlLink link = MySqlLink.open(url, PATIENCE)) {
             MySqlChecks.requireUsable(link, url);
             return url.toString();
@@ -138,12 +145,12 @@ public final class MySqlSource implements Connector {
 
     @Override
     public TableReader tableReader(SourceSpec source, Supplier<Optional<String>> bookmark) {
-        return new MySqlTableReader(source, bookmark);
+        return new MySqlTableReader(source, bookmark, egress.of(source));
     }
 
     @Override
     public Probe probe(SourceSpec source, Clock clock) {
-        MySqlUrl url = MySqlUrl.parse(source.url());
+        MySqlUrl url = MySqlUrl.parse(source.url(), egress.of(source));
         try (MySqlLink link = MySqlLink.open(url, PATIENCE)) {
             long before = ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant());
             long theirs = link.nowMicros();

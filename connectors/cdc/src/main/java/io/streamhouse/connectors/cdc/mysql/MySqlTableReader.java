@@ -6,6 +6,7 @@ import io.streamhouse.catalog.ingest.SourceSpec;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.cdc.mysql.connection.MySqlErrors;
 import io.streamhouse.connectors.cdc.mysql.connection.MySqlLink;
 import io.streamhouse.connectors.cdc.mysql.connection.MySqlUrl;
@@ -34,10 +35,12 @@ import org.jspecify.annotations.Nullable;
 final class MySqlTableReader implements TableReader {
     private static final long POLL_MILLIS = 10;
 
+    private final Egress egress;
     private final SourceSpec source;
     private final Supplier<Optional<String>> bookmark;
 
-    MySqlTableReader(SourceSpec source, Supplier<Optional<String>> bookmark) {
+    MySqlTableReader(SourceSpec source, Supplier<Optional<String>> bookmark, Egress egress) {
+        this.egress = egress;
         this.source = source;
         this.bookmark = bookmark;
     }
@@ -45,7 +48,7 @@ final class MySqlTableReader implements TableReader {
     @Override
     public Bracket read(
             TableName table, List<Column> columns, Consumer<@Nullable Object[]> rows, Runnable checkCancelled) {
-        MySqlUrl url = MySqlUrl.parse(source.url());
+        MySqlUrl url = MySqlUrl.parse(source.url(), egress);
         MySqlServer server = new MySqlServer(
                 url, Bookmark.parse(bookmark.get().orElseThrow(() -> new Changed("its source has no cut"))));
         TableName name = new TableName(url.database(), table.table());

@@ -1,5 +1,6 @@
 package io.streamhouse.connectors.cdc.postgres;
 
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.ingest.Assignment;
 import io.streamhouse.catalog.ingest.IngestCatalog;
 import io.streamhouse.catalog.ingest.Orders;
@@ -9,6 +10,7 @@ import io.streamhouse.connectors.cdc.capture.Captures;
 import io.streamhouse.connectors.cdc.capture.Copies;
 import io.streamhouse.connectors.cdc.capture.IngestContext;
 import io.streamhouse.connectors.cdc.capture.Pulse;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.cdc.postgres.connection.Link;
 import io.streamhouse.connectors.cdc.postgres.connection.PostgresErrors;
 import io.streamhouse.connectors.cdc.postgres.connection.PostgresUrl;
@@ -29,6 +31,7 @@ final class PostgresIngest implements Connector.Ingest {
 
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
+    private final Egress egress;
     private final IngestCatalog catalog;
     private final HotStore hot;
     private final long sourceId;
@@ -36,7 +39,8 @@ final class PostgresIngest implements Connector.Ingest {
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
     private volatile boolean cancelled;
 
-    PostgresIngest(IngestCatalog catalog, HotStore hot, long sourceId, Path scratch) {
+    PostgresIngest(IngestCatalog catalog, HotStore hot, long sourceId, Path scratch, Egress egress) {
+        this.egress = egress;
         this.catalog = catalog;
         this.hot = hot;
         this.sourceId = sourceId;
@@ -47,7 +51,12 @@ final class PostgresIngest implements Connector.Ingest {
     public void run() throws InterruptedException {
         Assignment assignment = catalog.acquire(sourceId);
         IngestContext context = new IngestContext(catalog, hot, assignment.writer(), assignment.source(), scratch);
-        PostgresUrl url = PostgresUrl.parse(assignment.source().url());
+        PostgresUrl url;
+        try {
+            url = PostgresUrl.parse(assignment.source().url(), egress.of(assignment.source()));
+        } catch (StreamhouseException e) {
+            throw reported(context, e);
+        }
         try {
             run(context, url, assignment);
         } catch (SQLException e) {

@@ -9,6 +9,7 @@ import io.streamhouse.catalog.ingest.SourceSpec;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.connectors.cdc.Connector;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.cdc.postgres.connection.Link;
 import io.streamhouse.connectors.cdc.postgres.connection.PostgresErrors;
 import io.streamhouse.connectors.cdc.postgres.connection.PostgresUrl;
@@ -39,14 +40,20 @@ public final class PostgresSource implements Connector {
     private static final int LONGEST_NAME_PART = 30;
     private static final SecureRandom RANDOM = new SecureRandom();
 
+    private final Egress egress;
+
+    public PostgresSource(Egress egress) {
+        this.egress = egress;
+    }
+
     @Override
     public Ingest ingest(IngestCatalog catalog, HotStore hot, long sourceId, Path scratch) {
-        return new PostgresIngest(catalog, hot, sourceId, scratch);
+        return new PostgresIngest(catalog, hot, sourceId, scratch, egress);
     }
 
     @Override
     public Checked check(String name, String urlText, List<TableReference> tables, Map<String, String> options) {
-        PostgresUrl url = PostgresUrl.parse(urlText);
+        PostgresUrl url = PostgresUrl.parse(urlText, egress);
         String part = name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9_]", "_");
         String handle = "streamhouse_" + part.substring(0, Math.min(part.length(), LONGEST_NAME_PART)) + "_"
                 + HexFormat.of().toHexDigits(RANDOM.nextInt());
@@ -80,7 +87,7 @@ public final class PostgresSource implements Connector {
 
     @Override
     public String checkUrl(String urlText) {
-        PostgresUrl url = PostgresUrl.parse(urlText);
+        PostgresUrl url = PostgresUrl.parse(urlText, egress);
         try (Link link = Link.open(url, PATIENCE)) {
             SourceChecks.requireUsable(link, url);
             return url.toString();
@@ -144,7 +151,7 @@ public final class PostgresSource implements Connector {
 
     @Override
     public TableReader tableReader(SourceSpec source, Supplier<Optional<String>> bookmark) {
-        return new PostgresTableReader(source);
+        return new PostgresTableReader(source, egress.of(source));
     }
 
     @Override
@@ -181,8 +188,8 @@ public final class PostgresSource implements Connector {
         T run(Link link) throws SQLException;
     }
 
-    private static <T> T withLink(SourceSpec source, Task<T> task) {
-        PostgresUrl url = PostgresUrl.parse(source.url());
+    private <T> T withLink(SourceSpec source, Task<T> task) {
+        PostgresUrl url = PostgresUrl.parse(source.url(), egress.of(source));
         try (Link link = Link.open(url, PATIENCE)) {
             return task.run(link);
         } catch (SQLException e) {

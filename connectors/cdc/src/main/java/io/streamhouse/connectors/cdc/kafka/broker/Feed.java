@@ -15,7 +15,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,12 +25,14 @@ public final class Feed implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(100);
 
     private final String topic;
+    private final BrokerGuard guard;
     private final Decoder decoder;
     private final KafkaConsumer<byte[], byte[]> consumer;
     private Merge merge;
 
     public Feed(KafkaUrl url, Format format) {
         topic = url.topic();
+        guard = url.guard();
         decoder = new Decoder(format);
         merge = new Merge(decoder, Map.of());
         Map<String, Object> settings = url.clientSettings();
@@ -42,7 +43,7 @@ public final class Feed implements AutoCloseable {
         settings.put("fetch.max.wait.ms", (int) POLL.toMillis());
         settings.put("fetch.max.bytes", 16 << 20);
         settings.put("max.poll.records", 2_000);
-        consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        consumer = guard.consumer(settings);
     }
 
     /** Forgets what is fetched, and reads these partitions from these places. */
@@ -100,6 +101,7 @@ public final class Feed implements AutoCloseable {
         consumer.pause(starving.get(false));
         consumer.resume(starving.get(true));
         ConsumerRecords<byte[], byte[]> records = consumer.poll(wait);
+        guard.requireNoRefusal();
         Set<TopicPartition> moved = new HashSet<>(records.partitions());
         moved.addAll(records.nextOffsets().keySet());
         moved.forEach(each -> merge.add(each.partition(), records.records(each), consumer.position(each)));

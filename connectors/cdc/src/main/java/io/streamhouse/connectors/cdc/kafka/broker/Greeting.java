@@ -29,7 +29,7 @@ public final class Greeting {
         String fault = "";
         boolean reached = false;
         for (InetSocketAddress broker : url.brokers()) {
-            try (Socket socket = new Socket()) {
+            try (Socket socket = url.socket()) {
                 socket.connect(new InetSocketAddress(broker.getHostString(), broker.getPort()), PATIENCE_MILLIS);
                 if (url.usesTls()) {
                     return;

@@ -19,6 +19,10 @@ public final class KafkaErrors {
     }
 
     static StreamhouseException explain(KafkaUrl url, Throwable failure, String used) {
+        StreamhouseException refusal = url.guard().refusal();
+        if (refusal != null) {
+            return refusal;
+        }
         String detail = url.scrub(StreamhouseException.describe(failure));
         String kafka = "Kafka at " + url.servers();
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {

@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
-import io.streamhouse.connectors.cdc.SecretReferences;
+import io.streamhouse.connectors.cdc.egress.AllowedHosts;
+import io.streamhouse.connectors.cdc.egress.Egress;
+import io.streamhouse.connectors.cdc.egress.GuardedSocket;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.net.URLDecoder;
 import java.util.Collection;
 import java.util.HashMap;
@@ -26,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  * client, since others name classes to load. Its text has no secrets.
  */
 public final class KafkaUrl {
+    static final int DEFAULT_PORT = 9092;
+
     private static final String PROTOCOL = "security.protocol";
     private static final String MECHANISM = "sasl.mechanism";
     private static final List<String> STORE_TYPES = List.of("JKS", "PKCS12", "PEM");
@@ -61,18 +66,22 @@ public final class KafkaUrl {
     private static final String HOST = "(?:[\\w.-]++|\\[[\\p{XDigit}:.]++])(?::\\d{1,5})?";
     private static final Pattern URL = Pattern.compile(
             "(?is)kafka://(?:([^:@/?]*+):(.*?)@)??(" + HOST + "(?:," + HOST + ")*+)/([\\w.-]{1,249})(?:\\?(.*))?");
-    private static final int DEFAULT_PORT = 9092;
+
     private static final int LAST_PORT = 65_535;
     private static final String FORM =
             "Write kafka://host:9092/topic, or kafka://user:password@host:9093/topic?security.protocol=SASL_SSL.";
 
     private final List<InetSocketAddress> brokers;
+    private final Egress egress;
+    private final BrokerGuard guard;
     private final String topic;
     private final @Nullable String user;
     private final String password;
     private final Map<String, String> settings;
 
-    private KafkaUrl(Matcher url) {
+    private KafkaUrl(Matcher url, Egress egress) {
+        this.egress = egress;
+        guard = new BrokerGuard(egress);
         user = url.group(1) == null ? null : decode(url.group(1));
         password = url.group(2) == null ? "" : decode(url.group(2));
         brokers = Stream.of(url.group(3).split(",")).map(KafkaUrl::address).toList();
@@ -92,12 +101,16 @@ public final class KafkaUrl {
         }
     }
 
-    public static KafkaUrl parse(String text) {
-        Matcher url = URL.matcher(SecretReferences.resolve(text.strip(), System::getenv));
+    public static KafkaUrl parse(String text, Egress egress) {
+        Matcher url = URL.matcher(egress.fill(text));
         if (!url.matches()) {
             throw invalid("That is not the URL of a Kafka topic", FORM);
         }
-        return new KafkaUrl(url);
+        KafkaUrl parsed = new KafkaUrl(url, egress);
+        egress.requireNoFiles(parsed.settings.keySet(), List.of("ssl.truststore.location", "ssl.keystore.location"));
+        parsed.brokers.forEach(broker ->
+                egress.require(new AllowedHosts.Destination(broker.getHostString(), broker.getPort(), DEFAULT_PORT)));
+        return parsed;
     }
 
     private static InetSocketAddress address(String text) {
@@ -154,6 +167,14 @@ public final class KafkaUrl {
 
     List<InetSocketAddress> brokers() {
         return brokers;
+    }
+
+    BrokerGuard guard() {
+        return guard;
+    }
+
+    Socket socket() {
+        return new GuardedSocket(egress, DEFAULT_PORT);
     }
 
     String servers() {

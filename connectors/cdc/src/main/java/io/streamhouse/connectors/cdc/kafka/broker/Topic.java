@@ -12,6 +12,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -27,6 +29,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 /** Asks the brokers about a topic. Failures are the client's own, for {@link KafkaErrors}. */
 public final class Topic implements AutoCloseable {
     private static final int PATIENCE_MILLIS = 15_000;
+    private static final int REFUSAL_CHECK_MILLIS = 100;
 
     /**
      * The topic at one moment.
@@ -37,6 +40,7 @@ public final class Topic implements AutoCloseable {
     public record Look(String id, Map<Integer, Long> ends, long timeMicros) {}
 
     private final String name;
+    private final BrokerGuard guard;
     private final Admin admin;
 
     public Topic(KafkaUrl url) {
@@ -44,7 +48,8 @@ public final class Topic implements AutoCloseable {
         Map<String, Object> settings = url.clientSettings();
         settings.put("default.api.timeout.ms", PATIENCE_MILLIS);
         settings.put("request.timeout.ms", PATIENCE_MILLIS);
-        admin = Admin.create(settings);
+        guard = url.guard();
+        admin = guard.admin(settings);
     }
 
     public String id() {
@@ -92,9 +97,16 @@ public final class Topic implements AutoCloseable {
         return offsets;
     }
 
-    private static <T> T await(KafkaFuture<T> answer) {
+    private <T> T await(KafkaFuture<T> answer) {
         try {
-            return answer.get();
+            while (true) {
+                guard.requireNoRefusal();
+                try {
+                    return answer.get(REFUSAL_CHECK_MILLIS, TimeUnit.MILLISECONDS);
+                } catch (TimeoutException ignored) {
+                    // The client has a time limit of its own.
+                }
+            }
         } catch (InterruptedException e) {
             throw new InterruptException(e);
         } catch (ExecutionException e) {

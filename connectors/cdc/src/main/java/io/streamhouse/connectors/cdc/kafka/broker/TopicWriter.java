@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -17,8 +16,6 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
 import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,12 +56,11 @@ public final class TopicWriter implements AutoCloseable {
         reading.put("allow.auto.create.topics", false);
         reading.put("default.api.timeout.ms", PATIENCE_MILLIS);
         try {
-            producer = new KafkaProducer<>(writing, new ByteArraySerializer(), new ByteArraySerializer());
+            producer = url.guard().producer(writing);
         } catch (KafkaException e) {
             throw explain(url, e);
         }
-        try (Consumer<byte[], byte[]> consumer =
-                new KafkaConsumer<>(reading, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+        try (Consumer<byte[], byte[]> consumer = url.guard().consumer(reading)) {
             producer.initTransactions();
             OffsetAndMetadata stored = consumer.committed(Set.of(anchor)).get(anchor);
             bookmark = stored == null ? null : stored.metadata();

@@ -57,7 +57,10 @@ public final class MySqlLink implements AutoCloseable {
                 "allowPublicKeyRetrieval", "true",
                 "tinyInt1isBit", "false",
                 "connectionAttributes", "program_name:streamhouse"));
+        // The log's connection would not follow, and the password would go to a host that nobody named.
+        properties.put("permitRedirect", "false");
         url.tls().configure(properties);
+        url.guard(properties);
         MySqlLink link = new MySqlLink(connect(url, properties));
         try {
             link.execute(SETTINGS);

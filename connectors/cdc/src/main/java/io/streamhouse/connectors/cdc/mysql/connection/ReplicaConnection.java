@@ -43,11 +43,12 @@ public final class ReplicaConnection implements AutoCloseable {
     private static final Duration SERVER_PATIENCE = Duration.ofHours(1);
 
     private final BinaryLogClient client;
-    private final Socket socket = new Socket();
+    private final Socket socket;
     private @Nullable Throwable failure;
 
     /** The server ends an earlier connection that has the same replica id. */
     public ReplicaConnection(MySqlUrl url, long replicaId, String file, long offset) {
+        socket = url.socket();
         client = new BinaryLogClient(url.host(), url.port(), url.user(), url.password());
         client.setServerId(replicaId);
         client.setBinlogFilename(file);

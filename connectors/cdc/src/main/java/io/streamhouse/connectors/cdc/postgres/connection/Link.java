@@ -75,6 +75,7 @@ public final class Link implements AutoCloseable {
                 Long.toString(patience.toSeconds())));
         properties.putAll(url.parameters());
         properties.putAll(extra);
+        url.guard(properties);
         // libpq's word for the authorities that the machine trusts, which is safe only if the host's name is checked.
         if (properties.remove("sslrootcert", "system")) {
             properties.put("sslfactory", DefaultJavaSSLFactory.class.getName());

@@ -3,6 +3,7 @@ package io.streamhouse.connectors.cdc.postgres.verify;
 import io.streamhouse.catalog.ingest.SourceSpec;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.cdc.postgres.connection.Link;
 import io.streamhouse.connectors.cdc.postgres.connection.PostgresErrors;
 import io.streamhouse.connectors.cdc.postgres.connection.PostgresUrl;
@@ -42,16 +43,18 @@ public final class PostgresTableReader implements TableReader {
         }
     }
 
+    private final Egress egress;
     private final SourceSpec source;
 
-    public PostgresTableReader(SourceSpec source) {
+    public PostgresTableReader(SourceSpec source, Egress egress) {
+        this.egress = egress;
         this.source = source;
     }
 
     @Override
     public Bracket read(
             TableName table, List<Column> columns, Consumer<@Nullable Object[]> rows, Runnable checkCancelled) {
-        PostgresUrl url = PostgresUrl.parse(source.url());
+        PostgresUrl url = PostgresUrl.parse(source.url(), egress);
         try (Link link = Link.open(url, PATIENCE)) {
             return read(link, find(link, table), columns, rows, checkCancelled);
         } catch (SQLException e) {

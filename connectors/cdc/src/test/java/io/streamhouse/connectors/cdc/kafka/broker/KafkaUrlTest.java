@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import java.net.URLEncoder;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,8 @@ class KafkaUrlTest {
     @Test
     void severalBrokersAndAPasswordWithMarksInItAreRead() {
         KafkaUrl url = KafkaUrl.parse(
-                "kafka://me:hunter2@/#@one,[::1]:9/a.b-c?ssl.key.password=x+y%26&ssl.truststore.location=/ca.pem");
+                "kafka://me:hunter2@/#@one,[::1]:9/a.b-c?ssl.key.password=x+y%26&ssl.truststore.location=/ca.pem",
+                Egress.OPEN);
         assertThat(url).hasToString("kafka://me@one:9092,[::1]:9/a.b-c");
         assertThat(url.clientSettings())
                 .containsEntry("security.protocol", "SASL_SSL")
@@ -34,7 +36,8 @@ class KafkaUrlTest {
 
     @Test
     void anAtSignInASettingStartsNoHost() {
-        assertThat(KafkaUrl.parse("kafka://host:1/t?ssl.key.password=a@b/c")).hasToString("kafka://host:1/t");
+        assertThat(KafkaUrl.parse("kafka://host:1/t?ssl.key.password=a@b/c", Egress.OPEN))
+                .hasToString("kafka://host:1/t");
     }
 
     @Property(tries = 300, seed = "1")
@@ -44,7 +47,7 @@ class KafkaUrlTest {
                     @Chars({'"', '\\', ';', ' ', '\n', '\r', '=', 'n', '1', '/', '*', '$', '{', '\u20ac'})
                     String password) {
         String encoded = URLEncoder.encode(password, UTF_8).replace("+", "%20");
-        Object jaas = KafkaUrl.parse("kafka://me:" + encoded + "@host/t")
+        Object jaas = KafkaUrl.parse("kafka://me:" + encoded + "@host/t", Egress.OPEN)
                 .clientSettings()
                 .get("sasl.jaas.config");
         List<AppConfigurationEntry> entries = JaasContext.loadClientContext(
@@ -73,7 +76,7 @@ class KafkaUrlTest {
                 "kafka://host/t?ssl.keystore.type=PKCS11"
             })
     void whatIsNotListedIsRefusedWithoutShowingASecret(String url) {
-        assertThatThrownBy(() -> KafkaUrl.parse(url))
+        assertThatThrownBy(() -> KafkaUrl.parse(url, Egress.OPEN))
                 .isInstanceOfSatisfying(
                         StreamhouseException.class,
                         e -> assertThat(StreamhouseException.describe(e)).doesNotContain("hunter2"));

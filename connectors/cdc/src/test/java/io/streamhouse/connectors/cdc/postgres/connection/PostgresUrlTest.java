@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.connectors.cdc.SecretReferences;
+import io.streamhouse.connectors.cdc.egress.Egress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +27,7 @@ class PostgresUrlTest {
         "jdbc:postgresql://db:6432/shop?user=app&password=s3@cret, s3@cret, postgresql://app@db:6432/shop"
     })
     void readsUrlsAsPeoplePasteThem(String text, String password, String shown) {
-        PostgresUrl url = PostgresUrl.parse(text);
+        PostgresUrl url = PostgresUrl.parse(text, Egress.OPEN);
         assertThat(url.parameters()).containsEntry("password", password);
         assertThat(url).hasToString(shown);
     }
@@ -44,7 +45,7 @@ class PostgresUrlTest {
                 "postgresql://app:x@s3cret@/shop"
             })
     void aBadUrlIsRefusedWithoutBeingRepeated(String text) {
-        assertThatThrownBy(() -> PostgresUrl.parse(text))
+        assertThatThrownBy(() -> PostgresUrl.parse(text, Egress.OPEN))
                 .isInstanceOfSatisfying(
                         StreamhouseException.class,
                         failure -> assertThat(StreamhouseException.describe(failure))
@@ -54,7 +55,7 @@ class PostgresUrlTest {
     @Test
     void aPasswordFromAFileStaysText(@TempDir Path folder) throws IOException {
         Path file = Files.writeString(folder.resolve("password"), "\uFEFFa b%41&$1@x\r\n");
-        assertThat(PostgresUrl.parse("postgresql://app:${file:" + file + "}@db/shop")
+        assertThat(PostgresUrl.parse("postgresql://app:${file:" + file + "}@db/shop", Egress.OPEN)
                         .parameters())
                 .containsEntry("password", "a b%41&$1@x");
         assertThat(SecretReferences.resolve("${env:URL}", Map.of("URL", "postgresql://a@b/c")::get))

@@ -4,15 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.connectors.cdc.egress.Resolver;
 import io.streamhouse.server.config.Config;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** On text alone: nothing is looked up or sent. */
-class AllowedHostsTest {
-    private static final AllowedHosts ALLOWED =
-            AllowedHosts.parse("Hooks.example.com, *.team.example 127.0.0.1:8080,[::1]:*");
+/** With a resolver of its own: nothing is looked up or sent. */
+class WebhooksTest {
+    private static final Resolver RESOLVER =
+            name -> new InetAddress[] {InetAddress.getByName(name.startsWith("inward") ? "127.0.0.1" : "203.0.113.9")};
+    private static final Webhooks ALLOWED = Webhooks.parse("Hooks.example.com, *.team.example 127.0.0.1:8080,[::1]:*");
 
     @ParameterizedTest
     @ValueSource(
@@ -23,9 +27,9 @@ class AllowedHostsTest {
                 "http://127.0.0.1:8080/",
                 "http://[::1]:9/"
             })
-    void allows(String url) {
-        assertThat(ALLOWED.require(url)).hasToString(url);
-        assertThatThrownBy(() -> Config.load(null, Map.of()).webhooks().require(url))
+    void allows(String url) throws UnknownHostException {
+        assertThat(ALLOWED.require(url, RESOLVER)).hasToString(url);
+        assertThatThrownBy(() -> Config.load(null, Map.of()).webhooks().require(url, RESOLVER))
                 .hasMessageContaining("allow-list");
     }
 
@@ -37,6 +41,8 @@ class AllowedHostsTest {
                 "https://hooks.example.com.other.example/secret",
                 "https://myhooks.example.com/secret",
                 "https://team.example/secret",
+                "http://a.team.example/secret",
+                "https://inward.team.example/secret",
                 "https://myteam.example/secret",
                 "https://hooks.example.com:secret@other.example/",
                 "https://other.example/secret#@hooks.example.com",
@@ -51,17 +57,9 @@ class AllowedHostsTest {
                 ""
             })
     void refusesWithoutShowingTheUrl(String url) {
-        assertThatThrownBy(() -> ALLOWED.require(url))
+        assertThatThrownBy(() -> ALLOWED.require(url, RESOLVER))
                 .isInstanceOf(StreamhouseException.class)
                 .hasMessageNotContaining("secret")
                 .hasNoCause();
-    }
-
-    @ParameterizedTest
-    @ValueSource(
-            strings = {"*", "*.example", "*.0.0.1", "https://a.example", "a.example/path", "a.*.example", "a.example:0"
-            })
-    void refusesAnEntryThatIsNoHost(String entry) {
-        assertThatThrownBy(() -> AllowedHosts.parse("good.example, " + entry)).hasMessageContaining("Entry 2");
     }
 }
