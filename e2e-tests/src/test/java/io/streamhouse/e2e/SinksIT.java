@@ -101,6 +101,23 @@ class SinksIT {
                 .replace('"', '\'');
     }
 
+    @Test
+    void aUsersSinkShowsWhatTheUserSeesAndStopsWithTheGrant() {
+        String token = house.sql("CREATE USER sender").rows().get(0).get(1);
+        try {
+            house.sql("""
+        CREATE SCHEMA outbox; CREATE TABLE outbox.own (id INT PRIMARY KEY); INSERT INTO outbox.own VALUES (1), (2);
+        GRANT CREATE ON WORKSPACE default TO sender; GRANT SELECT ON outbox.own TO sender;
+        CREATE ROW FILTER f ON outbox.own FOR sender USING (id > 1)""");
+            house.sqlAs(token, "CREATE SINK own FROM outbox.own" + into("own"));
+            assertThat(readUntil("own", "\"id\":2")).hasSize(1);
+            house.sql("REVOKE SELECT ON outbox.own FROM sender; INSERT INTO outbox.own VALUES (3)");
+            awaitError("own", "sender does not have SELECT on outbox.own");
+        } finally {
+            house.sql("DROP SCHEMA IF EXISTS outbox CASCADE; DROP USER sender");
+        }
+    }
+
     private void awaitError(String name, String words) {
         Await.untilAsserted(
                 name + " fails",

@@ -1,5 +1,7 @@
 package io.streamhouse.connectors.cdc.kafka.broker;
 
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -33,7 +35,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** A broker that is allowed advertises another, which is not. Both are this test's own. */
-@Timeout(60)
+@Timeout(20)
 class BrokerGuardTest {
     private static final String HOST = "127.0.0.1";
 
@@ -85,10 +87,10 @@ class BrokerGuardTest {
 
     @Test
     void holdsForTheProducer() throws InterruptedException {
-        Producer<byte[], byte[]> producer = url.guard().producer(url.clientSettings());
+        Map<String, Object> settings = url.clientSettings(); settings.put("enable.idempotence", false); Producer<byte[], byte[]> producer = url.guard().producer(settings);
         try {
-            producer.partitionsFor("t");
-            while (url.guard().refusal() == null) {
+            Future<?> sent = producer.send(new ProducerRecord<>("t", new byte[1]));
+            while (url.guard().refusal() == null && !sent.isDone()) {
                 Thread.sleep(10);
             }
             assertThat(KafkaErrors.explain(url, new IOException())).hasMessage(refusal);
