@@ -257,6 +257,15 @@ public final class Platform implements AutoCloseable {
         SqlService.Storage storage = new SqlService.Storage(
                 catalog.reads(), hot, lakes, cache, scratch.resolve("sql"), List.of(localWarehouse, cached));
         serve(core, statements(core, storage));
+        startRounds(core, copies);
+        LOG.info("The HTTP routes are {}", http.paths());
+        home.announce(url, port);
+        ready = true;
+        LOG.info("Streamhouse is ready at {}", url);
+    }
+
+    private void startRounds(Core core, CopyFolders copies) {
+        Catalog catalog = core.catalog();
         repeat("freshness", Freshness.PERIOD, catalog.freshness()::sample);
         repeat("audit", Audit.PERIOD, catalog.audit()::flush);
         repeat("moments", Moments.IDLE_LIMIT, catalog.moments()::sweep);
@@ -264,15 +273,11 @@ public final class Platform implements AutoCloseable {
         repeat(
                 "source-care",
                 SourceCare.PERIOD,
-                new SourceCare(catalog, reconciler, config.egress(), workers, clock)::round);
+                new SourceCare(catalog, core.reconciler(), core.config().egress(), core.workers(), clock)::round);
         repeat(
                 "hot-upkeep",
                 HotUpkeep.PERIOD,
-                new HotUpkeep(catalog.store()::image, hot, config.hotRetention(), clock)::round);
-        LOG.info("The HTTP routes are {}", http.paths());
-        home.announce(url, port);
-        ready = true;
-        LOG.info("Streamhouse is ready at {}", url);
+                new HotUpkeep(catalog.store()::image, core.hot(), core.config().hotRetention(), clock)::round);
     }
 
     /** Everything that runs a statement. */

@@ -200,7 +200,8 @@ class UsersEgressTest {
         Reflex reflex = object("r").read(Reflex.class, Reflex.FORMAT);
         Path job = Files.createDirectory(folder.resolve("job"));
         try (ReflexStore store = new ReflexStore(job.resolve("reflex.db"), reflex.types())) {
-            store.reach(reflex.start()); store.fire(1, store.encode(new Object[reflex.types().size()]));
+            store.reach(reflex.start());
+            store.fire(1, store.encode(new Object[reflex.types().size()]));
             store.commit();
         }
         CatalogEndpoint endpoint = new CatalogEndpoint(URI.create("http://127.0.0.1:" + http.port()), "r");

@@ -1,7 +1,5 @@
 package io.streamhouse.connectors.cdc.kafka.broker;
 
-import java.util.concurrent.Future;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -21,7 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
@@ -87,7 +87,9 @@ class BrokerGuardTest {
 
     @Test
     void holdsForTheProducer() throws InterruptedException {
-        Map<String, Object> settings = url.clientSettings(); settings.put("enable.idempotence", false); Producer<byte[], byte[]> producer = url.guard().producer(settings);
+        Map<String, Object> settings = url.clientSettings();
+        settings.put("enable.idempotence", false);
+        Producer<byte[], byte[]> producer = url.guard().producer(settings);
         try {
             Future<?> sent = producer.send(new ProducerRecord<>("t", new byte[1]));
             while (url.guard().refusal() == null && !sent.isDone()) {
