@@ -67,7 +67,12 @@ class ModuleOrderTest {
                 .that(resideInAPackage(module("catalog")).and(not(resideInAPackage(SERVICE))))
                 .should()
                 .onlyDependOnClassesThat(resideInAnyPackage(
-                        module("catalog"), "java..", "com.fasterxml.jackson..", "org.jspecify..", "org.slf4j.."))
+                        module("catalog"),
+                        "java..",
+                        "javax.net.ssl..",
+                        "com.fasterxml.jackson..",
+                        "org.jspecify..",
+                        "org.slf4j.."))
                 .check(product);
     }
 
