@@ -7,6 +7,7 @@ import io.streamhouse.sandbox.TemporaryDirectory;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -174,11 +175,12 @@ public final class Trino implements AutoCloseable {
 
     /** Adds a catalog of our connector. Each further property is written {@code name=value}. */
     public void attach(String catalog, Streamhouse house, String... properties) {
+        attach(catalog, house.url(), house.token(), properties);
+    }
+
+    public void attach(String catalog, URI url, String token, String... properties) {
         createCatalog(
-                catalog,
-                "streamhouse",
-                List.of("streamhouse.url=" + house.url(), "streamhouse.token=" + house.token()),
-                properties);
+                catalog, "streamhouse", List.of("streamhouse.url=" + url, "streamhouse.token=" + token), properties);
     }
 
     /** Adds a catalog of Trino's Iceberg connector, on a warehouse of the REST catalog. */

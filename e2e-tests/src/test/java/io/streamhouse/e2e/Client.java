@@ -28,10 +28,11 @@ import org.apache.arrow.vector.FieldVector;
 enum Client {
     HTTP {
         @Override
-        List<List<String>> send(Replica replica, String query) throws IOException {
+        List<List<String>> send(Replica replica, Login login, String query) throws IOException {
             String body = replica.house
                     .send(replica.house
                             .authorized("/v1/sql")
+                            .setHeader("Authorization", "Bearer " + login.token())
                             .header("Content-Type", "application/json")
                             .POST(HttpRequest.BodyPublishers.ofString(JSON.writeValueAsString(Map.of("query", query)))))
                     .body();
@@ -62,9 +63,9 @@ enum Client {
     },
     PSQL {
         @Override
-        List<List<String>> send(Replica replica, String query) {
-            String url = "postgresql://admin:%s@127.0.0.1:%d/default"
-                    .formatted(replica.house.token(), replica.house.url().getPort() + 1);
+        List<List<String>> send(Replica replica, Login login, String query) {
+            String url = "postgresql://%s:%s@127.0.0.1:%d/default"
+                    .formatted(login.user(), login.token(), replica.house.url().getPort() + 1);
             return replica.postgres
                     .run(replica.name, "psql", "-XqAt", "-P", "null=(null)", "-c", query, url)
                     .lines()
@@ -76,14 +77,14 @@ enum Client {
     },
     FLIGHT {
         @Override
-        List<List<String>> send(Replica replica, String query) throws Exception {
+        List<List<String>> send(Replica replica, Login login, String query) throws Exception {
             List<List<String>> rows = new ArrayList<>();
             Location server =
                     Location.forGrpcInsecure("127.0.0.1", replica.house.url().getPort() + 2);
             try (RootAllocator allocator = new RootAllocator();
                     FlightClient client =
                             FlightClient.builder(allocator, server).build()) {
-                CallOption token = client.authenticateBasicToken("admin", replica.house.token())
+                CallOption token = client.authenticateBasicToken(login.user(), login.token())
                         .orElseThrow();
                 FlightInfo answer = new FlightSqlClient(client).execute(query, token);
                 try (FlightStream stream =
@@ -103,8 +104,14 @@ enum Client {
     },
     FLINK {
         @Override
-        List<List<String>> send(Replica replica, String query) throws Exception {
+        List<List<String>> send(Replica replica, Login login, String query) throws Exception {
             try (FlinkJdbc flink = new FlinkJdbc(replica.house)) {
+                if (!login.isAdmin()) {
+                    flink.execute(
+                            "CREATE CATALOG own WITH ('type' = 'streamhouse', 'url' = '%s', 'token' = '%s')"
+                                    .formatted(replica.house.url(), login.token()),
+                            "USE CATALOG own");
+                }
                 // Flink's clients read the gateway's numbers as doubles, which cannot hold this decimal.
                 return flink.rows(query.replace(" wide,", " CAST(wide AS STRING),"));
             }
@@ -112,19 +119,32 @@ enum Client {
     },
     TRINO {
         @Override
-        List<List<String>> send(Replica replica, String query) {
-            return SharedTrino.get().query(SharedTrino.FILES, query.replace("FOR SYSTEM_TIME", "FOR TIMESTAMP"));
+        List<List<String>> send(Replica replica, Login login, String query) {
+            return SharedTrino.get()
+                    .query(
+                            login.isAdmin() ? SharedTrino.FILES : SharedTrino.catalogOf(login),
+                            query.replace("FOR SYSTEM_TIME", "FOR TIMESTAMP"));
         }
     };
 
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    abstract List<List<String>> send(Replica replica, String query) throws Exception;
+    record Login(String user, String token) {
+        boolean isAdmin() {
+            return user.equals("admin");
+        }
+    }
+
+    abstract List<List<String>> send(Replica replica, Login login, String query) throws Exception;
 
     /** The rows in one {@link Notation}. {@code $source} in the query stands for the replica's name. */
     List<List<String>> rows(Replica replica, String query) {
+        return rows(replica, new Login("admin", replica.house.token()), query);
+    }
+
+    List<List<String>> rows(Replica replica, Login login, String query) {
         try {
-            return Notation.of(send(replica, query.replace("$source", replica.name)));
+            return Notation.of(send(replica, login, query.replace("$source", replica.name)));
         } catch (Exception e) {
             throw new IllegalStateException(this + " failed on " + query, e);
         }

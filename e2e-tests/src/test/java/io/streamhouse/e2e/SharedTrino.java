@@ -11,6 +11,13 @@ final class SharedTrino {
 
     private SharedTrino() {}
 
+    /** Makes one that reads as the user, once for each user. */
+    static String catalogOf(Client.Login login) {
+        String name = "as_" + login.user();
+        get().attach(name, Shared.streamhouse().url(), login.token());
+        return name;
+    }
+
     static synchronized Trino get() {
         if (trino == null) {
             trino = Trino.start("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
