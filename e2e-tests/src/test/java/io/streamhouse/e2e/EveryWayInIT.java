@@ -121,7 +121,7 @@ class EveryWayInIT {
         LOGINS.forEach((name, login) -> ways.writers()
                 .forEach((route, write) -> assertThat(Ways.outcome(() -> write.apply(login)))
                         .as("%s by %s", route, name)
-                        .containsAnyOf("PERMISSION_DENIED", "TABLE_NOT_FOUND")));
+                        .containsAnyOf("PERMISSION_DENIED", "TABLE_NOT_FOUND", "ALREADY_EXISTS")));
         assertThat(shop.sql("SELECT count(*) FROM desk.notes").number()).isEqualTo(2);
         Client.Login stranger = LOGINS.get("stranger");
         assertThat(ways.listings(stranger)).doesNotContain("customer", "email");

@@ -216,7 +216,7 @@ class FlinkSqlIT {
                         "Use CREATE TEMPORARY TABLE",
                         "CREATE DATABASE `a \"b`",
                         "cannot be the name of a schema",
-                        "CREATE VIEW v AS SELECT 1 AS one",
+                        "CREATE VIEW v AS SELECT 1 AS n",
                         "Use CREATE TEMPORARY VIEW",
                         "ALTER TABLE t ADD (x INT, y INT)",
                         "several changes",

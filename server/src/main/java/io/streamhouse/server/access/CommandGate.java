@@ -91,7 +91,13 @@ public final class CommandGate implements CommandRunner {
             manage(rights, drop.name(), drop.ifExists());
             return Optional.of(drop.name());
         }
-        if (statement instanceof Write.DropTable drop && drop.ifExists() && !exists(session, drop.table())) {
+        if (statement instanceof Write.DropTable drop && exists(session, drop.table())) {
+            // This reveals nothing, so a policy does not stand in its way.
+            Table dropped = catalog.reads().table(session, drop.table());
+            guard.require(rights, Privilege.MANAGE, dropped);
+            return Optional.of(dropped.name().toString());
+        }
+        if (statement instanceof Write.DropTable drop && drop.ifExists()) {
             return Optional.empty();
         }
         if (statement instanceof Write.OfTable write) {

@@ -1,5 +1,6 @@
 package io.streamhouse.catalog.service;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.streamhouse.catalog.ErrorCode;
@@ -7,6 +8,7 @@ import io.streamhouse.catalog.access.Policy;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.Table;
@@ -15,6 +17,7 @@ import io.streamhouse.catalog.table.TableSchema;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
@@ -117,6 +120,35 @@ class AccessTest {
                 ErrorCode.INVALID_OPTION,
                 "cannot be used",
                 () -> new Catalog(folder.resolve("catalog.db"), folder.resolve("none"), shop));
+    }
+
+    @Test
+    void aStoreOfFormatFiveOpens(@TempDir Path old) throws Exception {
+        Files.writeString(old.resolve("secret.key"), "ab".repeat(32));
+        try (var dump = getClass().getResourceAsStream("catalog-format-5.sql");
+                var connection = DriverManager.getConnection("jdbc:sqlite:" + old.resolve("catalog.db"));
+                var statement = connection.createStatement()) {
+            statement.executeUpdate(new String(dump.readAllBytes(), UTF_8));
+        }
+        try (Fixture stored = new Fixture(old.resolve("catalog.db"))) {
+            Rights ann = stored.catalog
+                    .guard()
+                    .rights(stored.catalog
+                            .accounts()
+                            .principal("b0213ae14145a2c1a8f13c290ded83cae574f4429e1d36d8")
+                            .orElseThrow());
+            assertThat(ann.tables()
+                            .map(table -> ann.policy(table, table.generation().schema()))
+                            .map(policy -> policy.filters().size() + " " + policy.masks()))
+                    .containsExactlyInAnyOrder("1 {2=0}", "0 {2=0}");
+            assertThat(stored.rows("workspaces", "name")).containsExactly(List.of("default"), List.of("lab"));
+            assertThat(stored.catalog
+                            .sources()
+                            .get(Fixture.ADMIN, "shop")
+                            .spec()
+                            .url())
+                    .contains("u:secret");
+        }
     }
 
     private Table table() {
