@@ -51,6 +51,7 @@ import io.streamhouse.server.runtime.EmbeddedFlink;
 import io.streamhouse.server.runtime.EmbeddedFluss;
 import io.streamhouse.server.runtime.EmbeddedGateway;
 import io.streamhouse.server.runtime.Logging;
+import io.streamhouse.server.runtime.Rehearsal;
 import io.streamhouse.server.runtime.TemporaryFiles;
 import io.streamhouse.server.sinks.SinkCommands;
 import io.streamhouse.server.tables.KeptTables;
@@ -133,6 +134,7 @@ public final class Platform implements AutoCloseable {
     private final Deque<AutoCloseable> parts = new ConcurrentLinkedDeque<>();
 
     private final CountDownLatch stopped = new CountDownLatch(1);
+    private final CountDownLatch tieringStarted = new CountDownLatch(1);
     private volatile boolean ready;
 
     private Platform(int port, Listening listening, Tokens tokens) {
@@ -223,6 +225,7 @@ public final class Platform implements AutoCloseable {
             own(join(startingGateway));
         }
         HotStore hot = own(FlussHotStore.connect(fluss.bootstrapServers()));
+        CompletableFuture<Void> rehearsal = Rehearsal.start(catalog.store().image(), hot, tieringStarted, workers);
 
         addRoutes(http, catalog, new Warehouse(files, warehouse, catalog.tiering(), scratch));
         CatalogEndpoint endpoint = new CatalogEndpoint(url, tokens.jobs());
@@ -258,6 +261,7 @@ public final class Platform implements AutoCloseable {
                 catalog.reads(), hot, lakes, cache, scratch.resolve("sql"), List.of(localWarehouse, cached));
         serve(core, statements(core, storage));
         startRounds(core, copies);
+        join(rehearsal);
         LOG.info("The HTTP routes are {}", http.paths());
         home.announce(url, port);
         ready = true;
@@ -374,7 +378,7 @@ public final class Platform implements AutoCloseable {
 
     private void addRoutes(HttpServer http, Catalog catalog, Warehouse warehouse) {
         CatalogRoutes.add(http, IngestCatalog.class, catalog.ingest(), Tokens.JOBS);
-        CatalogRoutes.add(http, TieringCatalog.class, catalog.tiering(), Tokens.JOBS);
+        CatalogRoutes.add(http, TieringCatalog.class, catalog.tiering(), Tokens.JOBS, tieringStarted::countDown);
         http.route(
                 "GET",
                 "/metrics",

@@ -19,6 +19,11 @@ public final class CatalogRoutes {
 
     /** Only the given principal may call. */
     public static <T> void add(HttpServer server, Class<T> service, T target, Principal caller) {
+        add(server, service, target, caller, () -> {});
+    }
+
+    /** The same, and runs {@code called} at each call. */
+    public static <T> void add(HttpServer server, Class<T> service, T target, Principal caller, Runnable called) {
         add(server, CatalogEndpoint.PATH, service, principal -> {
             if (!principal.equals(caller)) {
                 throw new StreamhouseException(
@@ -26,6 +31,7 @@ public final class CatalogRoutes {
                         "This route is for Streamhouse's own jobs",
                         "Send statements to POST /v1/sql.");
             }
+            called.run();
             return target;
         });
     }
