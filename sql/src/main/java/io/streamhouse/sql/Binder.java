@@ -123,7 +123,10 @@ final class Binder {
                         planned.get(index),
                         plan.table().name(),
                         Restricted.of(
-                                found == null ? rows(session, plan, resources, cancellation) : found, plan, policy));
+                                found == null ? rows(session, plan, resources, cancellation) : found,
+                                plan,
+                                policy,
+                                tree));
                 bindings.drawsOn(plan);
             }
             history.bind(

@@ -96,7 +96,8 @@ public final class PolicyEngine {
                 new Relation.Rows(numbered, placed, List.of()),
                 new TableSchema(numbered, List.of(columns.size())),
                 policy,
-                "");
+                "",
+                true);
         List<DataType> types = numbered.stream().map(Column::type).toList();
         List<@Nullable Object @Nullable []> shown = new ArrayList<>(Collections.nCopies(rows.size(), null));
         try (Execution query = engine.get().open(ROWS, relation, select("*"), true)) {

@@ -13,8 +13,10 @@ import java.util.function.Function;
  * Puts a policy around a query whose columns are {@linkplain VersionQueries#column named by their places}.
  *
  * @param types the type that the query gives each column
+ * @param careful whether a filter that fails hides its row, and a mask that fails gives NULL. That is slower, so it is left for a
+ *     second attempt; the first one's error might quote a hidden value
  */
-record PolicyQueries(Policy policy, TableSchema schema, Function<Column, DataType> types) {
+record PolicyQueries(Policy policy, TableSchema schema, Function<Column, DataType> types, boolean careful) {
     static List<String> explain(String heading, Policy policy) {
         return List.of(
                 heading,
@@ -22,12 +24,7 @@ record PolicyQueries(Policy policy, TableSchema schema, Function<Column, DataTyp
                         + Relation.count(policy.masks().size(), "masked column"));
     }
 
-    /**
-     * The rows that pass the filters. The user's own conditions never meet the others.
-     *
-     * @param careful leaves out a row on which a filter fails, where the error might quote it; but then no scan can apply the filter
-     */
-    String filtered(String rows, boolean careful) {
+    String filtered(String rows) {
         String kept = rows;
         for (Policy.Filter filter : policy.filters()) {
             StringJoiner aliases = new StringJoiner("");
@@ -37,25 +34,33 @@ record PolicyQueries(Policy policy, TableSchema schema, Function<Column, DataTyp
                 names.add(SqlText.name(written));
             });
             String condition = "CAST((" + PolicyText.forUser(filter.condition(), policy, null) + "\n) AS BOOLEAN)";
-            kept = "SELECT *" + names + " FROM (SELECT *" + aliases + " FROM (" + kept + ")) WHERE "
-                    + (careful ? "TRY(" + condition + ")" : condition);
+            kept = "SELECT *" + names + " FROM (SELECT *" + aliases + " FROM (" + kept + ")) WHERE " + tried(condition);
         }
-        // DuckDB moves no condition below a sample. Unlike a limit, this one costs nothing and keeps the scan parallel.
+        return kept;
+    }
+
+    /** Keeps the user's conditions from the hidden rows. DuckDB moves none below a sample, which unlike a limit leaves the scan parallel. */
+    String sealed(String kept) {
         return policy.filters().isEmpty() ? kept : "SELECT * FROM (" + kept + ") USING SAMPLE 100 PERCENT (system)";
     }
 
-    /** A mask that fails, or whose result is not of the column's type, gives NULL. */
+    /** A result that is not of the column's type gives NULL. */
     String masked(String rows) {
         if (policy.masks().isEmpty()) {
             return rows;
         }
         StringJoiner replaced = new StringJoiner(", ", "SELECT * REPLACE (", ") FROM (" + rows + ")");
         policy.masks()
-                .forEach((id, mask) -> replaced.add("TRY(CAST(CAST(("
-                        + PolicyText.forUser(mask, policy, "CAST(" + column(id) + " AS VARCHAR)")
-                        + "\n) AS VARCHAR) AS "
-                        + types.apply(schema.columns().get(schema.indexOf(id))).sql() + ")) AS " + column(id)));
+                .forEach((id, mask) -> replaced.add("TRY_CAST("
+                        + tried("CAST((" + PolicyText.forUser(mask, policy, "CAST(" + column(id) + " AS VARCHAR)")
+                                + "\n) AS VARCHAR)")
+                        + " AS "
+                        + types.apply(schema.columns().get(schema.indexOf(id))).sql() + ") AS " + column(id)));
         return replaced.toString();
+    }
+
+    private String tried(String expression) {
+        return careful ? "TRY(" + expression + ")" : expression;
     }
 
     private String column(int id) {

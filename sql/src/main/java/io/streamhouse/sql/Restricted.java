@@ -10,11 +10,23 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** A relation as a principal with a policy sees it. */
-record Restricted(Relation stored, TableSchema schema, Policy policy, String heading) implements Relation {
+/**
+ * A relation as a principal with a policy sees it.
+ *
+ * @param harmless whether the query's own conditions may meet hidden rows
+ */
+record Restricted(Relation stored, TableSchema schema, Policy policy, String heading, boolean harmless)
+        implements Relation {
     /** Gives the relation itself if the policy hides nothing. */
-    static Relation of(Relation stored, ReadPlan plan, Policy policy) {
-        return policy.restricts() ? new Restricted(stored, plan.schema(), policy, Relation.heading(plan)) : stored;
+    static Relation of(Relation stored, ReadPlan plan, Policy policy, QueryTree tree) {
+        return policy.restricts()
+                ? new Restricted(
+                        stored,
+                        plan.schema(),
+                        policy,
+                        Relation.heading(plan),
+                        HarmlessConditions.in(tree, plan.schema()))
+                : stored;
     }
 
     @Override
@@ -29,9 +41,11 @@ record Restricted(Relation stored, TableSchema schema, Policy policy, String hea
                 + IntStream.range(0, columns.size())
                         .mapToObj(VersionQueries::column)
                         .collect(Collectors.joining(", ")) + ")";
-        PolicyQueries queries = new PolicyQueries(policy, schema, Column::type);
+        PolicyQueries queries =
+                new PolicyQueries(policy, schema, Column::type, fenced || stored instanceof Relation.Rows);
+        String kept = queries.filtered(numbered);
         return "SELECT " + VersionQueries.selection(schema, false) + " FROM ("
-                + queries.masked(queries.filtered(numbered, fenced)) + ")";
+                + queries.masked(harmless ? kept : queries.sealed(kept)) + ")";
     }
 
     /** How many rows there are, and whether a lookup found one, is hidden too. */

@@ -85,8 +85,8 @@ record Versions(HistoryPlan plan, Ask ask, Policy policy, List<Scan> volumes, Li
 
     /** Each version passes the filters or not by its own values, so a row may seem to be inserted and deleted as it changes. */
     private String allowed(String versions) {
-        PolicyQueries queries = new PolicyQueries(policy, plan.schema(), column -> ShownTypes.of(plan, column));
-        String kept = queries.filtered(versions, true);
+        PolicyQueries queries = new PolicyQueries(policy, plan.schema(), column -> ShownTypes.of(plan, column), true);
+        String kept = queries.sealed(queries.filtered(versions));
         return queries.masked(
                 plan.eventTime() == null || policy.filters().isEmpty()
                         ? kept

@@ -78,6 +78,19 @@ class PoliciesTest {
     }
 
     @Test
+    void aComparisonThatCastsItsColumnIsKeptFromThemToo() {
+        office.admin(
+                "DELETE FROM customer; INSERT INTO customer SELECT range, 1, '7', repeat('x', 100) FROM range(60000); INSERT INTO customer VALUES (60000, 2, 'Hidden', ''); DROP MASK stars;"
+                        + " DROP ROW FILTER own ON customer; CREATE ROW FILTER own ON customer FOR analyst USING (md5(md5(store::TEXT)) = md5(md5('1')))");
+        for (String condition : List.of("name = 7", "name IN ('7', 8)", "NOT name <> 7", "id >= 0 AND name = '7'")) {
+            assertThat(office.as(ann, "SELECT email FROM customer WHERE " + condition)
+                            .split(";"))
+                    .as(condition)
+                    .hasSize(60_000);
+        }
+    }
+
+    @Test
     void aFilterOrMaskThatFailsHidesAndQuotesNothing() {
         office.admin(
                 "UPDATE customer SET name = '7' WHERE id = 1; DROP ROW FILTER own ON customer; DROP MASK stars;"
