@@ -34,6 +34,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <antlr.version>4.13.2</antlr.version>
     <aws.version>2.59.7</aws.version>
     <flink.version>2.2.1</flink.version>
     <!-- The SQL client and the JDBC driver, which speak the gateway's protocol. -->
@@ -288,7 +289,8 @@
                     <arg>-Werror</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.streamhouse</arg>
+                    <!-- A package named grammar holds what ANTLR generates. -->
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.streamhouse -XepOpt:NullAway:UnannotatedSubPackages=io.streamhouse.sql.[a-z]+.grammar</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>
