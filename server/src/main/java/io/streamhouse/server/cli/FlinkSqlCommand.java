@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
-import io.streamhouse.server.Platform;
+import io.streamhouse.server.Ports;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
@@ -113,7 +113,7 @@ final class FlinkSqlCommand implements Callable<Integer> {
                 "org.apache.flink.table.client.SqlClient",
                 "gateway",
                 "--endpoint",
-                url.getHost() + ":" + (server.firstPort(console, url) + Platform.GATEWAY_OFFSET),
+                url.getHost() + ":" + new Ports(server.firstPort(console, url)).gateway(),
                 "--history",
                 state.resolve("history").toString()));
         Map<String, String> all = new LinkedHashMap<>();
