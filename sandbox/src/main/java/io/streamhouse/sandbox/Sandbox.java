@@ -82,6 +82,10 @@ public final class Sandbox implements AutoCloseable {
         return place.directory() + "/" + name;
     }
 
+    String locate(String program) {
+        return place.locate(program);
+    }
+
     /** Writes a file for the programs and returns its path as they see it. */
     public String write(String name, String text) {
         place.write(name, text);
