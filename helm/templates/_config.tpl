@@ -8,11 +8,12 @@
 {{- if and (not $values.fluss.external) (gt (int $values.fluss.replicas) (int $values.tablet.replicas)) -}}
 {{- fail "fluss.replicas is more than tablet.replicas: each copy of a table needs a tablet server of its own" -}}
 {{- end -}}
+{{- /* Three tablet servers are enough to find the rest, so that adding one restarts nothing. */ -}}
 {{- $own := dict
   "catalog.url" (required "Set catalog.url to postgresql://user@host:5432/database" $values.catalog.url)
   "server.url" (printf "http://%s-jobs.%s:7486" (include "streamhouse.name" .) (include "streamhouse.domain" .))
   "zookeeper.servers" $values.zookeeper.external
-  "fluss.servers" ($values.fluss.external | default (include "streamhouse.addresses" (list . "tablet" 7492)))
+  "fluss.servers" ($values.fluss.external | default (printf "%s,%s" (include "streamhouse.addresses" (list . "coordinator" 7491 1)) (include "streamhouse.addresses" (list . "tablet" 7492 (min 3 $values.tablet.replicas)))))
   "fluss.replicas" $values.fluss.replicas
   "fluss.remote_storage" (printf "%s/fluss" $storage)
   "fluss.user" $values.fluss.user
@@ -23,7 +24,7 @@
   "s3.region" $values.s3.region
 -}}
 {{- if has "zookeeper" (splitList " " (include "streamhouse.roles" .)) -}}
-{{- $_ := set $own "zookeeper.servers" (include "streamhouse.addresses" (list . "zookeeper" 7490)) -}}
+{{- $_ := set $own "zookeeper.servers" (include "streamhouse.addresses" (list . "zookeeper" 7490 $values.zookeeper.replicas)) -}}
 {{- end -}}
 {{- range $key, $_ := $values.config -}}
 {{- if hasKey $own $key -}}

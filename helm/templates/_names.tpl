@@ -30,13 +30,13 @@ server
 {{ .Release.Namespace }}.svc.{{ .Values.clusterDomain }}
 {{- end -}}
 
-{{/* host:port of each pod of a role. Takes the root, the role and the port. */}}
+{{/* host:port of the first pods of a role. Takes the root, the role, the port and how many. */}}
 {{- define "streamhouse.addresses" -}}
 {{- $root := index . 0 -}}
 {{- $role := index . 1 -}}
 {{- $port := index . 2 -}}
 {{- $set := printf "%s-%s" (include "streamhouse.name" $root) $role -}}
-{{- range $index := until (int (get $root.Values $role).replicas) -}}
+{{- range $index := until (int (index . 3)) -}}
 {{ if $index }},{{ end }}{{ $set }}-{{ $index }}.{{ $set }}.{{ include "streamhouse.domain" $root }}:{{ $port }}
 {{- end -}}
 {{- end -}}

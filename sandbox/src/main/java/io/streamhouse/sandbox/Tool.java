@@ -21,7 +21,7 @@ public enum Tool {
             "Docker Compose 2.24 or newer",
             "docker-compose",
             "version",
-            "v?(2\\.(2[4-9]|[3-9]\\d)|[3-9])\\.",
+            "version (dev|v?(2\\.(2[4-9]|[3-9]\\d)|[3-9])\\.)",
             "docker-compose",
             Map.of()),
     PROMTOOL(
