@@ -38,7 +38,7 @@ public final class DataHome implements AutoCloseable {
         this.lock = lock;
     }
 
-    static DataHome lock(Path given) throws IOException {
+    public static DataHome lock(Path given) throws IOException {
         Path directory = Files.createDirectories(given.toAbsolutePath()).toRealPath();
         if (!Files.exists(directory.resolve(LOCK_FILE))) {
             requireUnused(directory);
@@ -75,7 +75,7 @@ public final class DataHome implements AutoCloseable {
         }
     }
 
-    Path resolve(String name) {
+    public Path resolve(String name) {
         return directory.resolve(name);
     }
 

@@ -39,6 +39,7 @@ public final class Main {
         CommandLine line = new CommandLine(new Main())
                 .addSubcommand(new DemoCommand(console))
                 .addSubcommand(new StartCommand(console))
+                .addSubcommand(new RunCommand(console))
                 .addSubcommand(new SqlCommand(console))
                 .addSubcommand(new FlinkSqlCommand(console))
                 .addSubcommand(new LoadCommand(console))

@@ -1,6 +1,5 @@
 package io.streamhouse.server.cli;
 
-import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.server.Platform;
 import java.net.URI;
@@ -9,9 +8,8 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 
 @Command(
         name = "start",
@@ -23,24 +21,11 @@ import picocli.CommandLine.Option;
         footer = {"  streamhouse start", "  streamhouse start --data /srv/streamhouse --port 7500"})
 final class StartCommand implements Callable<Integer> {
     static final int PORTS = 20;
-    private static final int HIGHEST_PORT = 0x10000 - PORTS;
 
     private final Console console;
 
-    @Option(
-            names = "--data",
-            paramLabel = "DIR",
-            description = "Where everything is kept. Default: STREAMHOUSE_DATA, else ~/.streamhouse.")
-    private @Nullable Path data;
-
-    @Option(
-            names = "--port",
-            paramLabel = "N",
-            description = "The HTTP port; the 19 after it are used too. Default: ${DEFAULT-VALUE}.")
-    private int port = ServerOptions.DEFAULT_PORT;
-
-    @Option(names = "--config", paramLabel = "FILE", description = "A configuration file.")
-    private @Nullable Path config;
+    @Mixin
+    private final ProcessOptions options = new ProcessOptions();
 
     StartCommand(Console console) {
         this.console = console;
@@ -48,16 +33,11 @@ final class StartCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        if (port < 1 || port > HIGHEST_PORT) {
-            throw new StreamhouseException(
-                    ErrorCode.INVALID_OPTION,
-                    "--port " + port + " is not between 1 and " + HIGHEST_PORT,
-                    "Give the first of " + PORTS + " free ports, such as " + ServerOptions.DEFAULT_PORT + ".");
-        }
-        Path directory = DataDirectory.orDefault(data, console).path();
+        int port = options.port();
+        Path directory = options.directory(console);
         StopRequest stop = new StopRequest();
         console.note("Starting Streamhouse on " + directory);
-        try (Platform platform = Platform.start(directory, port, config)) {
+        try (Platform platform = Platform.start(directory, port, options.config())) {
             FutureTask<Boolean> stopped = new FutureTask<>(() -> {
                 try {
                     platform.awaitStop();
@@ -88,7 +68,7 @@ final class StartCommand implements Callable<Integer> {
     }
 
     private void printWelcome(URI url, Path directory) {
-        String where = data == null ? "" : " --data " + Console.quote(directory.toString());
+        String where = !options.namesDirectory() ? "" : " --data " + Console.quote(directory.toString());
         console.print("Streamhouse is ready at " + url
                 + "\n  SQL shell  " + console.command() + " sql" + where
                 + "\n  Status     " + console.command() + " status" + where

@@ -25,7 +25,8 @@ final class ConfigFile {
     private ConfigFile() {}
 
     /** No error quotes a line, since it may hold a secret. */
-    static Map<String, String> read(@Nullable Path file, Map<String, String> environment, List<String> keys) {
+    static Map<String, String> read(@Nullable Path file, Map<String, String> environment) {
+        List<String> keys = Stream.of(Key.values()).map(Key::toString).toList();
         Map<String, String> values = new HashMap<>();
         List<String> lines =
                 file == null ? List.of() : text(file).lines().map(String::strip).toList();
@@ -59,9 +60,9 @@ final class ConfigFile {
                         ErrorCode.INVALID_OPTION, place + " sets " + key + " a second time", "Keep one of the two.");
             }
         }
-        keys.forEach(key -> Optional.ofNullable(environment.get(
-                        "STREAMHOUSE_" + key.toUpperCase(Locale.ROOT).replace('.', '_')))
-                .ifPresent(value -> values.put(key, value)));
+        for (Key key : Key.values()) {
+            Optional.ofNullable(environment.get(key.variable())).ifPresent(value -> values.put(key.toString(), value));
+        }
         values.values().removeIf(String::isEmpty);
         return values;
     }

@@ -15,9 +15,10 @@ import org.jspecify.annotations.Nullable;
  * @param tls null for none
  */
 public record Listening(InetAddress address, @Nullable Tls tls) {
+    private static final String KEY = "listen.address";
     private static final String OCTET = "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
 
-    public static final Listening LOOPBACK = new Listening(parse("127.0.0.1"), null);
+    public static final Listening LOOPBACK = new Listening(parse(KEY, "127.0.0.1"), null);
 
     /** From the settings. It opens no socket and looks up no name. */
     public static Listening of(
@@ -28,7 +29,7 @@ public record Listening(InetAddress address, @Nullable Tls tls) {
                     "tls.certificate and tls.private_key go together",
                     "Set both, or neither.");
         }
-        InetAddress parsed = address == null ? LOOPBACK.address() : parse(address);
+        InetAddress parsed = address == null ? LOOPBACK.address() : parse(KEY, address);
         if (certificate != null && privateKey != null) {
             return new Listening(parsed, Tls.read(certificate, privateKey));
         }
@@ -67,7 +68,8 @@ public record Listening(InetAddress address, @Nullable Tls tls) {
         return failure;
     }
 
-    private static InetAddress parse(String text) {
+    /** The IP address that the named setting gives. */
+    public static InetAddress parse(String key, String text) {
         try {
             if (text.matches(OCTET + "(\\." + OCTET + "){3}")) {
                 return InetAddress.getByName(text);
@@ -80,7 +82,7 @@ public record Listening(InetAddress address, @Nullable Tls tls) {
         } catch (UnknownHostException e) {
             throw new StreamhouseException(
                     ErrorCode.INVALID_OPTION,
-                    "listen.address = '" + text + "' is not an IP address",
+                    key + " = '" + text + "' is not an IP address",
                     "Give one of this machine's, or 0.0.0.0 for all of them.",
                     e);
         }

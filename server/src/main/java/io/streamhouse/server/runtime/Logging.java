@@ -6,6 +6,7 @@ import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.config.Configurator;
 import org.apache.logging.log4j.core.config.builder.api.ConfigurationBuilder;
 import org.apache.logging.log4j.core.config.builder.api.ConfigurationBuilderFactory;
+import org.apache.logging.log4j.core.config.builder.api.LayoutComponentBuilder;
 import org.apache.logging.log4j.core.config.builder.impl.BuiltConfiguration;
 import org.slf4j.bridge.SLF4JBridgeHandler;
 
@@ -14,6 +15,7 @@ public final class Logging {
     /** The name of the newest log file. */
     public static final String FILE_NAME = "streamhouse.log";
 
+    private static final String APPENDER = "log";
     private static final String FILE_SIZE = "20 MB";
     private static final int OLDER_FILES = 5;
 
@@ -49,18 +51,36 @@ public final class Logging {
         // Log4j would expand ${...} and % in the directory's name.
         String file = directory.toAbsolutePath().resolve(FILE_NAME).toString().replace("${", "$${");
         ConfigurationBuilder<BuiltConfiguration> builder = ConfigurationBuilderFactory.newConfigurationBuilder();
-        builder.add(builder.newAppender("file", "RollingFile")
+        builder.add(builder.newAppender(APPENDER, "RollingFile")
                 .addAttribute("fileName", file)
                 .addAttribute("filePattern", file.replace("%", "%%") + ".%i")
-                .add(builder.newLayout("PatternLayout")
-                        .addAttribute("charset", "UTF-8")
-                        .addAttribute("pattern", "%d{ISO8601}{UTC}Z %-5level [%t] %c{1} %enc{%m}{CRLF}%n%ex"))
+                .add(layout(builder))
                 .addComponent(builder.newComponent("SizeBasedTriggeringPolicy").addAttribute("size", FILE_SIZE))
                 .addComponent(builder.newComponent("DefaultRolloverStrategy")
                         .addAttribute("max", OLDER_FILES)
                         .addAttribute("fileIndex", "min")));
+        install(builder);
+    }
+
+    /** Logs to standard output, as containers expect. */
+    public static synchronized void toStandardOutput() {
+        ConfigurationBuilder<BuiltConfiguration> builder = ConfigurationBuilderFactory.newConfigurationBuilder();
+        // Directly, since what libraries print to System.out is itself logged.
+        builder.add(builder.newAppender(APPENDER, "Console")
+                .addAttribute("direct", true)
+                .add(layout(builder)));
+        install(builder);
+    }
+
+    private static LayoutComponentBuilder layout(ConfigurationBuilder<BuiltConfiguration> builder) {
+        return builder.newLayout("PatternLayout")
+                .addAttribute("charset", "UTF-8")
+                .addAttribute("pattern", "%d{ISO8601}{UTC}Z %-5level [%t] %c{1} %enc{%m}{CRLF}%n%ex");
+    }
+
+    private static void install(ConfigurationBuilder<BuiltConfiguration> builder) {
         LEVELS.forEach((name, level) -> builder.add(builder.newLogger(name, level)));
-        builder.add(builder.newRootLogger(Level.WARN).add(builder.newAppenderRef("file")));
+        builder.add(builder.newRootLogger(Level.WARN).add(builder.newAppenderRef(APPENDER)));
         Configurator.reconfigure(builder.build(false));
 
         SLF4JBridgeHandler.removeHandlersForRootLogger();

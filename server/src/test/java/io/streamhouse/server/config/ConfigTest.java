@@ -4,11 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.sql.SqlLimits;
+import io.streamhouse.tiering.TieringSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,7 +44,10 @@ class ConfigTest {
         "s3cret, Line 1",
         "warehouse = lake, absolute path",
         "tiering.writers = 1, from 2 to 64",
-        "cache.size = big, not a size"
+        "cache.size = big, not a size",
+        "zookeeper.servers = a:99999, not a list of servers",
+        "server.url = http://me:s3cret@host, not a server's address",
+        "node.bind = 0.0.0.0, needs the setting node.address"
     })
     void aBadLineIsNamed(String line, String text) {
         assertThatThrownBy(() -> load(line, Map.of()))
@@ -50,8 +57,28 @@ class ConfigTest {
     }
 
     @Test
-    void everyKeyIsInTheManual() throws IOException {
-        assertThat(Files.readString(Path.of("../docs/configuration.md")))
-                .contains(Config.KEYS.stream().map(key -> "`" + key + "`").toList());
+    void theDefaultsAreThoseOfTheModules() {
+        Config config = Config.load(null, Map.of());
+        assertThat(config.queries()).isEqualTo(SqlLimits.DEFAULT);
+        assertThat(config.tiering()).isEqualTo(TieringSettings.DEFAULT);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"tablet-12.tablets.svc3, 12", "tablet2, 2", "tablet, ", "10.0.0.7, "})
+    void aNodeTakesItsNumberFromItsName(String address, @Nullable Integer id) throws IOException {
+        assertThat(load("node.address = " + address, Map.of()).cluster().node().id())
+                .isEqualTo(id);
+    }
+
+    /** With {@code -Dstreamhouse.docs.write=true} it writes the table first. */
+    @Test
+    void theManualHasTheTableOfKeys() throws IOException {
+        Path page = Path.of("../docs/configuration.md");
+        String text = Files.readString(page);
+        String wanted = text.replaceFirst("(?m)^\\| Key .*\n(\\|.*\n)+", Matcher.quoteReplacement(Key.table()));
+        if (Boolean.getBoolean("streamhouse.docs.write")) {
+            Files.writeString(page, wanted);
+        }
+        assertThat(Files.readString(page)).contains(Key.table()).isEqualTo(wanted);
     }
 }

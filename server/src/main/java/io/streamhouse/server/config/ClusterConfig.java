@@ -1,0 +1,100 @@
+package io.streamhouse.server.config;
+
+import io.streamhouse.server.listen.Listening;
+import java.net.InetAddress;
+import java.net.URI;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings that join roles into a cluster. What is not set is null or empty, and a role that needs it asks with
+ * {@link Key#require}.
+ *
+ * @param zooKeepers each as {@code host:port}
+ */
+public record ClusterConfig(
+        Node node,
+        CatalogDatabase catalog,
+        @Nullable URI serverUrl,
+        List<String> zooKeepers,
+        Fluss fluss,
+        Flink flink) {
+    private static final int USUAL_PORT = 7480;
+
+    /**
+     * This process.
+     *
+     * @param address a host name or an IP address
+     */
+    public record Node(
+            String address, InetAddress bind, @Nullable Integer id) {}
+
+    /** The PostgreSQL database of the catalog. */
+    public record CatalogDatabase(
+            @Nullable String url, @Nullable String password) {
+        @Override
+        public String toString() {
+            return "CatalogDatabase";
+        }
+    }
+
+    /**
+     * The hot tier.
+     *
+     * @param password null for no SASL
+     */
+    public record Fluss(
+            List<String> servers,
+            int replicas,
+            @Nullable String remoteStorage,
+            String user,
+            @Nullable String password) {
+        @Override
+        public String toString() {
+            return "Fluss" + servers;
+        }
+    }
+
+    /** Where jobs run. */
+    public record Flink(@Nullable URI url, @Nullable String storage, int slots) {}
+
+    static ClusterConfig of(Values values) {
+        return new ClusterConfig(
+                node(values),
+                new CatalogDatabase(values.optional(Key.CATALOG_URL), values.optional(Key.CATALOG_PASSWORD)),
+                values.url(Key.SERVER_URL),
+                values.servers(Key.ZOOKEEPER_SERVERS, USUAL_PORT + Ports.ZOOKEEPER),
+                new Fluss(
+                        values.servers(Key.FLUSS_SERVERS, USUAL_PORT + Ports.COORDINATOR),
+                        values.number(Key.FLUSS_REPLICAS, 1, 9),
+                        values.location(Key.FLUSS_REMOTE_STORAGE),
+                        values.text(Key.FLUSS_USER),
+                        values.optional(Key.FLUSS_PASSWORD)),
+                new Flink(
+                        values.url(Key.FLINK_URL),
+                        values.location(Key.FLINK_STORAGE),
+                        values.number(Key.FLINK_SLOTS, 1, 10_000)));
+    }
+
+    private static Node node(Values values) {
+        InetAddress bind = Listening.parse(Key.NODE_BIND.toString(), values.text(Key.NODE_BIND));
+        String given = values.optional(Key.NODE_ADDRESS);
+        String address = bind.isAnyLocalAddress()
+                ? Key.NODE_ADDRESS.require(given)
+                : Objects.requireNonNullElse(given, bind.getHostAddress());
+        if (!address.matches("[\\w.-]+|[\\p{XDigit}.]*:[\\p{XDigit}.]*:[\\p{XDigit}:.]*")) {
+            throw Values.invalid(
+                    Key.NODE_ADDRESS + " is not a host name or an IP address", "Give it without a scheme or a port.");
+        }
+        if (values.optional(Key.NODE_ID) != null) {
+            return new Node(address, bind, values.number(Key.NODE_ID, 0, 999_999));
+        }
+        // An IP address has no such number.
+        Matcher numbered =
+                Pattern.compile("[\\w-]*[A-Za-z_-](\\d{1,6})(\\..*)?").matcher(address);
+        return new Node(address, bind, numbered.matches() ? Integer.valueOf(numbered.group(1)) : null);
+    }
+}
