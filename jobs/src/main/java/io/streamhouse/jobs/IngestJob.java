@@ -9,6 +9,7 @@ import io.streamhouse.connectors.cdc.Connectors;
 import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.flink.Service;
 import io.streamhouse.storage.hot.HotStore;
+import io.streamhouse.storage.hot.fluss.FlussAddress;
 import io.streamhouse.storage.hot.fluss.FlussHotStore;
 import java.nio.file.Path;
 
@@ -18,11 +19,11 @@ import java.nio.file.Path;
  * @param scratch a folder on the task manager's machine
  */
 public record IngestJob(
-        CatalogEndpoint catalog, String hotServers, SourceKind kind, long sourceId, String scratch, Egress egress)
+        CatalogEndpoint catalog, FlussAddress fluss, SourceKind kind, long sourceId, String scratch, Egress egress)
         implements Service {
     @Override
     public void run(Service.Context context) throws InterruptedException {
-        try (HotStore hot = FlussHotStore.connect(hotServers)) {
+        try (HotStore hot = FlussHotStore.connect(fluss)) {
             Connector.Ingest ingest = Connectors.of(kind, egress)
                     .ingest(CatalogClient.connect(catalog, IngestCatalog.class), hot, sourceId, Path.of(scratch));
             context.onCancel(ingest::cancel);

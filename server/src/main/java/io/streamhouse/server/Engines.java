@@ -5,11 +5,12 @@ import io.streamhouse.server.runtime.EmbeddedFlink;
 import io.streamhouse.server.runtime.EmbeddedFluss;
 import io.streamhouse.server.runtime.EmbeddedGateway;
 import io.streamhouse.storage.hot.HotStore;
+import io.streamhouse.storage.hot.fluss.FlussAddress;
 import io.streamhouse.storage.hot.fluss.FlussHotStore;
 import java.util.concurrent.CompletableFuture;
 
 /** Fluss, Flink and its SQL gateway. */
-record Engines(String flussServers, HotStore hot, EmbeddedFlink flink) {
+record Engines(FlussAddress fluss, HotStore hot, EmbeddedFlink flink) {
     static Engines start(Node node) {
         Parts parts = node.parts();
         Ports ports = node.ports();
@@ -30,6 +31,6 @@ record Engines(String flussServers, HotStore hot, EmbeddedFlink flink) {
             flink = parts.own(Parts.join(startingFlink));
             parts.own(Parts.join(startingGateway));
         }
-        return new Engines(fluss.bootstrapServers(), parts.own(FlussHotStore.connect(fluss.bootstrapServers())), flink);
+        return new Engines(fluss.address(), parts.own(FlussHotStore.connect(fluss.address())), flink);
     }
 }

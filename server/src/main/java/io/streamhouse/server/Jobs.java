@@ -27,14 +27,14 @@ record Jobs(Reconciler reconciler, ObjectJobs objects) {
                         objects,
                         new TieringJob(
                                 endpoint,
-                                engines.flussServers(),
+                                engines.fluss(),
                                 node.warehouse(),
                                 config.s3(),
                                 config.tiering(),
                                 node.scratch().resolve("tiering").toString()),
                         source -> new IngestJob(
                                 endpoint,
-                                engines.flussServers(),
+                                engines.fluss(),
                                 source.spec().kind(),
                                 source.id(),
                                 copies.of(source.id()).toString(),

@@ -8,6 +8,7 @@ import io.streamhouse.storage.file.FileStore;
 import io.streamhouse.storage.file.RoutingFileStore;
 import io.streamhouse.storage.file.S3Settings;
 import io.streamhouse.storage.hot.HotStore;
+import io.streamhouse.storage.hot.fluss.FlussAddress;
 import io.streamhouse.storage.hot.fluss.FlussHotStore;
 import io.streamhouse.storage.lake.Lakes;
 import java.io.IOException;
@@ -21,7 +22,7 @@ import java.nio.file.Path;
  */
 public record TieringJob(
         CatalogEndpoint catalog,
-        String hotServers,
+        FlussAddress fluss,
         String warehouse,
         S3Settings s3,
         TieringSettings settings,
@@ -30,7 +31,7 @@ public record TieringJob(
     @Override
     public void run(Service.Context context) throws IOException {
         TieringCatalog client = CatalogClient.connect(catalog, TieringCatalog.class);
-        try (HotStore hot = FlussHotStore.connect(hotServers);
+        try (HotStore hot = FlussHotStore.connect(fluss);
                 FileStore files = new RoutingFileStore(s3);
                 TieringService service = new TieringService(
                         client,

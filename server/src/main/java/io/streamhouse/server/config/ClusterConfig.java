@@ -1,8 +1,10 @@
 package io.streamhouse.server.config;
 
 import io.streamhouse.server.listen.Listening;
+import io.streamhouse.storage.hot.fluss.FlussAddress;
 import java.net.InetAddress;
 import java.net.URI;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -20,8 +22,12 @@ public record ClusterConfig(
         CatalogDatabase catalog,
         @Nullable URI serverUrl,
         List<String> zooKeepers,
+        Duration sessionTimeout,
         Fluss fluss,
         Flink flink) {
+    public static final Duration SHORTEST_SESSION = Duration.ofSeconds(4);
+    public static final Duration LONGEST_SESSION = Duration.ofMinutes(1);
+
     private static final int USUAL_PORT = 7480;
 
     /**
@@ -52,6 +58,11 @@ public record ClusterConfig(
             @Nullable String remoteStorage,
             String user,
             @Nullable String password) {
+        /** For a role that uses the hot tier. */
+        public FlussAddress address() {
+            return new FlussAddress(Key.FLUSS_SERVERS.require(servers), user, password, replicas);
+        }
+
         @Override
         public String toString() {
             return "Fluss" + servers;
@@ -67,6 +78,7 @@ public record ClusterConfig(
                 new CatalogDatabase(values.optional(Key.CATALOG_URL), values.optional(Key.CATALOG_PASSWORD)),
                 values.url(Key.SERVER_URL),
                 values.servers(Key.ZOOKEEPER_SERVERS, USUAL_PORT + Ports.ZOOKEEPER),
+                sessionTimeout(values),
                 new Fluss(
                         values.servers(Key.FLUSS_SERVERS, USUAL_PORT + Ports.COORDINATOR),
                         values.number(Key.FLUSS_REPLICAS, 1, 9),
@@ -77,6 +89,15 @@ public record ClusterConfig(
                         values.url(Key.FLINK_URL),
                         values.location(Key.FLINK_STORAGE),
                         values.number(Key.FLINK_SLOTS, 1, 10_000)));
+    }
+
+    private static Duration sessionTimeout(Values values) {
+        Duration timeout = values.duration(Key.ZOOKEEPER_SESSION_TIMEOUT);
+        if (timeout.compareTo(SHORTEST_SESSION) < 0 || timeout.compareTo(LONGEST_SESSION) > 0) {
+            throw Values.invalid(
+                    Key.ZOOKEEPER_SESSION_TIMEOUT + " is not from 4s to 1m", "Correct it, or leave it out.");
+        }
+        return timeout;
     }
 
     private static Node node(Values values) {

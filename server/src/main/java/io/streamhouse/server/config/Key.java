@@ -91,6 +91,10 @@ public enum Key {
             "zookeeper.servers",
             "none",
             "Every ZooKeeper server as `host:port`, with commas between, in the same order for all roles. The port is 7490 if left out."),
+    ZOOKEEPER_SESSION_TIMEOUT(
+            "zookeeper.session_timeout",
+            "`10s`",
+            "How long a process may be silent before another takes over its work, from 4 s to 1 m."),
     FLUSS_SERVERS(
             "fluss.servers",
             "none",

@@ -1,9 +1,9 @@
 package io.streamhouse.server.config;
 
-import io.streamhouse.benchmarks.Sizes;
 import io.streamhouse.catalog.Durations;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Locations;
+import io.streamhouse.catalog.Sizes;
 import io.streamhouse.catalog.StreamhouseException;
 import java.net.URI;
 import java.nio.file.Path;

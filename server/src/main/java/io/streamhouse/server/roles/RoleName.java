@@ -16,19 +16,19 @@ public enum RoleName {
     /** Checks its settings first. It may then wait, for as long as it takes, for the roles that it needs. */
     Role start(RoleContext context) throws Exception {
         return switch (this) {
-            case SERVER -> throw missing();
+            case SERVER -> missing();
 
-            case ZOOKEEPER -> throw missing();
-            case COORDINATOR -> throw missing();
-            case TABLET -> throw missing();
+            case ZOOKEEPER -> missing();
+            case COORDINATOR -> missing();
+            case TABLET -> missing();
 
-            case JOBMANAGER -> throw missing();
-            case TASKMANAGER -> throw missing();
+            case JOBMANAGER -> missing();
+            case TASKMANAGER -> missing();
         };
     }
 
-    private StreamhouseException missing() {
-        return new StreamhouseException(
+    private Role missing() {
+        throw new StreamhouseException(
                 ErrorCode.INVALID_OPTION, "This build has no role " + this, "Use streamhouse start.");
     }
 

@@ -1,5 +1,6 @@
 package io.streamhouse.server.runtime;
 
+import io.streamhouse.storage.hot.fluss.FlussAddress;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -82,8 +83,8 @@ public final class EmbeddedFluss implements AutoCloseable {
         server.start();
     }
 
-    public String bootstrapServers() {
-        return LOOPBACK + ":" + coordinatorPort;
+    public FlussAddress address() {
+        return FlussAddress.of(LOOPBACK + ":" + coordinatorPort);
     }
 
     @Override

@@ -13,6 +13,7 @@ import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.HotTable;
 import io.streamhouse.storage.hot.HotWriter;
 import io.streamhouse.storage.hot.LogRecord;
+import io.streamhouse.storage.hot.fluss.FlussAddress;
 import io.streamhouse.storage.hot.fluss.FlussHotStore;
 import io.streamhouse.storage.row.Version;
 import java.io.IOException;
@@ -55,7 +56,7 @@ class CrashRecoveryIT {
     private final int port = Ports.freeRange(6);
 
     private HotStore connect() {
-        HotStore store = FlussHotStore.connect("127.0.0.1:" + (port + 1));
+        HotStore store = FlussHotStore.connect(FlussAddress.of("127.0.0.1:" + (port + 1)));
         store.create(PAIRS);
         return store;
     }
@@ -145,7 +146,7 @@ class CrashRecoveryIT {
 
         for (int restart = 0; restart < 2; restart++) {
             try (EmbeddedFluss fluss = EmbeddedFluss.start(directory.resolve("fluss"), port + 3);
-                    HotStore store = FlussHotStore.connect(fluss.bootstrapServers())) {
+                    HotStore store = FlussHotStore.connect(fluss.address())) {
                 HotTable table = store.table(PAIRS);
                 assertThat(table.endOffset()).isEqualTo(30 + 2 * restart);
                 assertThat(Files.size(segment) == whole).isEqualTo(restart == 0);
@@ -209,7 +210,7 @@ class CrashRecoveryIT {
                 .contains("Fluss failed; halting", "through java.util.logging", "printed by a library");
 
         try (EmbeddedFluss fluss = EmbeddedFluss.start(directory.resolve("fluss"), port);
-                HotStore store = FlussHotStore.connect(fluss.bootstrapServers())) {
+                HotStore store = FlussHotStore.connect(fluss.address())) {
             assertThat(insert(store.table(PAIRS), 3, 4, "next")).isEqualTo(4);
         }
     }
@@ -218,7 +219,7 @@ class CrashRecoveryIT {
     void aTableThatACrashLeftHalfMadeCanBeCreated() throws Exception {
         Path leftOver = directory.resolve("snapshots/kv/streamhouse/g9-9");
         try (EmbeddedFluss fluss = EmbeddedFluss.start(directory, port);
-                HotStore store = FlussHotStore.connect(fluss.bootstrapServers());
+                HotStore store = FlussHotStore.connect(fluss.address());
                 ZooKeeperClient zooKeeper = zooKeeper()) {
             zooKeeper.registerFirstSchema(
                     TablePath.of("streamhouse", "g1"),
@@ -228,7 +229,7 @@ class CrashRecoveryIT {
         }
 
         try (EmbeddedFluss fluss = EmbeddedFluss.start(directory, port);
-                HotStore store = FlussHotStore.connect(fluss.bootstrapServers())) {
+                HotStore store = FlussHotStore.connect(fluss.address())) {
             store.create(PAIRS);
             assertThat(insert(store.table(PAIRS), 0, 1, "v")).isEqualTo(1);
             assertThat(leftOver).doesNotExist();

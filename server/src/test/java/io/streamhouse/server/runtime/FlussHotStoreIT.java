@@ -43,7 +43,7 @@ class FlussHotStoreIT extends HotStoreContract {
     static void start(@TempDir Path temporary) {
         directory = temporary.resolve("a dir, 100% #1");
         fluss = EmbeddedFluss.start(directory, Ports.freeRange(3), Duration.ofMillis(500));
-        store = FlussHotStore.connect(fluss.bootstrapServers());
+        store = FlussHotStore.connect(fluss.address());
     }
 
     @AfterAll

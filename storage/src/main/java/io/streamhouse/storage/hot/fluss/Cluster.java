@@ -40,8 +40,8 @@ final class Cluster implements AutoCloseable {
     private final Map<Long, Route> routes = new ConcurrentHashMap<>();
     private final AtomicInteger nextBootstrap = new AtomicInteger();
 
-    Cluster(String bootstrapServers) {
-        bootstrap = Connections.parse(bootstrapServers);
+    Cluster(FlussAddress address) {
+        bootstrap = Connections.parse(address.toString());
         connections = new Connections();
     }
 

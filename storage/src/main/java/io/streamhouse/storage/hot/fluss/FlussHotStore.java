@@ -40,9 +40,8 @@ public final class FlussHotStore implements HotStore {
         this.cluster = cluster;
     }
 
-    /** Connects to a list of {@code host:port}, with commas between. */
-    public static FlussHotStore connect(String bootstrapServers) {
-        Cluster cluster = new Cluster(bootstrapServers);
+    public static FlussHotStore connect(FlussAddress address) {
+        Cluster cluster = new Cluster(address);
         CreateDatabaseRequest request = new CreateDatabaseRequest()
                 .setDatabaseName(Cluster.DATABASE)
                 .setDatabaseJson(DatabaseDescriptor.EMPTY.toJsonBytes())
