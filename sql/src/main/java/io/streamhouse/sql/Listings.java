@@ -40,6 +40,7 @@ final class Listings {
         if (ReadCatalog.SYSTEM_SCHEMA.equalsIgnoreCase(schema)) {
             Set<String> names = new TreeSet<>(catalog.systemTableNames());
             names.add(Requests.TABLE);
+            names.add(Vocabulary.TABLE);
             names.forEach(name -> rows.add(new Object[] {ReadCatalog.SYSTEM_SCHEMA, name, "live"}));
         } else {
             for (Table table : catalog.tables(session.principal())) {

@@ -84,6 +84,12 @@ final class QueryTree {
         return FUNCTIONS.contains(function) || TABLE_FUNCTIONS.contains(function);
     }
 
+    static List<String> functionNames() {
+        return FUNCTIONS.stream()
+                .filter(name -> Character.isLetter(name.charAt(0)))
+                .toList();
+    }
+
     JsonNode root() {
         return root;
     }

@@ -157,6 +157,9 @@ final class Requests {
 
     /** {@code sys.queries}, which is ours, or one of the catalog's system tables. */
     SystemTable systemTable(ReadCatalog catalog, Principal principal, String name) {
+        if (name.equals(Vocabulary.TABLE)) {
+            return Vocabulary.table();
+        }
         if (!name.equals(TABLE)) {
             return catalog.systemTable(principal, name);
         }

@@ -244,8 +244,8 @@ public final class SqlService implements AutoCloseable {
     }
 
     private Result run(Session session, Statement statement, Request request) {
-        if (statement instanceof Statement.Query query) {
-            return open(session, query, request, true);
+        if (statement instanceof Statement.Query || statement instanceof Statement.Kql) {
+            return open(session, statement, request, true);
         }
         if (statement instanceof Statement.Explain explain) {
             return explain(session, explain, request);
@@ -298,7 +298,11 @@ public final class SqlService implements AutoCloseable {
         }
     }
 
-    private Execution open(Session session, Statement.Query written, Request request, boolean run) {
+    private Execution open(Session session, Statement statement, Request request, boolean run) {
+        if (!(statement instanceof Statement.Query written)) {
+            throw new StreamhouseException(
+                    ErrorCode.NOT_SUPPORTED, "A query in this language cannot be used here", "Write it in SQL.");
+        }
         request.begins(written.text(), true);
         Statement.Query query =
                 new Statement.Query(rewriter.rewrite(session, written.text()), written.line(), written.column());

@@ -3,12 +3,16 @@ package io.streamhouse.server.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.sql.syntax.Language;
 import io.streamhouse.sql.syntax.Script;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
+import java.util.Locale;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jline.reader.EOFError;
 import org.jline.reader.EndOfFileException;
@@ -25,10 +29,14 @@ import org.jline.terminal.TerminalBuilder;
 /** The interactive SQL shell. */
 final class Shell {
     private static final Pattern QUIT = Pattern.compile("(?i)\\s*(quit|exit|\\\\q)\\s*;?\\s*");
+    private static final Pattern SWITCH = Pattern.compile("\\s*\\\\(sql|kql|promql\\s+([^\\s;]+))\\s*;?\\s*");
+    private static final Pattern EMPTY_LAST_LINE = Pattern.compile("\\n[ \\t]*\\z");
+    private static final Pattern LET = Pattern.compile("(?m)^\\s*let\\s[^;]*;\\s*\\z|}\\s*;\\s*\\z");
     private static final Pattern HELP = Pattern.compile("(?i)\\s*(help|\\?|\\\\.*)\\s*;?\\s*");
     private static final String HELP_TEXT = """
             End a statement with a semicolon. Ctrl-C cancels it.
             Ctrl-R searches the history. Ctrl-D or quit leaves.
+            \\kql, \\promql TABLE and \\sql switch the language. In the first two an empty line also ends a query.
 
               CREATE SOURCE shop FROM POSTGRES 'postgresql://user:password@host:5432/database';
               SYNC shop;                      -- wait for all that the source has committed
@@ -43,8 +51,10 @@ final class Shell {
     private final Console console;
     private final ServerClient client;
     private final StatementRunner runner;
+    private Language language;
 
-    Shell(Console console, ServerClient client, StatementRunner runner) {
+    Shell(Console console, ServerClient client, StatementRunner runner, Language language) {
+        this.language = language;
         this.console = console;
         this.client = client;
         this.runner = runner;
@@ -60,13 +70,18 @@ final class Shell {
                 .encoding(UTF_8)
                 .build()) {
             terminal.handle(Terminal.Signal.INT, signal -> runner.cancel());
-            LineReader reader = reader(console, terminal);
+            LineReader reader = reader(console, terminal, () -> language);
             for (String text = read(reader); !QUIT.matcher(text).matches(); text = read(reader)) {
+                Matcher chosen = SWITCH.matcher(text);
                 try {
-                    if (HELP.matcher(text).matches()) {
+                    if (chosen.matches()) {
+                        language = chosen.group(2) != null
+                                ? Language.promql(chosen.group(2))
+                                : chosen.group(1).equals("kql") ? Language.KQL : Language.SQL;
+                    } else if (HELP.matcher(text).matches()) {
                         console.print(HELP_TEXT);
-                    } else {
-                        runner.run(text);
+                    } else if (!text.isBlank()) {
+                        runner.run(language.statement(text.replaceFirst(";\\s*\\z", "")));
                     }
                 } catch (StreamhouseException e) {
                     console.error(e);
@@ -75,9 +90,10 @@ final class Shell {
         }
     }
 
-    private static String read(LineReader reader) {
+    private String read(LineReader reader) {
         try {
-            return reader.readLine("streamhouse> ");
+            String name = language.head().replaceFirst(" .*", "").toLowerCase(Locale.ROOT);
+            return reader.readLine((name.isEmpty() ? "streamhouse" : name) + "> ");
         } catch (UserInterruptException e) {
             return "";
         } catch (EndOfFileException e) {
@@ -85,10 +101,10 @@ final class Shell {
         }
     }
 
-    static LineReader reader(Console console, Terminal terminal) {
+    static LineReader reader(Console console, Terminal terminal, Supplier<Language> language) {
         LineReaderBuilder builder = LineReaderBuilder.builder()
                 .terminal(terminal)
-                .parser(new UntilSemicolon())
+                .parser(new UntilSemicolon(language))
                 .history(new HistoryWithoutSecrets())
                 .variable(LineReader.SECONDARY_PROMPT_PATTERN, "%P -> ")
                 // Otherwise an exclamation mark recalls history and a backslash is dropped.
@@ -108,10 +124,28 @@ final class Shell {
     }
 
     private static final class UntilSemicolon extends DefaultParser {
+        private final Supplier<Language> language;
+
+        UntilSemicolon(Supplier<Language> language) {
+            this.language = language;
+        }
+
+        /** The semicolon of KQL's {@code let} does not end the query. */
+        private boolean isComplete(String text) {
+            if (language.get().equals(Language.SQL)) {
+                return Script.isComplete(text);
+            }
+            return text.isBlank()
+                    || EMPTY_LAST_LINE.matcher(text).find()
+                    || (text.stripTrailing().endsWith(";")
+                            && !(language.get().equals(Language.KQL)
+                                    && LET.matcher(text).find()));
+        }
+
         @Override
         public ParsedLine parse(String line, int cursor, ParseContext context) {
             if (context == ParseContext.ACCEPT_LINE
-                    && !Script.isComplete(line)
+                    && !isComplete(line)
                     && !QUIT.matcher(line).matches()
                     && !HELP.matcher(line).matches()) {
                 throw new EOFError(-1, -1, "The statement goes on", "");

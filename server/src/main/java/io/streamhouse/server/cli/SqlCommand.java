@@ -3,6 +3,7 @@ package io.streamhouse.server.cli;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.server.config.ScriptText;
+import io.streamhouse.sql.syntax.Language;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -53,6 +54,15 @@ final class SqlCommand implements Callable<Integer> {
             description = "In CSV, do not put an apostrophe before text that a spreadsheet would run as a formula.")
     private boolean raw;
 
+    @Option(names = "--kql", description = "The text is one query in KQL.")
+    private boolean kql;
+
+    @Option(
+            names = "--promql",
+            paramLabel = "TABLE",
+            description = "The text is one query in PromQL, over that metrics table.")
+    private @Nullable String metrics;
+
     @Mixin
     private final ServerOptions server = new ServerOptions();
 
@@ -66,12 +76,17 @@ final class SqlCommand implements Callable<Integer> {
             throw new StreamhouseException(
                     ErrorCode.INVALID_OPTION, "-e and -f cannot go together", "Give one of them.");
         }
+        if (kql && metrics != null) {
+            throw new StreamhouseException(
+                    ErrorCode.INVALID_OPTION, "--kql and --promql cannot go together", "Give one of them.");
+        }
+        Language language = metrics != null ? Language.promql(metrics) : kql ? Language.KQL : Language.SQL;
         if (statements == null && file == null && console.isTerminal(0)) {
             ServerClient client = server.connect(console);
-            new Shell(console, client, new StatementRunner(console, client, this::newFormat, true)).run();
+            new Shell(console, client, new StatementRunner(console, client, this::newFormat, true), language).run();
             return 0;
         }
-        String script = script();
+        String script = language.statement(script());
         StatementRunner runner = new StatementRunner(console, server.connect(console), this::newFormat, false);
         Thread canceller = new Thread(runner::cancel, "cancel at exit");
         Runtime.getRuntime().addShutdownHook(canceller);

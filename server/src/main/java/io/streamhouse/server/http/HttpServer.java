@@ -7,6 +7,7 @@ import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.server.listen.Listening;
 import io.streamhouse.server.listen.Tls;
 import io.streamhouse.sql.SqlService;
+import io.streamhouse.sql.syntax.Language;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
@@ -145,9 +146,14 @@ public final class HttpServer implements AutoCloseable {
         router.mount(root, route);
     }
 
-    /** Adds {@code POST /v1/sql}, {@code POST /v1/export} and {@code DELETE /v1/queries/ID}. */
+    /** Adds {@code POST /v1/sql}, {@code POST /v1/kql}, {@code POST /v1/export} and {@code DELETE /v1/queries/ID}. */
     public void serve(SqlService sql) {
-        SqlRoute statements = new SqlRoute(sql);
+        SqlRoute statements = new SqlRoute(sql, Language.SQL);
+        SqlRoute kql = new SqlRoute(sql, Language.KQL);
+        route("POST", "/v1/kql", exchange -> {
+            router.requireReady();
+            kql.handle(exchange);
+        });
         route("POST", "/v1/sql", exchange -> {
             router.requireReady();
             statements.handle(exchange);

@@ -10,21 +10,24 @@ import io.streamhouse.sql.Export;
 import io.streamhouse.sql.Settings;
 import io.streamhouse.sql.SqlService;
 import io.streamhouse.sql.live.Subscription;
+import io.streamhouse.sql.syntax.Language;
 import io.streamhouse.sql.syntax.Setting;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.Map;
 
-/** {@code POST /v1/sql}, and {@code POST /v1/export}, which answers the same request with a Parquet file. */
+/** {@code POST /v1/sql} or {@code /v1/kql}, and {@code POST /v1/export}, which answers the same request with a Parquet file. */
 final class SqlRoute implements Route {
     private static final String QUERY_ID = "X-Query-Id";
 
     private static final int PIECE_BYTES = 256 << 10;
 
     private final SqlService sql;
+    private final Language language;
 
-    SqlRoute(SqlService sql) {
+    SqlRoute(SqlService sql, Language language) {
+        this.language = language;
         this.sql = sql;
     }
 
@@ -32,7 +35,7 @@ final class SqlRoute implements Route {
     public void handle(Exchange exchange) throws IOException {
         JsonNode body = body(exchange);
         Session session = session(exchange.principal(), body.path("settings"));
-        String script = body.path("query").asText();
+        String script = language.statement(body.path("query").asText());
         try (Answer answer = sql.execute(
                 session,
                 script,

@@ -3,6 +3,7 @@ package io.streamhouse.server.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.streamhouse.sql.syntax.Language;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,7 +33,7 @@ class ShellTest {
         InputStream typed = new ByteArrayInputStream((query + "\n" + source + "\nquit\n").getBytes(UTF_8));
 
         try (Terminal terminal = new DumbTerminal(typed, OutputStream.nullOutputStream())) {
-            LineReader reader = Shell.reader(console, terminal);
+            LineReader reader = Shell.reader(console, terminal, () -> Language.SQL);
             assertThat(List.of(reader.readLine(), reader.readLine(), reader.readLine()))
                     .containsExactly(query, source, "quit");
             reader.getHistory().save();

@@ -66,6 +66,10 @@ public final class Parser {
         if (seesQuery()) {
             return query();
         }
+        Statement foreign = LanguageParser.query(cursor);
+        if (foreign != null) {
+            return foreign;
+        }
         Governance governance = new GovernanceParser(this, cursor, fragments).statement();
         if (governance != null) {
             return new Command.Govern(governance);
@@ -121,6 +125,10 @@ public final class Parser {
     private Statement explain() {
         cursor.hint("Write EXPLAIN [ANALYZE] SELECT ...");
         boolean analyze = cursor.accept("ANALYZE");
+        Statement foreign = LanguageParser.query(cursor);
+        if (foreign != null) {
+            return new Statement.Explain(foreign, analyze);
+        }
         if (!seesQuery()) {
             throw cursor.expected("a query");
         }
@@ -129,6 +137,10 @@ public final class Parser {
 
     private Statement describe() {
         cursor.hint("Write DESCRIBE schema.table, or DESCRIBE SELECT ...");
+        Statement foreign = LanguageParser.query(cursor);
+        if (foreign != null) {
+            return new Statement.DescribeQuery(foreign);
+        }
         boolean table = cursor.accept("TABLE");
         return !table && seesQuery() ? new Statement.DescribeQuery(query()) : new Statement.Describe(table());
     }

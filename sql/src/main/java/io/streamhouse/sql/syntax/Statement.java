@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Statement
         permits Command,
                 Statement.Query,
+                Statement.Kql,
                 Statement.Subscribe,
                 Statement.Explain,
                 Statement.Describe,
@@ -41,17 +42,20 @@ public sealed interface Statement
         }
     }
 
+    /** {@code KQL 'text'}. */
+    record Kql(String text) implements Statement {}
+
     /** {@code SUBSCRIBE query [EVERY 'duration']}. */
-    record Subscribe(Query query, Duration every) implements Statement {}
+    record Subscribe(Statement query, Duration every) implements Statement {}
 
     /** {@code EXPLAIN [ANALYZE] query}. */
-    record Explain(Query query, boolean analyze) implements Statement {}
+    record Explain(Statement query, boolean analyze) implements Statement {}
 
     /** {@code DESCRIBE table}. */
     record Describe(TableReference table) implements Statement {}
 
     /** {@code DESCRIBE query}. */
-    record DescribeQuery(Query query) implements Statement {}
+    record DescribeQuery(Statement query) implements Statement {}
 
     /** {@code SHOW TABLES [FROM schema]}. */
     record ShowTables(@Nullable String schema) implements Statement {}

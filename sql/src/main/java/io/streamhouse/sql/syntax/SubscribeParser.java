@@ -15,12 +15,16 @@ final class SubscribeParser {
 
     static Statement parse(Cursor cursor) {
         cursor.hint("Write SUBSCRIBE SELECT ... [EVERY '1s'].");
-        if (Parser.QUERY_STARTS.stream().noneMatch(cursor::sees)) {
+        Statement foreign = LanguageParser.query(cursor);
+        if (foreign == null && Parser.QUERY_STARTS.stream().noneMatch(cursor::sees)) {
             throw cursor.expected("a query");
         }
         // No query has a literal straight after a name, so a column may still be called "every".
-        Statement.Query query = cursor.query(() -> cursor.sees("EVERY")
-                && (cursor.peek(1).kind() == Kind.STRING || cursor.peek(1).kind() == Kind.NUMBER));
+        Statement query = foreign != null
+                ? foreign
+                : cursor.query(() -> cursor.sees("EVERY")
+                        && (cursor.peek(1).kind() == Kind.STRING
+                                || cursor.peek(1).kind() == Kind.NUMBER));
         Duration every = cursor.accept("EVERY") ? Durations.parse("EVERY", cursor.string("a duration")) : USUAL;
         if (every.compareTo(SHORTEST) < 0) {
             throw new StreamhouseException(
