@@ -60,6 +60,8 @@
             <configuration>
               <target>
                 <copy file="${io.trino.tpch:tpch:jar}" todir="${project.build.directory}/lib"/>
+                <copy file="${com.fasterxml.jackson.dataformat:jackson-dataformat-yaml:jar}" todir="${project.build.directory}/lib"/>
+                <copy file="${org.yaml:snakeyaml:jar}" todir="${project.build.directory}/lib"/>
               </target>
             </configuration>
           </execution>

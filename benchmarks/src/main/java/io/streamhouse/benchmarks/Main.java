@@ -50,13 +50,14 @@ public final class Main implements Callable<Integer> {
         BENCHMARKS.put("history", perLake(HistoryBenchmark::run));
         BENCHMARKS.put("views", perLake(ViewsBenchmark::run));
         BENCHMARKS.put("sla-cost", perLake(SlaCostBenchmark::run));
+        BENCHMARKS.put("recovery", RecoveryBenchmark::run);
     }
 
     @Parameters(
             paramLabel = "NAME",
             showDefaultValue = CommandLine.Help.Visibility.NEVER,
             description =
-                    "peers, load, small-tables, large-transaction, writes, streams, delivery, trino, policy, commit-cost, upkeep, history, views or sla-cost. Default: all.")
+                    "peers, load, small-tables, large-transaction, writes, streams, delivery, trino, policy, commit-cost, upkeep, history, recovery, views or sla-cost. Default: all.")
     private List<String> names = new ArrayList<>();
 
     @Mixin

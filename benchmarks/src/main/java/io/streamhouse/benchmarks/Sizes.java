@@ -1,5 +1,6 @@
 package io.streamhouse.benchmarks;
 
+import io.streamhouse.e2e.faults.Fault;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +27,9 @@ public final class Sizes {
     @Option(names = "--commits", description = "Lake commits in upkeep; commit-cost makes 30 at most.")
     int commits = 500;
 
+    @Option(names = "--faults", description = "Faults in recovery. The default is one of each kind.")
+    int faults = Fault.values().length;
+
     @Option(
             names = "--lake",
             split = ",",
@@ -34,7 +38,7 @@ public final class Sizes {
     List<String> lakes = new ArrayList<>(List.of("iceberg", "paimon"));
 
     boolean areValid() {
-        return IntStream.of(rows, seconds, rate, tables, commits).allMatch(size -> size > 0)
+        return IntStream.of(rows, seconds, rate, tables, commits, faults).allMatch(size -> size > 0)
                 && !lakes.isEmpty()
                 && List.of("iceberg", "paimon").containsAll(lakes);
     }

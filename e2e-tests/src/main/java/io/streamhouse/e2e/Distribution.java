@@ -99,6 +99,18 @@ public final class Distribution {
         return Program.start(command(arguments), environment(environment), "KILL");
     }
 
+    /** The same, appending all that it prints to one file, and writing its process id to another. */
+    public static Program spawnLogged(Map<String, String> environment, List<String> arguments, Path log, Path pidFile) {
+        String script = "echo $$ >\"$1\"; exec >>\"$2\" 2>&1; shift 2; exec \"$@\"";
+        return Program.start(
+                Stream.concat(
+                                Stream.of("sh", "-c", script, "logged", pidFile.toString(), log.toString()),
+                                command(arguments).stream())
+                        .toList(),
+                environment(environment),
+                "KILL");
+    }
+
     /** Runs {@code bin/streamhouse} to its end. */
     public static Outcome run(String input, List<String> arguments) {
         return execute(input, command(arguments));

@@ -2,11 +2,6 @@ package io.streamhouse.e2e;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.streamhouse.sandbox.Ports;
 import io.streamhouse.sandbox.Program;
 import io.streamhouse.sandbox.SeaweedFs;
@@ -14,7 +9,6 @@ import io.streamhouse.sandbox.TemporaryDirectory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
@@ -32,12 +26,6 @@ public final class Streamhouse implements AutoCloseable {
     private static final int PORTS = 20;
     private static final Duration START_LIMIT = Duration.ofMinutes(4);
     private static final Duration REQUEST_LIMIT = Duration.ofSeconds(Long.getLong("streamhouse.request.seconds", 300));
-    private static final ObjectMapper JSON = JsonMapper.builder()
-            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-            .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
-            .build();
-    private static final HttpClient HTTP =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     private final TemporaryDirectory directory = new TemporaryDirectory("streamhouse-e2e-");
     private final int port = Ports.freeRange(PORTS);
@@ -161,20 +149,7 @@ public final class Streamhouse implements AutoCloseable {
     }
 
     private Reply sql(String bearer, String statement, Map<String, String> settings) {
-        try {
-            byte[] body = JSON.writeValueAsBytes(Map.of("query", statement, "settings", settings));
-            HttpResponse<String> response = send(authorized("/v1/sql")
-                    .setHeader("Authorization", "Bearer " + bearer)
-                    .header("Content-Type", "application/json")
-                    .POST(HttpRequest.BodyPublishers.ofByteArray(body)));
-            JsonNode json = JSON.readTree(response.body());
-            if (response.statusCode() != 200 || json.has("error")) {
-                throw new Refusal(response.statusCode(), json.path("error"));
-            }
-            return new Reply(json);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return new SqlClient(url(), bearer, REQUEST_LIMIT).sql(statement, settings);
     }
 
     /** The error for a statement that must fail. */
@@ -201,14 +176,7 @@ public final class Streamhouse implements AutoCloseable {
     }
 
     public HttpResponse<String> send(HttpRequest.Builder request) {
-        try {
-            return HTTP.send(request.timeout(REQUEST_LIMIT).build(), HttpResponse.BodyHandlers.ofString());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IllegalStateException("Interrupted", e);
-        }
+        return new SqlClient(url(), token, REQUEST_LIMIT).send(request);
     }
 
     /** Runs a client command, such as {@code status}, against this server. */

@@ -1,0 +1,2 @@
+/** The Helm chart's pods as processes on loopback. */
+package io.streamhouse.e2e.cluster;
