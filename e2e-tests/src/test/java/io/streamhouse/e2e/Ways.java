@@ -42,8 +42,12 @@ import java.util.stream.Stream;
 
 /** Each way to read a source's table {@code customer}, or the stream {@code desk.notes}, and to write to that stream. */
 final class Ways {
-    /** These say whether the server is up, how far the asker's own load is, and end the asker's own query. The rest are listings. */
+    /** These serve the console and sign in to it, say whether the server is up, how far the asker's own load is, and end the asker's own query. The rest are listings. */
     static final Set<String> WITHOUT_ROWS = Set.of(
+            "/",
+            "/console/",
+            "/v1/console/links",
+            "/v1/console/sign-in",
             "/v1/health",
             "/v1/loads/*",
             "/v1/queries/*",

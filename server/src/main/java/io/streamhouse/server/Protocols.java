@@ -1,6 +1,7 @@
 package io.streamhouse.server;
 
 import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.server.console.ConsoleRoutes;
 import io.streamhouse.server.engine.EngineRoutes;
 import io.streamhouse.server.feed.FeedRoute;
 import io.streamhouse.server.flight.FlightSqlServer;
@@ -15,6 +16,7 @@ import io.streamhouse.server.tables.StreamRoutes;
 import io.streamhouse.server.tables.WriteRoutes;
 import io.streamhouse.storage.lake.Warehouse;
 import java.io.IOException;
+import java.time.Clock;
 
 /** The HTTP routes for clients, and the Postgres, Flight and Redis ports. */
 final class Protocols {
@@ -43,6 +45,7 @@ final class Protocols {
         Catalog catalog = core.catalog();
         Node node = core.node();
         http.serve(statements.sql());
+        ConsoleRoutes.add(http, Clock.systemUTC());
         FeedRoute.add(http, statements.feeds());
         LoadRoutes.add(http, statements.natives(), core.scratch("uploads"));
         WriteRoutes.add(http, statements.natives());

@@ -115,6 +115,10 @@ public final class CommandGate implements CommandRunner {
         if (table != null) {
             return Optional.of(manage(session, rights, table));
         }
+        if (statement instanceof Command.CheckSource check) {
+            admit(rights, check.create());
+            return Optional.of(check.create().name());
+        }
         if (statement instanceof Command.OfSource ofSource) {
             admit(rights, ofSource);
             return Optional.of(ofSource.name());

@@ -45,6 +45,7 @@ public final class Main {
                 .addSubcommand(new LoadCommand(console))
                 .addSubcommand(new ExportCommand(console))
                 .addSubcommand(new StatusCommand(console))
+                .addSubcommand(new ConsoleCommand(console))
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setUsageHelpWidth(100)

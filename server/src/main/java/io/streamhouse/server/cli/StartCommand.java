@@ -2,7 +2,6 @@ package io.streamhouse.server.cli;
 
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.server.Platform;
-import java.net.URI;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -48,7 +47,7 @@ final class StartCommand implements Callable<Integer> {
             });
             new Thread(stopped, "await stop").start();
             stop.startListening();
-            printWelcome(platform.publicUrl(), directory);
+            printWelcome(platform, directory);
             stop.await();
             console.note("Stopping");
             finish(platform, stopped);
@@ -67,9 +66,10 @@ final class StartCommand implements Callable<Integer> {
         }
     }
 
-    private void printWelcome(URI url, Path directory) {
+    private void printWelcome(Platform platform, Path directory) {
         String where = !options.namesDirectory() ? "" : " --data " + Console.quote(directory.toString());
-        console.print("Streamhouse is ready at " + url
+        console.print("Streamhouse is ready at " + platform.publicUrl() + "\n  Console    "
+                + ConsoleCommand.welcome(console, platform, where)
                 + "\n  SQL shell  " + console.command() + " sql" + where
                 + "\n  Status     " + console.command() + " status" + where
                 + "\n  Logs       " + directory.resolve("logs"));

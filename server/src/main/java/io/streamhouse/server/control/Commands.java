@@ -15,6 +15,7 @@ import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.service.system.Rows;
 import io.streamhouse.catalog.service.system.SystemTables;
 import io.streamhouse.catalog.table.Table;
+import io.streamhouse.connectors.cdc.Checklist;
 import io.streamhouse.connectors.cdc.Connector;
 import io.streamhouse.connectors.cdc.Connectors;
 import io.streamhouse.connectors.cdc.egress.Egress;
@@ -44,6 +45,7 @@ public final class Commands implements CommandRunner {
 
     private final Catalog catalog;
     private final SourceRules sources;
+    private final SourceAdmission admission;
     private final Reconciler reconciler;
     private final Verifier verifier;
     private final Egress egress;
@@ -58,6 +60,7 @@ public final class Commands implements CommandRunner {
         this.reconciler = reconciler;
         this.checkLocation = checkLocation;
         sources = catalog.sources();
+        admission = new SourceAdmission(sources, this::checkOptions);
     }
 
     @Override
@@ -65,6 +68,12 @@ public final class Commands implements CommandRunner {
         Principal principal = session.principal();
         if (command instanceof Command.CreateSource create) {
             return create(principal, create, cancellation);
+        }
+        if (command instanceof Command.CheckSource check) {
+            return result(admission.list(
+                    principal,
+                    check.create(),
+                    Connectors.of(check.create().kind(), egress.onlyIf(guardedUser(principal) != null))));
         }
         if (command instanceof Command.Sync sync) {
             return states(catalog.syncs().sync(principal, sync.source(), sync.tier(), cancellation::check));
@@ -103,24 +112,20 @@ public final class Commands implements CommandRunner {
     private Result create(Principal principal, Command.CreateSource create, Cancellation cancellation) {
         String user = guardedUser(principal);
         Connector connector = Connectors.of(create.kind(), egress.onlyIf(user != null));
-        Map<String, String> own = new HashMap<>(create.options());
-        own.keySet().retainAll(connector.options());
-        Map<String, String> options = new HashMap<>(create.options());
-        options.keySet().removeAll(connector.options());
         List<String> warnings = new ArrayList<>();
         SourceRecord source = sources.find(principal, create.name())
                 .filter(any -> create.ifNotExists())
                 .orElseGet(() -> {
-                    sources.requireNameFree(principal, create.name());
-                    checkOptions(options);
-                    Connector.Checked checked = connector.check(create.name(), create.url(), create.tables(), own);
+                    SourceAdmission.Admitted admitted =
+                            admission.admit(principal, create, connector, Checklist.strict());
+                    Connector.Checked checked = admitted.checked();
                     cancellation.check();
                     warnings.addAll(checked.warnings());
                     return sources.create(
                             principal,
                             checked.spec().withUrl(create.url(), user),
                             checked.displayUrl(),
-                            options,
+                            admitted.options(),
                             checked.schemas());
                 });
         await(

@@ -141,6 +141,12 @@ public final class HttpServer implements AutoCloseable {
         router.add(method, path, route);
     }
 
+    /** Adds a route that asks for no token. Its principal is nobody. */
+    public void open(String method, String path, Route route) {
+        router.open(path);
+        router.add(method, path, route);
+    }
+
     /** Hands every request below the root to a protocol that has its own errors and its own ways to log in. */
     public void mount(String root, Route route) {
         router.mount(root, route);

@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,6 +33,7 @@ final class Router extends Handler.Abstract {
     private final Function<String, Optional<Principal>> authenticator;
     private final Map<String, Map<String, Route>> routes = new ConcurrentHashMap<>();
 
+    private final Set<String> open = ConcurrentHashMap.newKeySet();
     private final Map<String, Route> mounts = new ConcurrentHashMap<>();
 
     private volatile Function<Principal, Shares.Place> admission = principal -> Shares.Place.NONE;
@@ -49,6 +51,10 @@ final class Router extends Handler.Abstract {
         if (routes.computeIfAbsent(path, key -> new ConcurrentHashMap<>()).putIfAbsent(method, route) != null) {
             throw new IllegalArgumentException("there is already a route for " + method + " " + path);
         }
+    }
+
+    void open(String path) {
+        open.add(path);
     }
 
     void admitWith(Function<Principal, Shares.Place> rule) {
@@ -109,7 +115,8 @@ final class Router extends Handler.Abstract {
             }
         }
         String path = Objects.requireNonNullElse(request.getHttpURI().getDecodedPath(), "");
-        Principal principal = path.equals(HEALTH) ? new Principal("", "") : authenticate(request);
+        Principal principal =
+                path.equals(HEALTH) || open.contains(path) ? new Principal("", "") : authenticate(request);
         String pattern = routes.containsKey(path)
                 ? path
                 : routes.keySet().stream()

@@ -41,6 +41,9 @@ public sealed interface Command extends Statement {
         }
     }
 
+    /** {@code CHECK SOURCE ...}: the checks of that statement, which does not run. */
+    record CheckSource(CreateSource create) implements Command {}
+
     /** {@code DROP SOURCE [IF EXISTS] name [CASCADE]}. */
     record DropSource(String name, boolean ifExists, boolean cascade) implements OfSource {}
 

@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 public final class Parser {
     private static final String STATEMENTS =
             "A statement starts with SELECT, WITH, FROM, VALUES, SUBSCRIBE, EXPLAIN, DESCRIBE,"
-                    + " SHOW TABLES, SET, RESET, USE, INSERT, UPSERT, UPDATE, DELETE, TRUNCATE, ERASE, CREATE, ALTER, DROP, GRANT, REVOKE, REFRESH, SYNC, RESYNC, VERIFY or CANCEL QUERY.";
+                    + " SHOW TABLES, SET, RESET, USE, INSERT, UPSERT, UPDATE, DELETE, TRUNCATE, ERASE, CREATE, ALTER, DROP, GRANT, REVOKE, REFRESH, SYNC, RESYNC, VERIFY, CHECK SOURCE or CANCEL QUERY.";
     static final List<String> QUERY_STARTS =
             List.of("SELECT", "WITH", "FROM", "VALUES", "TABLE", "PIVOT", "UNPIVOT", "(");
     private static final List<String> OTHER_VERBS = words("MERGE"
@@ -101,6 +101,7 @@ public final class Parser {
                     case "USE" -> this::use;
                     case "CANCEL" -> this::cancel;
                     case "CREATE" -> this::create;
+                    case "CHECK" -> this::check;
                     case "DROP" -> this::drop;
                     case "ALTER" -> this::alter;
                     case "SYNC" -> this::sync;
@@ -186,7 +187,16 @@ public final class Parser {
         cursor.hint("Write CREATE SOURCE name FROM POSTGRES 'URL' [FOR TABLES (schema.table, ...)]"
                 + " [WITH (option = 'value', ...)].");
         expectSource("CREATE", "SOURCE, SCHEMA or TABLE");
-        boolean ifNotExists = cursor.accept("IF", "NOT", "EXISTS");
+        return newSource(cursor.accept("IF", "NOT", "EXISTS"));
+    }
+
+    private Statement check() {
+        cursor.hint("Write CHECK SOURCE name FROM POSTGRES 'URL', and go on as in CREATE SOURCE.");
+        cursor.expect("SOURCE");
+        return new Command.CheckSource(newSource(false));
+    }
+
+    private Command.CreateSource newSource(boolean ifNotExists) {
         if (cursor.sees("FROM") && !cursor.peek(1).is("FROM")) {
             throw cursor.expected("a source's name");
         }

@@ -53,6 +53,10 @@ public final class SourceRules {
         requireNameFree(store.image(), principal, name);
     }
 
+    public void requireSchemasFree(Principal principal, String name, Set<String> schemas) {
+        schemas.forEach(schema -> requireSchemaFree(store.image(), principal.workspace(), name, schema));
+    }
+
     /** Adds a source, whose tables will be in the given schemas. */
     public SourceRecord create(
             Principal principal, SourceSpec spec, String displayUrl, Map<String, String> options, Set<String> schemas) {

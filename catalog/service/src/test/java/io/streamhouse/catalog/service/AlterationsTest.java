@@ -51,6 +51,8 @@ class AlterationsTest {
             Assignment.Captured stored =
                     shop.catalog.ingest().acquire(shop.sourceId).tables().get(0);
             assertThat(stored.memo()).isEqualTo("altered");
+            assertThat(shop.rows("schema_changes", "change", "column_name", "new_value"))
+                    .containsExactly(List.of("added", "note", "VARCHAR[]"));
             assertThat(stored.table().generation().schema()).isEqualTo(next);
             assertThat(next.columns().get(2).initialValue()).isEqualTo(Arrays.asList("a\"", null));
         }

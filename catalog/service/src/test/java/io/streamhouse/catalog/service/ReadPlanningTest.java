@@ -49,6 +49,20 @@ class ReadPlanningTest {
         stock = shop.live("Stock");
     }
 
+    @Test
+    void eachTierOfTheLakeSaysHowManyChangesItLacks() {
+        shop.tier(orders, Tier.COLD);
+        shop.cut(Map.of(orders, 5L));
+        shop.tier(orders, Tier.WARM);
+        shop.cut(Map.of(orders, 7L));
+        assertThat(shop.rows("tiers", "table_name", "tier", "changes_behind"))
+                .containsExactly(
+                        List.of("Stock", "hot", 0L),
+                        List.of("orders", "hot", 0L),
+                        List.of("orders", "warm", 2L),
+                        List.of("orders", "cold", 7L));
+    }
+
     @AfterEach
     void close() throws SQLException {
         shop.close();

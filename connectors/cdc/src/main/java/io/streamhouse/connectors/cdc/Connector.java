@@ -48,7 +48,7 @@ public interface Connector {
     }
 
     /** Checks everything that can be known beforehand. It changes nothing in the source. */
-    Checked check(String name, String url, List<TableReference> tables, Map<String, String> options);
+    Checked check(String name, String url, List<TableReference> tables, Map<String, String> options, Checklist checks);
 
     /** The source's {@linkplain #options own options} after ALTER SOURCE has set some of them. */
     default Map<String, String> alterOptions(SourceSpec source, Map<String, String> changes) {

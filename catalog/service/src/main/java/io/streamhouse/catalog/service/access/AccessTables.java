@@ -5,6 +5,7 @@ import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.service.store.Access;
 import io.streamhouse.catalog.service.store.AccessRecord;
 import io.streamhouse.catalog.service.store.Image;
+import io.streamhouse.catalog.service.store.Scope;
 import io.streamhouse.catalog.service.system.Rows;
 import io.streamhouse.catalog.service.system.SystemTables;
 import io.streamhouse.catalog.table.Generation;
@@ -21,6 +22,7 @@ public final class AccessTables {
 
     public static void register(SystemTables tables, Audit audit) {
         tables.registerScoped("workspaces", AccessTables::workspaces);
+        tables.registerScoped("session", AccessTables::session);
         tables.registerScoped("users", AccessTables::users);
         tables.registerScoped("roles", AccessTables::roles);
         tables.registerScoped("tokens", AccessTables::tokens);
@@ -48,6 +50,17 @@ public final class AccessTables {
                 .filter(name -> rights.isAdministrator() || open.contains(name))
                 .sorted()
                 .forEach(name -> rows.add(name, name.equals(rights.principal().workspace())));
+        return rows.build();
+    }
+
+    private static SystemTable session(Rights rights) {
+        Rows rows = new Rows("user_name, workspace, administrator BOOLEAN, may_create BOOLEAN");
+        String workspace = rights.principal().workspace();
+        rows.add(
+                rights.principal().name(),
+                workspace,
+                rights.isAdministrator(),
+                rights.has(Privilege.CREATE, Scope.ofWorkspace(workspace)));
         return rows.build();
     }
 

@@ -1,6 +1,7 @@
 package io.streamhouse.catalog.service.freshness;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
@@ -14,6 +15,11 @@ public final class LagSeries {
 
     static final int SAMPLES = 600;
     static final int MINUTES = 60;
+    private static final int SAMPLES_PER_SPAN = 10;
+
+    /** What one of the {@link #recentPeaks} covers. */
+    public static final long SPAN_MILLIS = SAMPLES_PER_SPAN * Freshness.PERIOD.toMillis();
+
     private static final long MINUTE_MICROS = TimeUnit.MINUTES.toMicros(1);
 
     private final int[] samples = new int[SAMPLES];
@@ -45,6 +51,22 @@ public final class LagSeries {
         int[] sorted = Arrays.copyOf(samples, (int) Math.min(taken, SAMPLES));
         Arrays.sort(sorted);
         return (long) sorted[(int) Math.ceil(sorted.length * 0.99) - 1];
+    }
+
+    /** The greatest lag of each recent span, oldest first. The last span is still under way, and the others never change. */
+    public synchronized List<Long> recentPeaks() {
+        List<Long> peaks = new ArrayList<>();
+        long spans = (taken + SAMPLES_PER_SPAN - 1) / SAMPLES_PER_SPAN;
+        for (long span = Math.max(0, spans - SAMPLES / SAMPLES_PER_SPAN); span < spans; span++) {
+            long peak = 0;
+            for (long sample = span * SAMPLES_PER_SPAN;
+                    sample < Math.min(taken, (span + 1) * SAMPLES_PER_SPAN);
+                    sample++) {
+                peak = Math.max(peak, samples[(int) (sample % SAMPLES)]);
+            }
+            peaks.add(peak);
+        }
+        return peaks;
     }
 
     /** How often the lag has gone from within the SLA to beyond it, since the server started. */

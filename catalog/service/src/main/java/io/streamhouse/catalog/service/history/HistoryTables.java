@@ -17,7 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 
-/** {@code sys.history}, {@code sys.history_gaps} and {@code sys.history_volumes}. Their names and columns are public surface. */
+/** {@code sys.history}, {@code sys.history_gaps}, {@code sys.history_volumes} and {@code sys.schema_changes}. Their names and columns are public surface. */
 public final class HistoryTables {
     private HistoryTables() {}
 
@@ -26,6 +26,13 @@ public final class HistoryTables {
                 "history",
                 "retention, event_time, kept_from TIMESTAMPTZ, kept_to TIMESTAMPTZ, lake_versions BIGINT, lake_bytes BIGINT, error",
                 (sink, image, table) -> summary(sink, image, table, vitals));
+        tables.perTable(
+                "schema_changes",
+                "changed_at TIMESTAMPTZ, change, column_name, old_value, new_value",
+                (sink, image, table) -> image.timeline(table.id())
+                        .schemaChanges()
+                        .forEach(each ->
+                                sink.add(each.micros(), each.kind(), each.column(), each.before(), each.after())));
         tables.perTable(
                 "history_gaps",
                 "gap_from TIMESTAMPTZ, gap_to TIMESTAMPTZ",

@@ -82,7 +82,8 @@ final class TimelineEdit {
                 lives,
                 unpublished,
                 lineage,
-                old.erasure()));
+                old.erasure(),
+                old.schemaChanges()));
     }
 
     /** Takes in what the edit did to the table, whose record was {@code before}. */

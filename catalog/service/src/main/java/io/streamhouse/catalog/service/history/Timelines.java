@@ -6,12 +6,14 @@ import io.streamhouse.catalog.service.LakeTargets;
 import io.streamhouse.catalog.service.store.CatalogStore;
 import io.streamhouse.catalog.service.store.Edit;
 import io.streamhouse.catalog.service.store.Image;
+import io.streamhouse.catalog.service.store.SchemaChange;
 import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.service.store.Timeline;
 import io.streamhouse.catalog.table.LakeLayout;
 import io.streamhouse.catalog.table.LakeTarget;
 import io.streamhouse.catalog.table.TableName;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 
@@ -40,11 +42,16 @@ public final class Timelines {
         }
         TableRecord before = edit.before().tables().getOrDefault(tableId, TableRecord.of(after.table()));
         SourceRecord source = image.sourceOf(after.table());
+        List<SchemaChange> changes = SchemaChanges.extend(
+                timeline.schemaChanges(),
+                before,
+                after,
+                image.cut(source.id()).cut().timeMicros());
         if (!Objects.equals(
                 before.options().get(HistoryOptions.EVENT_TIME), after.options().get(HistoryOptions.EVENT_TIME))) {
             timeline = Timeline.empty(tableId, HistoryOptions.eventTimeId(source, after));
         }
-        TimelineEdit next = new TimelineEdit(edit, image, after.table(), timeline);
+        TimelineEdit next = new TimelineEdit(edit, image, after.table(), timeline.withSchemaChanges(changes));
         next.follow(before, after, HistoryOptions.retention(source, after));
         next.save();
     }

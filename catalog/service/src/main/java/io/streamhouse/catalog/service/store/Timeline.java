@@ -1,6 +1,8 @@
 package io.streamhouse.catalog.service.store;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.cut.TablePoint;
 import io.streamhouse.catalog.history.Gap;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param volumes by mark; only the last is open
  * @param lives the generations that the volumes lack something of, and always the latest
  * @param unpublished generations that have ended in a transaction that is in no cut yet
+ * @param schemaChanges the latest, oldest first
  */
 public record Timeline(
         long tableId,
@@ -35,7 +38,10 @@ public record Timeline(
         List<Life> lives,
         List<Long> unpublished,
         Lineage lineage,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Erasure erasure) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Erasure erasure,
+
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        List<SchemaChange> schemaChanges) {
     /**
      * The latest ERASE, for readers of the table's feed: at that time, a point became an offset of a new generation.
      *
@@ -106,11 +112,22 @@ public record Timeline(
         volumes = List.copyOf(volumes);
         lives = List.copyOf(lives);
         unpublished = List.copyOf(unpublished);
+        schemaChanges = List.copyOf(schemaChanges);
     }
 
     public static Timeline empty(long tableId, @Nullable Integer eventTimeId) {
         return new Timeline(
-                tableId, null, eventTimeId, 0, List.of(), List.of(), List.of(), List.of(), Lineage.NONE, null);
+                tableId,
+                null,
+                eventTimeId,
+                0,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                Lineage.NONE,
+                null,
+                List.of());
     }
 
     /** The same, with another lake table for one volume. */
@@ -120,12 +137,47 @@ public record Timeline(
                 volumes.indexOf(volume),
                 new Volume(lakeId, volume.fromMark(), volume.toMark(), volume.openedMicros(), volume.sealedMicros()));
         return new Timeline(
-                tableId, retention, eventTimeId, sinceMicros, gaps, next, lives, unpublished, lineage, erasure);
+                tableId,
+                retention,
+                eventTimeId,
+                sinceMicros,
+                gaps,
+                next,
+                lives,
+                unpublished,
+                lineage,
+                erasure,
+                schemaChanges);
     }
 
     public Timeline withErasure(Erasure next) {
         return new Timeline(
-                tableId, retention, eventTimeId, sinceMicros, gaps, volumes, lives, unpublished, lineage, next);
+                tableId,
+                retention,
+                eventTimeId,
+                sinceMicros,
+                gaps,
+                volumes,
+                lives,
+                unpublished,
+                lineage,
+                next,
+                schemaChanges);
+    }
+
+    public Timeline withSchemaChanges(List<SchemaChange> next) {
+        return new Timeline(
+                tableId,
+                retention,
+                eventTimeId,
+                sinceMicros,
+                gaps,
+                volumes,
+                lives,
+                unpublished,
+                lineage,
+                erasure,
+                next);
     }
 
     /** The earliest time that is kept, when the source's latest cut has the given one. */

@@ -10,6 +10,7 @@ import io.streamhouse.catalog.ingest.Progress;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.service.Costs;
+import io.streamhouse.catalog.service.Options;
 import io.streamhouse.catalog.service.Vitals;
 import io.streamhouse.catalog.service.access.Guard;
 import io.streamhouse.catalog.service.access.Rights;
@@ -69,6 +70,12 @@ public final class SystemTables {
                 (sink, rights, table) -> freshnessRows(sink, rights.image(), table));
         perTable(
                 "freshness_history", "tier, minute TIMESTAMPTZ, max_lag_ms BIGINT, breaches BIGINT", this::historyRows);
+        perTable(
+                "freshness_recent",
+                "tier, sla_ms BIGINT, span_ms BIGINT, max_lag_ms BIGINT[]",
+                Rights::sees,
+                (sink, rights, table) -> recentRows(sink, table));
+        perTable("tiers", TierTable.COLUMNS, TierTable::addRows);
         perTable(
                 "maintenance",
                 "task, runs BIGINT, bytes_written BIGINT, files_written BIGINT, files_removed BIGINT, time_ms BIGINT, "
@@ -155,7 +162,7 @@ public final class SystemTables {
 
     private SystemTable sources(Rights rights) {
         Image image = rights.image();
-        Rows rows = new Rows("name, kind, url, state, retained_log_bytes BIGINT, error");
+        Rows rows = new Rows("name, kind, url, state, retained_log_bytes BIGINT, max_retained_log_bytes BIGINT, error");
         sourcesOf(rights)
                 .forEach(source -> rows.add(
                         source.name(),
@@ -163,6 +170,7 @@ public final class SystemTables {
                         source.displayUrl(),
                         state(image, source),
                         vitals.retainedBytes(source.id()),
+                        Options.ofSource(source.options()).maxRetainedBytes(),
                         vitals.error(source.id())));
         return rows.build();
     }
@@ -185,6 +193,9 @@ public final class SystemTables {
 
     private SystemTable notices(Rights rights) {
         Rows rows = new Rows("schema_name, table_name, column_name, message");
+        if (rights.isAdministrator() && rights.image().globals().tieringPaused()) {
+            rows.add(null, null, null, "Tiering is paused, so nothing reaches the lake. ALTER TIERING RESUME goes on.");
+        }
         sourcesOf(rights)
                 .forEach(source -> vitals.progress(source.id())
                         .notices()
@@ -262,6 +273,19 @@ public final class SystemTables {
             long sla = table.slas().of(tier).toMillis();
             LagSeries series = freshness.series(table, tier);
             sink.add(tier, lag, series.p99Millis(), sla, lag != null && lag <= sla, series.breaches());
+        }
+    }
+
+    private void recentRows(Sink sink, Table table) {
+        if (table.state() == Table.State.REFUSED) {
+            return;
+        }
+        for (Tier tier : Tier.values()) {
+            sink.add(
+                    tier,
+                    table.slas().of(tier).toMillis(),
+                    LagSeries.SPAN_MILLIS,
+                    freshness.series(table, tier).recentPeaks());
         }
     }
 

@@ -6,6 +6,7 @@ import io.streamhouse.catalog.ingest.IngestCatalog;
 import io.streamhouse.catalog.ingest.SourceKind;
 import io.streamhouse.catalog.ingest.SourceSpec;
 import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.connectors.cdc.Checklist;
 import io.streamhouse.connectors.cdc.Connector;
 import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.cdc.kafka.broker.Greeting;
@@ -40,8 +41,10 @@ public final class KafkaSource implements Connector {
     }
 
     @Override
-    public Checked check(String name, String urlText, List<TableReference> tables, Map<String, String> given) {
+    public Checked check(
+            String name, String urlText, List<TableReference> tables, Map<String, String> given, Checklist checks) {
         KafkaUrl url = KafkaUrl.parse(urlText, egress);
+        checks.begin("The topic's options are valid");
         if (!tables.isEmpty()) {
             throw new StreamhouseException(
                     ErrorCode.INVALID_REQUEST,
@@ -52,6 +55,7 @@ public final class KafkaSource implements Connector {
         Map<String, String> options = new HashMap<>(given);
         options.putIfAbsent(KafkaOptions.TABLE, KafkaOptions.defaultTable(url.topic(), given));
         KafkaOptions.of(options);
+        checks.begin("The brokers answer, and the topic can be read");
         requireReadable(url);
         return new Checked(
                 new SourceSpec(name, SourceKind.KAFKA, urlText, List.of(), "", options), url.toString(), Set.of(name));

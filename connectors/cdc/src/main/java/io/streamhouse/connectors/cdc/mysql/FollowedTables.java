@@ -3,6 +3,7 @@ package io.streamhouse.connectors.cdc.mysql;
 import io.streamhouse.catalog.ingest.Orders;
 import io.streamhouse.catalog.ingest.SourceSpec;
 import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.connectors.cdc.Checklist;
 import io.streamhouse.connectors.cdc.capture.Captures;
 import io.streamhouse.connectors.cdc.mysql.connection.MySqlLink;
 import io.streamhouse.connectors.cdc.mysql.connection.MySqlUrl;
@@ -113,7 +114,7 @@ final class FollowedTables {
     }
 
     private void read() throws SQLException {
-        MySqlChecks.requireWholeRows(link, url);
+        MySqlChecks.requireWholeRows(link, url, Checklist.strict());
         Selection selection = Selection.of(source, MySqlShapes.all(link, url.database()));
         shapes = selection.tables();
         notices = selection.notices();

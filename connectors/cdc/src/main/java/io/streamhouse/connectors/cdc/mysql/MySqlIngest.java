@@ -4,6 +4,7 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.ingest.Assignment;
 import io.streamhouse.catalog.ingest.IngestCatalog;
 import io.streamhouse.catalog.ingest.Orders;
+import io.streamhouse.connectors.cdc.Checklist;
 import io.streamhouse.connectors.cdc.Connector;
 import io.streamhouse.connectors.cdc.capture.Captures;
 import io.streamhouse.connectors.cdc.capture.Copies;
@@ -74,7 +75,7 @@ final class MySqlIngest implements Connector.Ingest {
         }
         try (MySqlLink link = MySqlLink.open(url, MySqlServer.PATIENCE)) {
             openLink = link;
-            MySqlChecks.requireUsable(link, url);
+            MySqlChecks.requireUsable(link, url, Checklist.strict());
             link.execute("SET lock_wait_timeout = 1");
             try (Opened opened = open(assignment, url, link, resume)) {
                 follow(context, assignment, url, link, opened);

@@ -8,6 +8,7 @@ import io.streamhouse.catalog.ingest.SourceKind;
 import io.streamhouse.catalog.ingest.SourceSpec;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.connectors.cdc.Checklist;
 import io.streamhouse.connectors.cdc.Connector;
 import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.cdc.mysql.connection.MySqlErrors;
@@ -82,18 +83,22 @@ public final class MySqlSource implements Connector {
     }
 
     @Override
-    public Checked check(String name, String urlText, List<TableReference> tables, Map<String, String> options) {
+    public Checked check(
+            String name, String urlText, List<TableReference> tables, Map<String, String> options, Checklist checks) {
         MySqlUrl url = MySqlUrl.parse(urlText, egress);
         // Far from the small numbers that people give their replicas.
         long replicaId = (1L << 31) + RANDOM.nextInt(Integer.MAX_VALUE);
         SourceSpec whole =
                 new SourceSpec(name, SourceKind.MYSQL, urlText, List.of(), Long.toString(replicaId), options);
         requireKnown(options);
+        checks.begin("The user can connect");
         try (MySqlLink link = MySqlLink.open(url, PATIENCE)) {
-            MySqlChecks.requireUsable(link, url);
+            MySqlChecks.requireUsable(link, url, checks);
+            checks.begin("The user can read the binary log");
             try (BinaryLog log = BinaryLog.open(url, replicaId, MySqlServer.endOfLog(link))) {
                 log.awaitStart();
             }
+            checks.begin("The tables exist, and the user may read them");
             List<MySqlShape> shapes = MySqlShapes.all(link, url.database());
             List<TableName> all = shapes.stream().map(MySqlShape::name).toList();
             SourceSpec spec = whole.withTables(tables.stream()
@@ -136,7 +141,7 @@ public final class MySqlSource implements Connector {
     public String checkUrl(String urlText) {
         MySqlUrl url = MySqlUrl.parse(urlText, egress);
         try (MySqlLink link = MySqlLink.open(url, PATIENCE)) {
-            MySqlChecks.requireUsable(link, url);
+            MySqlChecks.requireUsable(link, url, Checklist.strict());
             return url.toString();
         } catch (SQLException e) {
             throw MySqlErrors.explain(url, e);

@@ -5,6 +5,7 @@ import io.streamhouse.catalog.ingest.Assignment;
 import io.streamhouse.catalog.ingest.IngestCatalog;
 import io.streamhouse.catalog.ingest.Orders;
 import io.streamhouse.catalog.ingest.Progress;
+import io.streamhouse.connectors.cdc.Checklist;
 import io.streamhouse.connectors.cdc.Connector;
 import io.streamhouse.connectors.cdc.capture.Captures;
 import io.streamhouse.connectors.cdc.capture.Copies;
@@ -75,7 +76,7 @@ final class PostgresIngest implements Connector.Ingest {
                 Copies copies = new Copies();
                 Captures<TableShape, PostgresCapture> captures =
                         new Captures<>(context, name -> new PostgresCapture(context, cuts, copies, name, url, link))) {
-            SourceChecks.requireUsable(link, url);
+            SourceChecks.requireUsable(link, url, Checklist.strict());
             link.execute("SET lock_timeout = '100ms'");
             Slot slot = new Slot(link, handle);
             PublishedTables tables = new PublishedTables(context.source(), captures, link);
@@ -118,7 +119,7 @@ final class PostgresIngest implements Connector.Ingest {
             Publication publication = new Publication(link, context.source().handle());
             slot.drop();
             publication.drop();
-            SourceChecks.requireRoom(link, url);
+            SourceChecks.requireRoom(link, url, Checklist.strict());
             // The log cannot be decoded at any point where the publication did not exist yet.
             publication.create();
             slot.create();

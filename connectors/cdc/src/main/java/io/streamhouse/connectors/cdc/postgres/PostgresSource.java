@@ -8,6 +8,7 @@ import io.streamhouse.catalog.ingest.SourceKind;
 import io.streamhouse.catalog.ingest.SourceSpec;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.connectors.cdc.Checklist;
 import io.streamhouse.connectors.cdc.Connector;
 import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.cdc.postgres.connection.Link;
@@ -52,16 +53,20 @@ public final class PostgresSource implements Connector {
     }
 
     @Override
-    public Checked check(String name, String urlText, List<TableReference> tables, Map<String, String> options) {
+    public Checked check(
+            String name, String urlText, List<TableReference> tables, Map<String, String> options, Checklist checks) {
         PostgresUrl url = PostgresUrl.parse(urlText, egress);
         String part = name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9_]", "_");
         String handle = "streamhouse_" + part.substring(0, Math.min(part.length(), LONGEST_NAME_PART)) + "_"
                 + HexFormat.of().toHexDigits(RANDOM.nextInt());
+        checks.begin("The user can connect");
         try (Link link = Link.open(url, PATIENCE)) {
-            SourceChecks.requireUsable(link, url);
-            SourceChecks.requireRoom(link, url);
+            SourceChecks.requireUsable(link, url, checks);
+            SourceChecks.requireRoom(link, url, checks);
+            checks.begin("The user can connect to replicate");
             // The server may let ordinary connections in and not those that replicate.
             Link.openReplication(url, PATIENCE).close();
+            checks.begin("The tables exist, and the user may publish them");
             SourceSpec whole = new SourceSpec(name, SourceKind.POSTGRES, urlText, List.of(), handle, options);
             List<TableShape> all = Shapes.selected(link, whole);
             List<TableShape> wanted = tables.isEmpty()
@@ -71,6 +76,8 @@ public final class PostgresSource implements Connector {
                             .distinct()
                             .toList();
             requireAnyAllowed(link, wanted, url);
+            wanted.forEach(shape -> Optional.ofNullable(shape.refusal())
+                    .ifPresent(reason -> checks.warn(shape.name() + " would be refused", reason)));
             SourceSpec spec = tables.isEmpty()
                     ? whole
                     : whole.withTables(wanted.stream().map(TableShape::name).toList());
@@ -89,7 +96,7 @@ public final class PostgresSource implements Connector {
     public String checkUrl(String urlText) {
         PostgresUrl url = PostgresUrl.parse(urlText, egress);
         try (Link link = Link.open(url, PATIENCE)) {
-            SourceChecks.requireUsable(link, url);
+            SourceChecks.requireUsable(link, url, Checklist.strict());
             return url.toString();
         } catch (SQLException e) {
             throw PostgresErrors.explain(url, e);
