@@ -31,6 +31,9 @@ tls:
 # Further keys of the configuration file, such as query.memory_limit: 4GB.
 config: {}
 
+# Runs no pods and keeps all else, as a backup or a restore needs.
+stopped: false
+
 clusterDomain: cluster.local
 
 service:
@@ -40,6 +43,7 @@ service:
 serviceAccount:
   annotations: {}
 
+# A role without a volume keeps its scratch files on the node. Give it one for large queries or copies.
 server:
   replicas: 2
   resources:
@@ -63,6 +67,7 @@ fluss:
   replicas: 3
 
 coordinator:
+  # Fluss has no standby for it.
   replicas: 1
   resources:
     requests: {cpu: 250m, memory: 1Gi}
@@ -90,7 +95,6 @@ taskmanager:
   resources:
     requests: {cpu: "2", memory: 6Gi}
     limits: {memory: 6Gi}
-  volume: {size: 50Gi, storageClass: ""}
 
 # For the pods of every role. A role's section may set any of these for its own pods instead.
 pods:
@@ -122,3 +126,5 @@ monitoring:
   podMonitor: false
   rules: false
   dashboard: false
+  # How much log a source may keep for Streamhouse before an alert.
+  retainedLogBytes: 5000000000

@@ -15,7 +15,7 @@ metadata:
     app.kubernetes.io/component: {{ $role }}
 spec:
   serviceName: {{ $name }}-{{ $role }}
-  replicas: {{ $own.replicas }}
+  replicas: {{ ternary 0 $own.replicas $.Values.stopped }}
   # No pod of a quorum is ready before the others have started.
   podManagementPolicy: Parallel
   minReadySeconds: 10
