@@ -21,6 +21,14 @@ import java.util.stream.Stream;
 final class Installer {
     private static final Duration INSTALL_LIMIT = Duration.ofMinutes(20);
 
+    private static final String UNPACK = """
+            set -e
+            mkdir -p "$2" && cd "$2"
+            apt-get download "$1" || { apt-get update && apt-get download "$1"; }
+            dpkg-deb --extract ./*.deb .
+            rm ./*.deb
+            """;
+
     private final Software software;
     private final Consumer<String> progress;
 
@@ -75,6 +83,19 @@ final class Installer {
                 }
             } catch (IOException e) {
                 throw new SandboxException("could not write to " + folder, e);
+            }
+        }
+        return Optional.of(programs).filter(this::isUsable);
+    }
+
+    /** Takes the programs out of Debian's package. Installing it would need root, and would start its service. */
+    Optional<Path> unpackFromDebian(String name) {
+        Path prefix = fetchedServers().resolve(name + "-debian");
+        Path programs = prefix.resolve("usr/bin");
+        synchronized (Installer.class) {
+            if (!isUsable(programs) && Program.onPath("apt-get").isPresent()) {
+                progress.accept("Unpacking Debian's " + name + " into " + prefix);
+                install("sh", "-c", UNPACK, "unpack", name, prefix.toString());
             }
         }
         return Optional.of(programs).filter(this::isUsable);

@@ -71,7 +71,16 @@ public enum Tool {
 
     /** Finds the program, or fetches it. */
     public synchronized Path path() {
-        if (path == null) {
+        if (path == null && this == PROMTOOL) {
+            // conda-forge's Prometheus comes without it.
+            Installer installer = new Installer(software, System.err::println);
+            path = installer
+                    .findOnMachine()
+                    .or(() -> installer.unpackFromDebian("prometheus"))
+                    .orElseThrow(() -> new SandboxException(
+                            "promtool is needed. Put the one from a release of Prometheus on the PATH."))
+                    .resolve("promtool");
+        } else if (path == null) {
             Sandbox sandbox = Sandbox.open(software, 1, System.err::println);
             try (sandbox) {
                 path = Path.of(sandbox.locate(software.programs().get(0)));

@@ -15,11 +15,24 @@ import org.jspecify.annotations.Nullable;
 public final class Metrics {
     public static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
-    /** One column of a system table. A name that ends in {@code _total} is a counter's, and milliseconds become seconds. */
-    private record Metric(String name, String table, String column, String help) {}
+    /**
+     * One column of a system table. A name that ends in {@code _total} is a counter's, and milliseconds become seconds.
+     *
+     * @param state if not null, the metric says whether the column has this text
+     */
+    private record Metric(
+            String name,
+            String table,
+            String column,
+            @Nullable String state,
+            String help) {
+        Metric(String name, String table, String column, String help) {
+            this(name, table, column, null, help);
+        }
+    }
 
     private static final Map<String, String> LABELS =
-            Map.of("schema_name", "schema", "table_name", "table", "tier", "tier", "task", "task", "name", "source");
+            Map.of("schema_name", "schema", "table_name", "table", "tier", "tier", "task", "task", "name", "name");
     private static final List<Metric> METRICS = List.of(
             new Metric("freshness_lag_seconds", "freshness", "lag_ms", "How far the tier is behind its source."),
             new Metric(
@@ -35,6 +48,8 @@ public final class Metrics {
                     "sources",
                     "retained_log_bytes",
                     "The log that the source keeps for its slot."),
+            new Metric("table_refused", "tables", "state", "refused", "1 while the table cannot be replicated."),
+            new Metric("job_failing", "jobs", "state", "failing", "1 while the job fails."),
             new Metric("lake_data_files", "tables", "data_files", "Data files of the warm snapshot."),
             new Metric("lake_delete_files", "tables", "delete_files", "Delete files of the warm snapshot."),
             new Metric("lake_bytes", "tables", "warm_bytes", "The size of the warm snapshot."),
@@ -58,7 +73,7 @@ public final class Metrics {
                 Object value = row[columns.indexOf(metric.column())];
                 if (value != null) {
                     out.append(name)
-                            .append(labels(columns, row))
+                            .append(labels(metric, columns, row))
                             .append(' ')
                             .append(number(metric, value))
                             .append('\n');
@@ -68,10 +83,11 @@ public final class Metrics {
         return out.toString();
     }
 
-    private static String labels(List<String> columns, @Nullable Object[] row) {
+    private static String labels(Metric metric, List<String> columns, @Nullable Object[] row) {
         return IntStream.range(0, row.length)
                 .filter(index -> LABELS.containsKey(columns.get(index)))
-                .mapToObj(index -> LABELS.get(columns.get(index)) + "=\""
+                .mapToObj(index -> (metric.table().equals("sources") ? "source" : LABELS.get(columns.get(index)))
+                        + "=\""
                         + String.valueOf(row[index])
                                 .replace("\\", "\\\\")
                                 .replace("\"", "\\\"")
@@ -80,6 +96,9 @@ public final class Metrics {
     }
 
     private static String number(Metric metric, Object value) {
+        if (metric.state() != null) {
+            return value.equals(metric.state()) ? "1" : "0";
+        }
         if (value instanceof Boolean flag) {
             return flag ? "1" : "0";
         }
