@@ -3,6 +3,7 @@ package io.streamhouse.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.net.httpserver.HttpServer;
 import io.streamhouse.sandbox.Ports;
 import io.streamhouse.sandbox.Program;
 import io.streamhouse.sandbox.Tool;
@@ -10,7 +11,6 @@ import io.streamhouse.server.config.ClusterConfig;
 import io.streamhouse.server.config.Config;
 import io.streamhouse.server.config.Key;
 import io.streamhouse.server.roles.RoleName;
-import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -19,7 +19,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -64,7 +63,10 @@ class ComposeIT {
                 assertThat(Stream.concat(cluster.zooKeepers().stream(), cluster.fluss().servers().stream()))
                         .allMatch(server -> services.has(server.replaceFirst(":.*", "")));
                 assertThat(environment.keySet())
-                        .isSubsetOf(Stream.concat(Stream.of("STREAMHOUSE_ADMIN_TOKEN"), Stream.of(Key.values()).map(Key::variable)).toList());
+                        .isSubsetOf(Stream.concat(
+                                        Stream.of("STREAMHOUSE_ADMIN_TOKEN"),
+                                        Stream.of(Key.values()).map(Key::variable))
+                                .toList());
             }
         }
         assertThat(roles)

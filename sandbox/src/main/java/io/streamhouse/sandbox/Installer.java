@@ -150,6 +150,8 @@ final class Installer {
         }
         List<String> command = new ArrayList<>(software.versionCommand());
         command.set(0, directory.resolve(command.get(0)).toString());
+        // Helm fails on a home that it may not read, as root's is to the user that servers run as.
+        command.addAll(0, List.of("env", "HOME=/nonexistent"));
         return ServerUser.attempt(command)
                 .filter(version -> software.acceptedVersion().matcher(version).find())
                 .isPresent();
