@@ -1,0 +1,2 @@
+/** PromQL: its parser, its functions and its evaluator, which know nothing of where samples are kept. */
+package io.streamhouse.sql.promql;

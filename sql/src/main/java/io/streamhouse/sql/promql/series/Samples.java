@@ -1,0 +1,65 @@
+package io.streamhouse.sql.promql.series;
+
+import java.util.stream.IntStream;
+import java.time.Instant;
+import java.util.BitSet;
+import java.util.Arrays;
+
+/**
+ * A series' samples in order of time, which is in milliseconds. A stale marker has the value {@link Series#ABSENT}.
+ *
+ * @param dropsName as for a {@link Series}
+ */
+@SuppressWarnings("ArrayRecordComponent") // Nobody changes the arrays.
+public record Samples(Labels labels, boolean dropsName, long[] times, double[] values) {
+    /** Takes samples in any order. One that is given twice counts once, and two values for one time are refused. */
+    public static Samples sorted(Labels labels, long[] times, double[] values) {
+        if (IntStream.range(1, times.length).allMatch(at -> times[at - 1] < times[at])) {
+            return new Samples(labels, false, times, values);
+        }
+        long[] ordered = times.clone();
+        Arrays.sort(ordered);
+        int count = 0;
+        for (long time : ordered) {
+            if (count == 0 || ordered[count - 1] != time) {
+                ordered[count++] = time;
+            }
+        }
+        double[] placed = new double[count];
+        BitSet filled = new BitSet(count);
+        for (int at = 0; at < times.length; at++) {
+            int place = Arrays.binarySearch(ordered, 0, count, times[at]);
+            if (filled.get(place)
+                    && Double.doubleToRawLongBits(placed[place]) != Double.doubleToRawLongBits(values[at])) {
+                throw Refusals.failed(
+                        "The series " + Refusals.shown(labels) + " has two values at " + Instant.ofEpochMilli(times[at]),
+                        "A series has one value in a millisecond. Declare a label that tells the rows apart; a mask may be hiding one.");
+            }
+            filled.set(place);
+            placed[place] = values[at];
+        }
+        return new Samples(labels, false, Arrays.copyOf(ordered, count), placed);
+    }
+
+    public int size() {
+        return times.length;
+    }
+
+    public Samples withoutMarkers() {
+        int markers = 0;
+        for (double value : values) {
+            markers += Series.isAbsent(value) ? 1 : 0;
+        }
+        if (markers == 0) {
+            return this;
+        }
+        Samples kept = new Samples(labels, dropsName, new long[size() - markers], new double[size() - markers]);
+        for (int from = 0, to = 0; from < size(); from++) {
+            if (!Series.isAbsent(values[from])) {
+                kept.times[to] = times[from];
+                kept.values[to++] = values[from];
+            }
+        }
+        return kept;
+    }
+}
