@@ -10,6 +10,7 @@ import io.streamhouse.server.http.LoadRoutes;
 import io.streamhouse.server.iceberg.IcebergRoutes;
 import io.streamhouse.server.listen.Listening;
 import io.streamhouse.server.postgres.PostgresServer;
+import io.streamhouse.server.prometheus.PrometheusRoutes;
 import io.streamhouse.server.redis.RedisServer;
 import io.streamhouse.server.routes.Metrics;
 import io.streamhouse.server.tables.StreamRoutes;
@@ -49,6 +50,7 @@ final class Protocols {
         FeedRoute.add(http, statements.feeds());
         LoadRoutes.add(http, statements.natives(), core.scratch("uploads"));
         WriteRoutes.add(http, statements.natives());
+        PrometheusRoutes.add(http, catalog.reads(), statements.sql().metrics(), statements.natives());
         StreamRoutes.add(http, statements.streams());
         EngineRoutes.add(
                 http,

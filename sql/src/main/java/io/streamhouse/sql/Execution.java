@@ -6,6 +6,7 @@ import io.streamhouse.catalog.read.ReadPlan;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.Tier;
 import io.streamhouse.sql.live.Inputs;
+import io.streamhouse.sql.promql.table.Scanner;
 import java.io.IOException;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -143,6 +144,19 @@ final class Execution implements Result, ArrowResult {
     Object @Nullable [] nextStored(List<DataType> stored) {
         leaveToDuckDb();
         return next(stored.size(), (result, index) -> StoredRows.read(result, index + 1, stored.get(index)));
+    }
+
+    /** Hands over each row as DuckDB gives it. */
+    void forEach(Scanner.Rows reader) {
+        leaveToDuckDb();
+        Cells whole = (row, index) -> {
+            reader.take(row);
+            return null;
+        };
+        boolean more = true;
+        while (more) {
+            more = next(1, whole) != null;
+        }
     }
 
     /** For a reader that needs the rows in another form than a known result has. */

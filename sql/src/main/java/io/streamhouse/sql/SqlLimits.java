@@ -12,6 +12,7 @@ import java.time.Duration;
  * @param openRequests running and waiting, of every kind; more are refused
  * @param scriptCharacters of one request
  * @param mirrorBytes of scratch disk, for copies of tables that are scanned often
+ * @param samples that one PromQL query holds
  */
 public record SqlLimits(
         Duration queryTime,
@@ -20,9 +21,10 @@ public record SqlLimits(
         int runningQueries,
         int openRequests,
         int scriptCharacters,
-        long mirrorBytes) {
+        long mirrorBytes,
+        long samples) {
     public static final SqlLimits DEFAULT =
-            new SqlLimits(Duration.ofMinutes(5), 2L << 30, 20L << 30, 8, 100, 1 << 20, 2L << 30);
+            new SqlLimits(Duration.ofMinutes(5), 2L << 30, 20L << 30, 8, 100, 1 << 20, 2L << 30, 20_000_000);
 
     public SqlLimits {
         if (queryTime.toMillis() < 1 || memoryBytes < 1 || spillBytes < 0) {
@@ -35,18 +37,25 @@ public record SqlLimits(
 
     public SqlLimits withQueryTime(Duration time) {
         return new SqlLimits(
-                time, memoryBytes, spillBytes, runningQueries, openRequests, scriptCharacters, mirrorBytes);
+                time, memoryBytes, spillBytes, runningQueries, openRequests, scriptCharacters, mirrorBytes, samples);
     }
 
     public SqlLimits withSpace(long memory, long spill) {
-        return new SqlLimits(queryTime, memory, spill, runningQueries, openRequests, scriptCharacters, mirrorBytes);
+        return new SqlLimits(
+                queryTime, memory, spill, runningQueries, openRequests, scriptCharacters, mirrorBytes, samples);
     }
 
     public SqlLimits withMirrors(long bytes) {
-        return new SqlLimits(queryTime, memoryBytes, spillBytes, runningQueries, openRequests, scriptCharacters, bytes);
+        return new SqlLimits(
+                queryTime, memoryBytes, spillBytes, runningQueries, openRequests, scriptCharacters, bytes, samples);
+    }
+
+    public SqlLimits withSamples(long most) {
+        return new SqlLimits(
+                queryTime, memoryBytes, spillBytes, runningQueries, openRequests, scriptCharacters, mirrorBytes, most);
     }
 
     public SqlLimits withConcurrency(int running, int open) {
-        return new SqlLimits(queryTime, memoryBytes, spillBytes, running, open, scriptCharacters, mirrorBytes);
+        return new SqlLimits(queryTime, memoryBytes, spillBytes, running, open, scriptCharacters, mirrorBytes, samples);
     }
 }

@@ -7,6 +7,7 @@ import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.sql.live.LiveQuery;
 import io.streamhouse.sql.live.Subscription;
 import io.streamhouse.sql.syntax.Command;
 import io.streamhouse.sql.syntax.Parser;
@@ -68,6 +69,7 @@ public final class SqlService implements AutoCloseable {
     private final Listings listings;
     private final Scans scans;
     private final ViewQueries views;
+    private final MetricQueries metrics;
     private final Path exports;
     private final ReadCatalog catalog;
     private final Semaphore liveBytes = new Semaphore(Subscription.BUDGET_BYTES);
@@ -96,6 +98,7 @@ public final class SqlService implements AutoCloseable {
         this.engine = CompletableFuture.supplyAsync(() -> start(storage, requests, limits), background);
         this.scans = new Scans(storage, requests, engine::join);
         this.views = new ViewQueries(engine::join);
+        this.metrics = new MetricQueries(catalog, requests, engine::join, limits);
         long watch = WATCH_INTERVAL.toMillis();
         long sweep = SWEEP_INTERVAL.toMillis();
         background.scheduleWithFixedDelay(requests::watch, watch, watch, TimeUnit.MILLISECONDS);
@@ -196,6 +199,10 @@ public final class SqlService implements AutoCloseable {
         return new PolicyEngine(engine::join);
     }
 
+    public MetricQueries metrics() {
+        return metrics;
+    }
+
     public Scans scans() {
         return scans;
     }
@@ -247,6 +254,9 @@ public final class SqlService implements AutoCloseable {
         if (statement instanceof Statement.Query || statement instanceof Statement.Kql) {
             return open(session, statement, request, true);
         }
+        if (statement instanceof Statement.Promql promql) {
+            return metrics.run(session, promql, request, () -> {});
+        }
         if (statement instanceof Statement.Explain explain) {
             return explain(session, explain, request);
         }
@@ -279,7 +289,9 @@ public final class SqlService implements AutoCloseable {
 
     private Subscription subscribe(Session session, Statement.Subscribe subscribe, Request request) {
         requests.subscribe(request);
-        LiveSql query = new LiveSql(catalog, session, request, now -> open(now, subscribe.query(), request, true));
+        LiveQuery query = subscribe.query() instanceof Statement.Promql promql
+                ? metrics.live(session, promql, request)
+                : new LiveSql(catalog, session, request, now -> open(now, subscribe.query(), request, true));
         return new Subscription(query, subscribe.every(), request.cancellation(), liveBytes);
     }
 

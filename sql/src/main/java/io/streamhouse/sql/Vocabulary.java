@@ -3,6 +3,7 @@ package io.streamhouse.sql;
 import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType.Primitive;
+import io.streamhouse.sql.promql.Functions;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -25,6 +26,16 @@ final class Vocabulary {
     static SystemTable table() {
         List<@Nullable Object[]> rows = new ArrayList<>();
         add(rows, "sql", Map.of("function", QueryTree.functionNames()));
+        add(
+                rows,
+                "promql",
+                Map.of(
+                        "function",
+                        Functions.names(),
+                        "aggregate",
+                        Functions.aggregations(),
+                        "keyword",
+                        Functions.keywords()));
         return new SystemTable(COLUMNS, rows);
     }
 

@@ -37,6 +37,7 @@ public record Config(
         SqlLimits queries = limits.withQueryTime(values.duration(Key.QUERY_TIME_LIMIT))
                 .withSpace(values.size(Key.QUERY_MEMORY_LIMIT), values.size(Key.QUERY_SPILL_LIMIT))
                 .withMirrors(values.size(Key.QUERY_MIRROR_LIMIT))
+                .withSamples(values.number(Key.QUERY_SAMPLE_LIMIT, 1, 999_999_999))
                 .withConcurrency(values.number(Key.QUERY_CONCURRENCY, 1, limits.openRequests()), limits.openRequests());
         TieringSettings tiering = new TieringSettings(
                 values.number(Key.TIERING_WRITERS, 2, 64),

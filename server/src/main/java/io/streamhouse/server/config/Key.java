@@ -41,6 +41,8 @@ public enum Key {
             "query.mirror_limit",
             "`2GB`",
             "Scratch disk for [mirrors](architecture.md#mirrors) of tables that are scanned often."),
+    QUERY_SAMPLE_LIMIT(
+            "query.sample_limit", "`20000000`", "Samples that one [PromQL](promql.md#limits) query may hold."),
     QUERY_CONCURRENCY("query.concurrency", "`8`", "Queries that run at once; more wait their turn."),
     POSTGRES_CONNECTIONS(
             "postgres.connections",

@@ -13,9 +13,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Content;
@@ -104,16 +106,30 @@ public final class Exchange {
     /** The body, as the fields of an HTML form. */
     public Map<String, String> form() throws IOException {
         Map<String, String> fields = new HashMap<>();
+        readForm(fields::put);
+        return fields;
+    }
+
+    /** The values of each field of the body's form, and then of the query string. */
+    public Map<String, List<String>> fields() throws IOException {
+        Map<String, List<String>> fields = new HashMap<>();
+        BiConsumer<String, String> add = (name, value) ->
+                fields.computeIfAbsent(name, any -> new ArrayList<>()).add(value);
+        readForm(add);
+        parameters().forEach((name, values) -> values.forEach(value -> add.accept(name, value)));
+        return fields;
+    }
+
+    private void readForm(BiConsumer<String, String> field) throws IOException {
         try {
             String text = new String(body(), UTF_8);
-            UrlEncoded.decodeUtf8To(text, 0, text.length(), fields::put);
+            UrlEncoded.decodeUtf8To(text, 0, text.length(), field);
         } catch (IllegalArgumentException e) {
             throw new StreamhouseException(
                     ErrorCode.INVALID_REQUEST,
                     "The request's body is not a form",
                     "Send application/x-www-form-urlencoded.");
         }
-        return fields;
     }
 
     /** A signal that is cancelled if the client goes away before it has its answer. */
@@ -194,7 +210,8 @@ public final class Exchange {
         }
     }
 
-    private byte[] body() throws IOException {
+    /** The whole body, which may be 8 MiB. */
+    public byte[] body() throws IOException {
         if (body == null) {
             byte[] read = request.getLength() > MAX_BODY_BYTES
                     ? null

@@ -1,16 +1,16 @@
 package io.streamhouse.sql.promql;
 
-import java.util.List;
-import java.util.LinkedHashMap;
-import java.util.HashMap;
-import java.util.Map;
+import io.streamhouse.sql.promql.series.Labels;
+import io.streamhouse.sql.promql.series.Numbers;
+import io.streamhouse.sql.promql.series.Refusals;
+import io.streamhouse.sql.promql.series.Series;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import io.streamhouse.sql.promql.series.Labels;
-import io.streamhouse.sql.promql.series.Series;
-import io.streamhouse.sql.promql.series.Refusals;
-import io.streamhouse.sql.promql.series.Numbers;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.IntFunction;
 
 /** The operators that work on groups of series. The vector is their last argument. */
@@ -81,7 +81,8 @@ final class Aggregations {
     static List<Series> first(Arguments arguments, int sign) {
         double[] wanted = parameter(arguments);
         if (Arrays.stream(wanted).anyMatch(count -> count >= 0x1p63)) {
-            throw Refusals.failed("The count of " + arguments.call().function().name() + " is too large", "Give a smaller one.");
+            throw Refusals.failed(
+                    "The count of " + arguments.call().function().name() + " is too large", "Give a smaller one.");
         }
         Map<Series, Series> chosen = new LinkedHashMap<>();
         for (List<Series> members : groups(arguments).values()) {
@@ -93,7 +94,8 @@ final class Aggregations {
                         .sorted(byValue(step, sign))
                         .limit(Math.max(0, (long) wanted[step]))
                         .forEachOrdered(each -> {
-                            Series kept = chosen.computeIfAbsent(each, any -> arguments.series(each.labels(), each.dropsName()));
+                            Series kept = chosen.computeIfAbsent(
+                                    each, any -> arguments.series(each.labels(), each.dropsName()));
                             kept.values()[step] = each.values()[step];
                         });
             }
@@ -113,7 +115,9 @@ final class Aggregations {
             Series kept = arguments.series(each.labels(), each.dropsName());
             Arrays.setAll(
                     kept.values(),
-                    step -> (ratio[step] >= 0 ? place < ratio[step] : place >= 1 + ratio[step]) ? each.values()[step] : Series.ABSENT);
+                    step -> (ratio[step] >= 0 ? place < ratio[step] : place >= 1 + ratio[step])
+                            ? each.values()[step]
+                            : Series.ABSENT);
             result.add(kept);
         }
         return result;
@@ -122,7 +126,8 @@ final class Aggregations {
     private static double[] parameter(Arguments arguments) {
         double[] values = arguments.scalar(0);
         if (Arrays.stream(values).anyMatch(Double::isNaN)) {
-            throw Refusals.failed("The first argument of " + arguments.call().function().name() + " is NaN", "Give it a number.");
+            throw Refusals.failed(
+                    "The first argument of " + arguments.call().function().name() + " is NaN", "Give it a number.");
         }
         return values;
     }

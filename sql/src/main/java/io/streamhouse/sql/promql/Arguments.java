@@ -1,12 +1,12 @@
 package io.streamhouse.sql.promql;
 
-import java.util.List;
+import io.streamhouse.sql.promql.series.Grid;
+import io.streamhouse.sql.promql.series.Labels;
+import io.streamhouse.sql.promql.series.Refusals;
+import io.streamhouse.sql.promql.series.Series;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.streamhouse.sql.promql.series.Labels;
-import io.streamhouse.sql.promql.series.Grid;
-import io.streamhouse.sql.promql.series.Series;
-import io.streamhouse.sql.promql.series.Refusals;
+import java.util.List;
 import java.util.function.IntToDoubleFunction;
 
 /** What a function is called with. An argument is evaluated when it is asked for, so ask once. */

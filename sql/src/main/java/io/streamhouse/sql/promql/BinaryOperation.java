@@ -1,23 +1,23 @@
 package io.streamhouse.sql.promql;
 
-import org.jspecify.annotations.Nullable;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.LinkedHashMap;
-import java.util.BitSet;
-import java.util.Set;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.stream.Stream;
-import io.streamhouse.sql.promql.series.Labels;
-import io.streamhouse.sql.promql.series.Grid;
-import io.streamhouse.sql.promql.series.Series;
-import io.streamhouse.sql.promql.series.Refusals;
-import io.streamhouse.sql.promql.series.Budget;
 import io.streamhouse.sql.promql.Expression.Many;
 import io.streamhouse.sql.promql.Expression.Type;
+import io.streamhouse.sql.promql.series.Budget;
+import io.streamhouse.sql.promql.series.Grid;
+import io.streamhouse.sql.promql.series.Labels;
+import io.streamhouse.sql.promql.series.Refusals;
+import io.streamhouse.sql.promql.series.Series;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One operator, applied to scalars or to the matching series of vectors. */
 final class BinaryOperation {
@@ -52,12 +52,15 @@ final class BinaryOperation {
         if (binary.operands().get(0).type() == Type.SCALAR) {
             return withScalar(right, left.get(0).values(), true);
         }
-        return Series.merged(switch (operator) {
-            case AND -> filtered(left, right, true);
-            case UNLESS -> filtered(left, right, false);
-            case OR -> Stream.concat(left.stream(), filtered(right, left, false).stream()).toList();
-            default -> matching.many() == Many.RIGHT ? paired(right, left) : paired(left, right);
-        });
+        return Series.merged(
+                switch (operator) {
+                    case AND -> filtered(left, right, true);
+                    case UNLESS -> filtered(left, right, false);
+                    case OR ->
+                        Stream.concat(left.stream(), filtered(right, left, false).stream())
+                                .toList();
+                    default -> matching.many() == Many.RIGHT ? paired(right, left) : paired(left, right);
+                });
     }
 
     private boolean filters() {
@@ -92,7 +95,8 @@ final class BinaryOperation {
         for (Series each : vector) {
             BitSet matched = present.getOrDefault(matching.grouping().of(each.labels()), new BitSet(0));
             Series out = budget.series(each.labels(), each.dropsName(), grid);
-            Arrays.setAll(out.values(), step -> matched.get(step) == keepsMatched ? each.values()[step] : Series.ABSENT);
+            Arrays.setAll(
+                    out.values(), step -> matched.get(step) == keepsMatched ? each.values()[step] : Series.ABSENT);
             result.add(out);
         }
         return result;
@@ -124,7 +128,8 @@ final class BinaryOperation {
         List<Series> result = new ArrayList<>();
         for (Labels group : groups) {
             budget.checkCancelled();
-            Pairs pairs = new Pairs(group, manyGroups.getOrDefault(group, List.of()), oneGroups.getOrDefault(group, List.of()));
+            Pairs pairs = new Pairs(
+                    group, manyGroups.getOrDefault(group, List.of()), oneGroups.getOrDefault(group, List.of()));
             steps.stream().forEach(pairs::pair);
             pairs.outputs.values().forEach(output -> result.add(output.series));
         }
@@ -192,8 +197,9 @@ final class BinaryOperation {
             for (Series each : one) {
                 if (each.has(step) && partner != null) {
                     throw Refusals.failed(
-                            "Several series on the " + (matching.many() == Many.RIGHT ? "left" : "right") + " of " + operator.text
-                                    + " match " + Refusals.shown(group) + ": " + Refusals.shown(partner.labels()) + " and " + Refusals.shown(each.labels()),
+                            "Several series on the " + (matching.many() == Many.RIGHT ? "left" : "right") + " of "
+                                    + operator.text + " match " + Refusals.shown(group) + ": "
+                                    + Refusals.shown(partner.labels()) + " and " + Refusals.shown(each.labels()),
                             "One side must have one series for each match. Aggregate it, or match on more labels.");
                 }
                 partner = each.has(step) ? each : partner;
@@ -204,7 +210,8 @@ final class BinaryOperation {
         private Output target(int index, Labels partner) {
             if (!partner.equals(partners[index])) {
                 boolean filled = index == many.size();
-                boolean dropsName = operator.compares() && (binary.bool() || (!filled && many.get(index).dropsName()));
+                boolean dropsName = operator.compares()
+                        && (binary.bool() || (!filled && many.get(index).dropsName()));
                 partners[index] = partner;
                 targets[index] = outputs.computeIfAbsent(
                         labelsOf(filled ? group : many.get(index).labels(), partner),
@@ -216,7 +223,8 @@ final class BinaryOperation {
         private void put(Output output, int step, double manyValue, double oneValue) {
             if (output.step == step) {
                 throw Refusals.failed(
-                        "Several matches of " + operator.text + " have the labels " + Refusals.shown(output.series.labels()),
+                        "Several matches of " + operator.text + " have the labels "
+                                + Refusals.shown(output.series.labels()),
                         "The labels that are kept must tell them apart.");
             }
             output.step = step;

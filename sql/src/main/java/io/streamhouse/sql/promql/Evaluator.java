@@ -1,17 +1,17 @@
 package io.streamhouse.sql.promql;
 
+import io.streamhouse.sql.promql.Expression.Edge;
+import io.streamhouse.sql.promql.Expression.Selector;
+import io.streamhouse.sql.promql.series.Budget;
+import io.streamhouse.sql.promql.series.Grid;
+import io.streamhouse.sql.promql.series.Labels;
+import io.streamhouse.sql.promql.series.Samples;
+import io.streamhouse.sql.promql.series.Series;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.streamhouse.sql.promql.series.Labels;
-import io.streamhouse.sql.promql.series.Grid;
-import io.streamhouse.sql.promql.series.Series;
-import io.streamhouse.sql.promql.series.Samples;
-import io.streamhouse.sql.promql.series.Budget;
-import io.streamhouse.sql.promql.Expression.Edge;
-import io.streamhouse.sql.promql.Expression.Selector;
 
 /** Evaluates each expression for all times of a grid at once, a series at a time. A scalar is one series without labels. */
 final class Evaluator {
@@ -52,9 +52,13 @@ final class Evaluator {
             return List.of();
         }
         long held = budget.held();
-        List<Series> result = compute(expression, grid).stream().filter(each -> !each.isEmpty()).toList();
+        List<Series> result = compute(expression, grid).stream()
+                .filter(each -> !each.isEmpty())
+                .toList();
         budget.keep(held);
-        budget.take(result.stream().mapToLong(each -> grid.count() + each.labels().weight()).sum());
+        budget.take(result.stream()
+                .mapToLong(each -> grid.count() + each.labels().weight())
+                .sum());
         return result;
     }
 
@@ -72,7 +76,9 @@ final class Evaluator {
         }
         Expression.Binary binary = (Expression.Binary) expression;
         return new BinaryOperation(binary, grid, budget)
-                .apply(vector(binary.operands().get(0), grid), vector(binary.operands().get(1), grid));
+                .apply(
+                        vector(binary.operands().get(0), grid),
+                        vector(binary.operands().get(1), grid));
     }
 
     /** The newest sample within the lookback of each step, unless that is a stale marker: its value, or its time in seconds. */
@@ -96,7 +102,8 @@ final class Evaluator {
     }
 
     private List<Series> smoothed(Selector selector, Grid grid) {
-        return ranges(selector, grid).map(false, window -> window.time(0) > window.end ? Series.ABSENT : window.valueAt(window.end, false));
+        return ranges(selector, grid)
+                .map(false, window -> window.time(0) > window.end ? Series.ABSENT : window.valueAt(window.end, false));
     }
 
     /** Of a selector or a subquery. */
@@ -106,7 +113,10 @@ final class Evaluator {
         }
         Expression.Subquery subquery = (Expression.Subquery) expression;
         Grid inner = selections.grid(subquery, grid);
-        List<Samples> samples = vector(subquery.inner(), inner).stream().map(each -> each.samples(inner)).toList();
-        return new Ranges(samples, new Selector(List.of(), subquery.range(), subquery.shift(), Edge.NOTHING), 0, grid, budget);
+        List<Samples> samples = vector(subquery.inner(), inner).stream()
+                .map(each -> each.samples(inner))
+                .toList();
+        return new Ranges(
+                samples, new Selector(List.of(), subquery.range(), subquery.shift(), Edge.NOTHING), 0, grid, budget);
     }
 }

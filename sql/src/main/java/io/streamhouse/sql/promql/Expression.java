@@ -1,14 +1,14 @@
 package io.streamhouse.sql.promql;
 
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.util.LinkedHashMap;
-import java.util.Set;
-import java.util.Map;
-import java.util.stream.Collectors;
+import io.streamhouse.sql.promql.series.LabelMatcher;
 import io.streamhouse.sql.promql.series.Labels;
 import io.streamhouse.sql.promql.series.Series;
-import io.streamhouse.sql.promql.series.LabelMatcher;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** A query whose types have been checked. Times and durations are in milliseconds. */
 sealed interface Expression {
@@ -48,7 +48,8 @@ sealed interface Expression {
     /** The labels by which series are put together: these, or all others but the metric's name. */
     record Grouping(boolean only, Set<String> names) {
         Labels of(Labels labels) {
-            return labels.keeping(name -> only ? names.contains(name) : !names.contains(name) && !name.equals(Labels.NAME));
+            return labels.keeping(
+                    name -> only ? names.contains(name) : !names.contains(name) && !name.equals(Labels.NAME));
         }
 
         Map<Labels, List<Series>> groups(List<Series> all) {
@@ -66,7 +67,11 @@ sealed interface Expression {
 
     /** How the series of two vectors are paired. */
     record Matching(
-            Grouping grouping, Many many, Set<String> included, @Nullable Double leftFill, @Nullable Double rightFill) {}
+            Grouping grouping,
+            Many many,
+            Set<String> included,
+            @Nullable Double leftFill,
+            @Nullable Double rightFill) {}
 
     Type type();
 

@@ -1,16 +1,5 @@
 package io.streamhouse.sql.promql;
 
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.util.Locale;
-import java.util.Set;
-import java.util.Collections;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import io.streamhouse.sql.promql.series.Labels;
-import io.streamhouse.sql.promql.series.Grid;
-import io.streamhouse.sql.promql.series.LabelMatcher;
 import io.streamhouse.sql.promql.Expression.Edge;
 import io.streamhouse.sql.promql.Expression.Grouping;
 import io.streamhouse.sql.promql.Expression.Many;
@@ -21,14 +10,26 @@ import io.streamhouse.sql.promql.Expression.Subquery;
 import io.streamhouse.sql.promql.Expression.Type;
 import io.streamhouse.sql.promql.grammar.PromqlBaseVisitor;
 import io.streamhouse.sql.promql.grammar.PromqlParser;
+import io.streamhouse.sql.promql.series.Grid;
+import io.streamhouse.sql.promql.series.LabelMatcher;
+import io.streamhouse.sql.promql.series.Labels;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.antlr.v4.runtime.Token;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a parse tree into an {@link Expression}, and checks what the grammar does not. */
 final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
     private static final long USUAL_SUBQUERY_STEP = 60_000;
     private static final Grouping ALL_TOGETHER = new Grouping(true, Set.of());
-    private static final Matching ONE_TO_ONE = new Matching(new Grouping(false, Set.of()), Many.NEITHER, Set.of(), null, null);
+    private static final Matching ONE_TO_ONE =
+            new Matching(new Grouping(false, Set.of()), Many.NEITHER, Set.of(), null, null);
 
     private final Times times;
     private final Literals literals;
@@ -57,7 +58,8 @@ final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
     public Expression visitSelector(PromqlParser.SelectorContext selector) {
         List<LabelMatcher> matchers = matchers(selector);
         if (matchers.stream().allMatch(each -> each.matches(""))) {
-            throw Syntax.error(selector.start, "a selector needs a metric's name, or a matcher that no empty value passes");
+            throw Syntax.error(
+                    selector.start, "a selector needs a metric's name, or a matcher that no empty value passes");
         }
         return new Selector(matchers, 0, Shift.NONE, Edge.NOTHING);
     }
@@ -83,7 +85,8 @@ final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
                     ? new LabelMatcher(Labels.NAME, "=", Literals.string(value))
                     : new LabelMatcher(label(matcher.label()), matcher.operator.getText(), Literals.string(value));
         } catch (IllegalArgumentException e) {
-            throw Syntax.error(value, "this regular expression is not valid: " + e.getMessage(), "The syntax is that of RE2.");
+            throw Syntax.error(
+                    value, "this regular expression is not valid: " + e.getMessage(), "The syntax is that of RE2.");
         }
     }
 
@@ -96,7 +99,9 @@ final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
     }
 
     private static Set<String> labels(PromqlParser.@Nullable LabelsContext labels) {
-        return labels == null ? Set.of() : labels.label().stream().map(ExpressionBuilder::label).collect(Collectors.toSet());
+        return labels == null
+                ? Set.of()
+                : labels.label().stream().map(ExpressionBuilder::label).collect(Collectors.toSet());
     }
 
     @Override
@@ -106,7 +111,8 @@ final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
             long step = ranged.step == null ? USUAL_SUBQUERY_STEP : literals.length(ranged.step);
             return new Subquery(typed(ranged.expression(), "a subquery", Type.VECTOR), range, step, Shift.NONE);
         }
-        if (ranged.expression() instanceof PromqlParser.SelectorContext && visit(ranged.expression()) instanceof Selector selector) {
+        if (ranged.expression() instanceof PromqlParser.SelectorContext
+                && visit(ranged.expression()) instanceof Selector selector) {
             return new Selector(selector.matchers(), range, Shift.NONE, Edge.NOTHING);
         }
         throw Syntax.error(
@@ -178,7 +184,11 @@ final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
         return signed.sign.getText().equals("+")
                 ? operand
                 : new Expression.Binary(
-                        operand.type(), Operator.MULTIPLY, false, ONE_TO_ONE, List.of(operand, new Expression.Constant(-1)));
+                        operand.type(),
+                        Operator.MULTIPLY,
+                        false,
+                        ONE_TO_ONE,
+                        List.of(operand, new Expression.Constant(-1)));
     }
 
     @Override
@@ -187,8 +197,10 @@ final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
         Operator operator = Operator.written(at.getText()).orElseThrow(() -> Syntax.needsNativeHistograms(at));
         Type[] allowed = operator.isOnSets() ? new Type[] {Type.VECTOR} : new Type[] {Type.SCALAR, Type.VECTOR};
         List<Expression> operands = List.of(
-                typed(binary.expression(0), operator.text, allowed), typed(binary.expression(1), operator.text, allowed));
-        long vectors = operands.stream().filter(each -> each.type() == Type.VECTOR).count();
+                typed(binary.expression(0), operator.text, allowed),
+                typed(binary.expression(1), operator.text, allowed));
+        long vectors =
+                operands.stream().filter(each -> each.type() == Type.VECTOR).count();
         boolean bool = binary.modifiers().BOOL() != null;
         Matching matching = matching(binary.modifiers());
         boolean fills = !binary.modifiers().fill().isEmpty();
@@ -203,7 +215,8 @@ final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
                 at,
                 operator.text + " takes no group_left, group_right or fill");
         refuseIf(
-                matching.grouping().only() && !Collections.disjoint(matching.grouping().names(), matching.included()),
+                matching.grouping().only()
+                        && !Collections.disjoint(matching.grouping().names(), matching.included()),
                 at,
                 "a label cannot be both in on and in group_left or group_right");
         return new Expression.Binary(vectors == 0 ? Type.SCALAR : Type.VECTOR, operator, bool, matching, operands);
@@ -222,7 +235,9 @@ final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
         }
         return new Matching(
                 new Grouping(modifiers.ON() != null, labels(modifiers.matched)),
-                modifiers.GROUP_LEFT() != null ? Many.LEFT : modifiers.GROUP_RIGHT() != null ? Many.RIGHT : Many.NEITHER,
+                modifiers.GROUP_LEFT() != null
+                        ? Many.LEFT
+                        : modifiers.GROUP_RIGHT() != null ? Many.RIGHT : Many.NEITHER,
                 labels(modifiers.included),
                 left,
                 right);
@@ -242,7 +257,9 @@ final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
                     ? infoSelector(each)
                     : typed(each, function.name(), function.parameter(operands.size()));
             refuseIf(
-                    operand instanceof Selector selector && selector.range() > 0 && !function.edges().contains(selector.edge()),
+                    operand instanceof Selector selector
+                            && selector.range() > 0
+                            && !function.edges().contains(selector.edge()),
                     each.start,
                     function.name() + " cannot take this range, which is anchored or smoothed");
             operands.add(operand);
@@ -251,7 +268,10 @@ final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
         if (grouping == null) {
             return new Expression.Call(function, operands, ALL_TOGETHER);
         }
-        refuseIf(!function.aggregates() || call.grouping().size() > 1, grouping.start, "only an aggregation takes by or without, and only once");
+        refuseIf(
+                !function.aggregates() || call.grouping().size() > 1,
+                grouping.start,
+                "only an aggregation takes by or without, and only once");
         return new Expression.Call(function, operands, new Grouping(grouping.BY() != null, labels(grouping.labels())));
     }
 

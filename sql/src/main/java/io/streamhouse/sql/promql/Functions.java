@@ -1,26 +1,25 @@
 package io.streamhouse.sql.promql;
 
-import java.util.List;
-import io.streamhouse.catalog.StreamhouseException;
-import java.time.LocalDateTime;
-import java.util.Comparator;
-import java.util.Locale;
-import io.streamhouse.catalog.ErrorCode;
-import java.util.Map;
-import java.util.Set;
-import java.util.EnumSet;
-import io.streamhouse.catalog.Spelling;
-import java.util.TreeMap;
-import io.streamhouse.sql.promql.series.Labels;
-import io.streamhouse.sql.promql.series.Series;
-import io.streamhouse.sql.promql.series.Refusals;
 import static io.streamhouse.sql.promql.Expression.Type.RANGE;
 import static io.streamhouse.sql.promql.Expression.Type.SCALAR;
 import static io.streamhouse.sql.promql.Expression.Type.TEXT;
 import static io.streamhouse.sql.promql.Expression.Type.VECTOR;
 
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.Spelling;
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.sql.promql.Expression.Edge;
-import io.streamhouse.sql.promql.Expression.Type;
+import io.streamhouse.sql.promql.series.Labels;
+import io.streamhouse.sql.promql.series.Refusals;
+import io.streamhouse.sql.promql.series.Series;
+import java.time.LocalDateTime;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.ToDoubleFunction;
@@ -46,13 +45,23 @@ public final class Functions {
      * @param parameters the last one stands for any further arguments
      * @param edges those that its range may have
      */
-    record Function(String name, Type result, List<Type> parameters, int fewest, int most, boolean aggregates, Set<Edge> edges, Body body) {
-        Type parameter(int index) {
+    record Function(
+            String name,
+            Expression.Type result,
+            List<Expression.Type> parameters,
+            int fewest,
+            int most,
+            boolean aggregates,
+            Set<Edge> edges,
+            Body body) {
+        Expression.Type parameter(int index) {
             return parameters.get(Math.min(index, parameters.size() - 1));
         }
 
         String arity() {
-            return (fewest == most ? "" : fewest + " to ") + most + (most == 1 && fewest == 1 ? " argument" : " arguments");
+            return (fewest == most ? "" : fewest + " to ")
+                    + most
+                    + (most == 1 && fewest == 1 ? " argument" : " arguments");
         }
     }
 
@@ -68,16 +77,24 @@ public final class Functions {
 
     /** Of the functions, in order. */
     public static List<String> names() {
-        return ALL.values().stream().filter(each -> !each.aggregates).map(Function::name).toList();
+        return ALL.values().stream()
+                .filter(each -> !each.aggregates)
+                .map(Function::name)
+                .toList();
     }
 
     public static List<String> aggregations() {
-        return ALL.values().stream().filter(Function::aggregates).map(Function::name).toList();
+        return ALL.values().stream()
+                .filter(Function::aggregates)
+                .map(Function::name)
+                .toList();
     }
 
     /** The words of the language that are neither. */
     public static List<String> keywords() {
-        return List.of("and or unless atan2 by without on ignoring group_left group_right bool offset anchored smoothed fill fill_left fill_right".split(" "));
+        return List.of(
+                "and or unless atan2 by without on ignoring group_left group_right bool offset anchored smoothed fill fill_left fill_right"
+                        .split(" "));
     }
 
     /** Only the name of an aggregation may have any letter case. */
@@ -92,7 +109,8 @@ public final class Functions {
         }
         throw new StreamhouseException(
                 ErrorCode.NOT_SUPPORTED,
-                "The function " + Refusals.shown(name) + " at " + Syntax.place(token) + " does not exist or is not supported",
+                "The function " + Refusals.shown(name) + " at " + Syntax.place(token)
+                        + " does not exist or is not supported",
                 Spelling.suggest(name, ALL.keySet(), "sys.vocabulary lists the functions."));
     }
 
@@ -126,11 +144,18 @@ public final class Functions {
         range("mad_over_time", window -> Statistics.medianDeviation(window.values, window.from, window.to));
         range("ts_of_first_over_time", window -> window.time(0) / 1000.0);
         range("ts_of_last_over_time", window -> window.time(window.size() - 1) / 1000.0);
-        range("ts_of_min_over_time", window -> window.times[Statistics.placeOfExtreme(window.values, window.from, window.to, -1)] / 1000.0);
-        range("ts_of_max_over_time", window -> window.times[Statistics.placeOfExtreme(window.values, window.from, window.to, 1)] / 1000.0);
+        range(
+                "ts_of_min_over_time",
+                window -> window.times[Statistics.placeOfExtreme(window.values, window.from, window.to, -1)] / 1000.0);
+        range(
+                "ts_of_max_over_time",
+                window -> window.times[Statistics.placeOfExtreme(window.values, window.from, window.to, 1)] / 1000.0);
         vector("first_over_time", call -> call.ranges(0).map(false, window -> window.value(0)), RANGE);
         vector("last_over_time", call -> call.ranges(0).map(false, window -> window.value(window.size() - 1)), RANGE);
-        vector("absent_over_time", call -> LabelFunctions.absent(call, call.ranges(0).map(true, window -> 1)), RANGE);
+        vector(
+                "absent_over_time",
+                call -> LabelFunctions.absent(call, call.ranges(0).map(true, window -> 1)),
+                RANGE);
         vector("quantile_over_time", Functions::quantileOverTime, SCALAR, RANGE);
         vector("predict_linear", Functions::predict, RANGE, SCALAR);
         vector("double_exponential_smoothing", Functions::smooth, RANGE, SCALAR, SCALAR);
@@ -138,18 +163,21 @@ public final class Functions {
 
     private static List<Series> quantileOverTime(Arguments call) {
         double[] quantile = call.quantile(0);
-        return call.ranges(1).map(true, window -> Statistics.quantile(quantile[window.step], window.values, window.from, window.to));
+        return call.ranges(1)
+                .map(true, window -> Statistics.quantile(quantile[window.step], window.values, window.from, window.to));
     }
 
     private static List<Series> predict(Arguments call) {
         double[] seconds = call.scalar(1);
-        return call.ranges(0).map(true, window -> Trends.prediction(window, call.grid().time(window.step), seconds[window.step]));
+        return call.ranges(0)
+                .map(true, window -> Trends.prediction(window, call.grid().time(window.step), seconds[window.step]));
     }
 
     private static List<Series> smooth(Arguments call) {
         double[] smoothing = call.scalar(1);
         double[] trending = call.scalar(2);
-        return call.ranges(0).map(true, window -> Trends.smoothed(window, smoothing[window.step], trending[window.step]));
+        return call.ranges(0)
+                .map(true, window -> Trends.smoothed(window, smoothing[window.step], trending[window.step]));
     }
 
     private static void addMathematics() {
@@ -215,11 +243,18 @@ public final class Functions {
         vector("sort", call -> sorted(call, Aggregations.byValue(0, 1)), VECTOR);
         vector("sort_desc", call -> sorted(call, Aggregations.byValue(0, -1)), VECTOR);
         variadic("sort_by_label", call -> sorted(call, LabelFunctions.order(call)), MANY, VECTOR, TEXT);
-        variadic("sort_by_label_desc", call -> sorted(call, LabelFunctions.order(call).reversed()), MANY, VECTOR, TEXT);
+        variadic(
+                "sort_by_label_desc",
+                call -> sorted(call, LabelFunctions.order(call).reversed()),
+                MANY,
+                VECTOR,
+                TEXT);
     }
 
     private static List<Series> sorted(Arguments call, Comparator<Series> order) {
-        return call.grid().count() > 1 ? call.vector(0) : call.vector(0).stream().sorted(order).toList();
+        return call.grid().count() > 1
+                ? call.vector(0)
+                : call.vector(0).stream().sorted(order).toList();
     }
 
     /** An aggregation, and its function over time. */
@@ -228,8 +263,11 @@ public final class Functions {
         range(name + "_over_time", window -> statistic.of(window.values, window.from, window.to));
     }
 
-    private static void aggregation(String name, Body body, Type... parameters) {
-        ALL.put(name, new Function(name, VECTOR, List.of(parameters), parameters.length, parameters.length, true, Set.of(), body));
+    private static void aggregation(String name, Body body, Expression.Type... parameters) {
+        ALL.put(
+                name,
+                new Function(
+                        name, VECTOR, List.of(parameters), parameters.length, parameters.length, true, Set.of(), body));
     }
 
     private static void range(String name, ToDoubleFunction<Window> function, Edge... edges) {
@@ -246,7 +284,10 @@ public final class Functions {
     }
 
     private static void asked(String name, ToLongFunction<Times> millis) {
-        scalar(name, call -> call.generate(Labels.NONE, step -> millis.applyAsLong(call.evaluator().times()) / 1000.0));
+        scalar(
+                name,
+                call -> call.generate(
+                        Labels.NONE, step -> millis.applyAsLong(call.evaluator().times()) / 1000.0));
     }
 
     private static void choice(String name, DoubleBinaryOperator choose) {
@@ -258,20 +299,20 @@ public final class Functions {
         scalar(name, body, SCALAR, SCALAR);
     }
 
-    private static void scalar(String name, Body body, Type... parameters) {
+    private static void scalar(String name, Body body, Expression.Type... parameters) {
         add(name, SCALAR, parameters.length, parameters.length, body, parameters);
     }
 
-    private static void vector(String name, Body body, Type... parameters) {
+    private static void vector(String name, Body body, Expression.Type... parameters) {
         add(name, VECTOR, parameters.length, parameters.length, body, parameters);
     }
 
     /** The last parameter may be left out, or repeated. */
-    private static void variadic(String name, Body body, int most, Type... parameters) {
+    private static void variadic(String name, Body body, int most, Expression.Type... parameters) {
         add(name, VECTOR, parameters.length - 1, most, body, parameters);
     }
 
-    private static void add(String name, Type result, int fewest, int most, Body body, Type... parameters) {
+    private static void add(String name, Expression.Type result, int fewest, int most, Body body, Expression.Type... parameters) {
         ALL.put(name, new Function(name, result, List.of(parameters), fewest, most, false, Set.of(Edge.NOTHING), body));
     }
 }

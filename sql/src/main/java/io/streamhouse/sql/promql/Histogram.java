@@ -86,7 +86,9 @@ final class Histogram {
         double before = 0;
         for (int at = 0; at < size && start < value; at++) {
             if (value < bounds[at]) {
-                return Double.isInfinite(start) ? counts[at] : before + (counts[at] - before) * (value - start) / (bounds[at] - start);
+                return Double.isInfinite(start)
+                        ? counts[at]
+                        : before + (counts[at] - before) * (value - start) / (bounds[at] - start);
             }
             start = bounds[at];
             before = counts[at];

@@ -1,13 +1,13 @@
 package io.streamhouse.sql.promql;
 
-import java.util.List;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import io.streamhouse.sql.promql.series.Labels;
+import io.streamhouse.sql.promql.series.Numbers;
+import io.streamhouse.sql.promql.series.Series;
 import java.util.ArrayList;
 import java.util.Comparator;
-import io.streamhouse.sql.promql.series.Labels;
-import io.streamhouse.sql.promql.series.Series;
-import io.streamhouse.sql.promql.series.Numbers;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.OptionalDouble;
 
 /** The functions of classic histograms, whose buckets are series with the label {@code le}. */
@@ -29,10 +29,14 @@ final class Histograms {
             OptionalDouble bound = Numbers.parse(each.labels().get(BOUND));
             if (bound.isPresent()) {
                 histograms
-                        .computeIfAbsent(each.labels().keeping(name -> !name.equals(BOUND)), labels -> new ArrayList<>())
+                        .computeIfAbsent(
+                                each.labels().keeping(name -> !name.equals(BOUND)), labels -> new ArrayList<>())
                         .add(new Bucket(bound.getAsDouble(), each));
             } else {
-                arguments.evaluator().warn("A series whose label le is not a number was left out of " + arguments.call().function().name());
+                arguments
+                        .evaluator()
+                        .warn("A series whose label le is not a number was left out of "
+                                + arguments.call().function().name());
             }
         }
         histograms.values().forEach(buckets -> buckets.sort(Comparator.comparingDouble(Bucket::bound)));
@@ -58,7 +62,9 @@ final class Histograms {
                 Map<Double, Series> labelled = new LinkedHashMap<>();
                 for (int step = 0; step < quantile.length; step++) {
                     Series target = labelled.computeIfAbsent(
-                            quantile[step], value -> arguments.series(each.labels().with(arguments.label(1), Numbers.label(value)), true));
+                            quantile[step],
+                            value -> arguments.series(
+                                    each.labels().with(arguments.label(1), Numbers.label(value)), true));
                     target.values()[step] = each.values()[step];
                 }
                 result.addAll(labelled.values());

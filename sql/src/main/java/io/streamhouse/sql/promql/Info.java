@@ -1,20 +1,20 @@
 package io.streamhouse.sql.promql;
 
-import java.util.Objects;
-import java.util.List;
 import io.streamhouse.catalog.StreamhouseException;
-import java.util.LinkedHashMap;
-import java.util.Optional;
-import java.util.Set;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.TreeMap;
-import io.streamhouse.sql.promql.series.Labels;
-import io.streamhouse.sql.promql.series.Series;
-import io.streamhouse.sql.promql.series.Refusals;
-import io.streamhouse.sql.promql.series.LabelMatcher;
 import io.streamhouse.sql.promql.Expression.Selector;
 import io.streamhouse.sql.promql.Expression.Shift;
+import io.streamhouse.sql.promql.series.LabelMatcher;
+import io.streamhouse.sql.promql.series.Labels;
+import io.streamhouse.sql.promql.series.Refusals;
+import io.streamhouse.sql.promql.series.Series;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 
 /** {@code info}, which gives each series the labels of the info metrics of its instance and job. */
 final class Info {
@@ -36,16 +36,23 @@ final class Info {
     }
 
     private static List<LabelMatcher> onName(List<LabelMatcher> matchers, boolean on) {
-        return matchers.stream().filter(each -> each.label().equals(Labels.NAME) == on).toList();
+        return matchers.stream()
+                .filter(each -> each.label().equals(Labels.NAME) == on)
+                .toList();
     }
 
     private static Optional<Shift> shift(Expression expression) {
         if (expression instanceof Selector selector) {
             return Optional.of(selector.shift());
         }
-        Optional<Shift> first = expression.operands().stream().flatMap(each -> shift(each).stream()).findFirst();
+        Optional<Shift> first = expression.operands().stream()
+                .flatMap(each -> shift(each).stream())
+                .findFirst();
         return first.map(inner -> expression instanceof Expression.Subquery outer && inner.at() == null
-                ? new Shift(outer.shift().at(), Objects.requireNonNullElse(inner.offset(), 0L) + Objects.requireNonNullElse(outer.shift().offset(), 0L))
+                ? new Shift(
+                        outer.shift().at(),
+                        Objects.requireNonNullElse(inner.offset(), 0L)
+                                + Objects.requireNonNullElse(outer.shift().offset(), 0L))
                 : inner);
     }
 
@@ -68,7 +75,8 @@ final class Info {
                 arguments.evaluator().budget().checkCancelled();
                 List<Series> found = each.has(step) ? newest(candidates, step) : List.of();
                 if (each.has(step) && (optional || !found.isEmpty())) {
-                    Series target = enriched.computeIfAbsent(found, any -> arguments.series(with(each.labels(), found, wanted), each.dropsName()));
+                    Series target = enriched.computeIfAbsent(
+                            found, any -> arguments.series(with(each.labels(), found, wanted), each.dropsName()));
                     target.values()[step] = each.values()[step];
                 }
             }
@@ -97,7 +105,9 @@ final class Info {
             info.labels()
                     .keeping(name -> !name.equals(Labels.NAME)
                             && own.get(name).isEmpty()
-                            && (wanted.isEmpty() || wanted.stream().anyMatch(each -> each.label().equals(name))))
+                            && (wanted.isEmpty()
+                                    || wanted.stream()
+                                            .anyMatch(each -> each.label().equals(name))))
                     .toMap()
                     .forEach((name, value) -> {
                         if (!labels.computeIfAbsent(name, any -> value).equals(value)) {

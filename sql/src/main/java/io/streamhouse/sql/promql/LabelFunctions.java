@@ -1,24 +1,24 @@
 package io.streamhouse.sql.promql;
 
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.util.stream.IntStream;
-import java.util.BitSet;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.stream.Stream;
-import java.util.Comparator;
-import io.streamhouse.sql.promql.series.Labels;
-import io.streamhouse.sql.promql.series.Series;
-import io.streamhouse.sql.promql.series.Refusals;
-import io.streamhouse.sql.promql.series.Regexes;
-import io.streamhouse.sql.promql.series.LabelMatcher;
-import java.util.function.Function;
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
+import io.streamhouse.sql.promql.series.LabelMatcher;
+import io.streamhouse.sql.promql.series.Labels;
+import io.streamhouse.sql.promql.series.Refusals;
+import io.streamhouse.sql.promql.series.Regexes;
+import io.streamhouse.sql.promql.series.Series;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The functions that read or write labels. */
 final class LabelFunctions {
@@ -33,7 +33,9 @@ final class LabelFunctions {
         try {
             pattern = Regexes.compile(arguments.text(4));
         } catch (IllegalArgumentException e) {
-            throw Refusals.failed("The regular expression of label_replace is not valid: " + e.getMessage(), "The syntax is that of RE2.");
+            throw Refusals.failed(
+                    "The regular expression of label_replace is not valid: " + e.getMessage(),
+                    "The syntax is that of RE2.");
         }
         return relabelled(arguments, labels -> {
             Matcher match = pattern.matcher(labels.get(arguments.text(3)));
@@ -51,15 +53,22 @@ final class LabelFunctions {
             if (name == null) {
                 text.append('$');
             } else {
-                int group = name.matches("0|[1-9]\\d{0,7}") ? Integer.parseInt(name) : match.pattern().namedGroups().getOrDefault(name, -1);
-                append(text, group < 0 || group > match.groupCount() ? "" : Objects.requireNonNullElse(match.group(group), ""));
+                int group = name.matches("0|[1-9]\\d{0,7}")
+                        ? Integer.parseInt(name)
+                        : match.pattern().namedGroups().getOrDefault(name, -1);
+                append(
+                        text,
+                        group < 0 || group > match.groupCount()
+                                ? ""
+                                : Objects.requireNonNullElse(match.group(group), ""));
             }
         }
         return append(text, template.substring(done)).toString();
     }
 
     static List<Series> join(Arguments arguments) {
-        List<String> sources = IntStream.range(3, arguments.count()).mapToObj(arguments::label).toList();
+        List<String> sources =
+                IntStream.range(3, arguments.count()).mapToObj(arguments::label).toList();
         return relabelled(arguments, labels -> {
             StringBuilder text = new StringBuilder();
             for (int index = 0; index < sources.size(); index++) {
@@ -71,7 +80,8 @@ final class LabelFunctions {
 
     private static StringBuilder append(StringBuilder text, String more) {
         if (text.length() + more.length() > LONGEST_VALUE) {
-            throw Refusals.failed("A label would be longer than " + LONGEST_VALUE + " characters", "Make it from less.");
+            throw Refusals.failed(
+                    "A label would be longer than " + LONGEST_VALUE + " characters", "Make it from less.");
         }
         return text.append(more);
     }
@@ -84,7 +94,10 @@ final class LabelFunctions {
             String value = values.apply(each.labels());
             Series changed = value == null
                     ? each
-                    : new Series(each.labels().with(label, value), each.dropsName() && !label.equals(Labels.NAME), each.values());
+                    : new Series(
+                            each.labels().with(label, value),
+                            each.dropsName() && !label.equals(Labels.NAME),
+                            each.values());
             arguments.evaluator().budget().take(changed.labels().weight());
             result.add(changed);
         }
@@ -110,11 +123,15 @@ final class LabelFunctions {
 
     /** By the labels that are named, and then by all. */
     static Comparator<Series> order(Arguments arguments) {
-        List<String> names = IntStream.range(1, arguments.count()).mapToObj(arguments::text).distinct().toList();
+        List<String> names = IntStream.range(1, arguments.count())
+                .mapToObj(arguments::text)
+                .distinct()
+                .toList();
         return (one, other) -> {
             arguments.evaluator().budget().checkCancelled();
             for (String name : names) {
-                int order = Arrays.compare(pieces(one.labels().get(name)), pieces(other.labels().get(name)), LabelFunctions::naturally);
+                int order = Arrays.compare(
+                        pieces(one.labels().get(name)), pieces(other.labels().get(name)), LabelFunctions::naturally);
                 if (order != 0) {
                     return order;
                 }
@@ -124,7 +141,10 @@ final class LabelFunctions {
     }
 
     private static String[] pieces(String text) {
-        return PIECE.matcher(text).results().map(java.util.regex.MatchResult::group).toArray(String[]::new);
+        return PIECE.matcher(text)
+                .results()
+                .map(java.util.regex.MatchResult::group)
+                .toArray(String[]::new);
     }
 
     /** Runs of digits compare as numbers. */

@@ -1,27 +1,29 @@
 package io.streamhouse.sql.promql;
 
-import org.jspecify.annotations.Nullable;
-import java.io.ByteArrayOutputStream;
-import java.util.Locale;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.math.BigInteger;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.streamhouse.sql.promql.series.Refusals;
-import io.streamhouse.sql.promql.series.Numbers;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.OptionalDouble;
+
 import io.streamhouse.sql.promql.grammar.PromqlParser.DurationAtomContext;
 import io.streamhouse.sql.promql.grammar.PromqlParser.DurationContext;
 import io.streamhouse.sql.promql.grammar.PromqlParser.NumberContext;
+import io.streamhouse.sql.promql.series.Numbers;
+import io.streamhouse.sql.promql.series.Refusals;
+import java.io.ByteArrayOutputStream;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.Locale;
+import java.util.OptionalDouble;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.antlr.v4.runtime.Token;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the strings, numbers and durations of a query that is asked for these times. */
 record Literals(Times times) {
     private static final double LONGEST_SECONDS = Long.MAX_VALUE / 1e9;
-    private static final Pattern ESCAPE =
-            Pattern.compile("\\\\(?:([0-3][0-7]{2})|x(\\p{XDigit}{2})|(u\\p{XDigit}{4}|U000\\p{XDigit}{5}|U0010\\p{XDigit}{4})|(.))", Pattern.DOTALL);
+    private static final Pattern ESCAPE = Pattern.compile(
+            "\\\\(?:([0-3][0-7]{2})|x(\\p{XDigit}{2})|(u\\p{XDigit}{4}|U000\\p{XDigit}{5}|U0010\\p{XDigit}{4})|(.))",
+            Pattern.DOTALL);
 
     /** With the escapes of Go, in which a number may stand for one byte of a character. */
     static String string(Token token) {
@@ -39,7 +41,9 @@ record Literals(Times times) {
             } else if (escape.group(2) != null) {
                 bytes.write(Integer.parseInt(escape.group(2), 16));
             } else if (escape.group(3) != null) {
-                bytes.writeBytes(Character.toString(Integer.parseInt(escape.group(3).substring(1), 16)).getBytes(UTF_8));
+                bytes.writeBytes(
+                        Character.toString(Integer.parseInt(escape.group(3).substring(1), 16))
+                                .getBytes(UTF_8));
             } else {
                 int known = ("abfnrtv\\" + quote).indexOf(escape.group(4));
                 if (known < 0) {
@@ -53,7 +57,9 @@ record Literals(Times times) {
         }
         bytes.writeBytes(text.substring(done).getBytes(UTF_8));
         try {
-            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes.toByteArray())).toString();
+            return UTF_8.newDecoder()
+                    .decode(ByteBuffer.wrap(bytes.toByteArray()))
+                    .toString();
         } catch (CharacterCodingException e) {
             throw Syntax.error(token, "this string is not UTF-8");
         }
@@ -108,19 +114,24 @@ record Literals(Times times) {
         double first = seconds(duration.duration(0));
         return duration.operator == null
                 ? signed(duration.sign, first)
-                : Operator.written(duration.operator.getText()).orElseThrow().apply(first, seconds(duration.duration(1)));
+                : Operator.written(duration.operator.getText())
+                        .orElseThrow()
+                        .apply(first, seconds(duration.duration(1)));
     }
 
     private double seconds(DurationAtomContext atom) {
         if (atom.NAME() == null) {
             return atom.number() == null ? seconds(atom.duration(0)) : number(null, atom.number());
         }
-        return switch (atom.NAME().getText().toLowerCase(Locale.ROOT) + "/" + atom.duration().size()) {
+        return switch (atom.NAME().getText().toLowerCase(Locale.ROOT) + "/"
+                + atom.duration().size()) {
             case "step/0" -> times.step() / 1000.0;
             case "range/0" -> (times.end() - times.start()) / 1000.0;
             case "min_of/2" -> Math.min(seconds(atom.duration(0)), seconds(atom.duration(1)));
             case "max_of/2" -> Math.max(seconds(atom.duration(0)), seconds(atom.duration(1)));
-            default -> throw Syntax.error(atom.start, "a duration can only call step(), range(), min_of(a, b) and max_of(a, b)");
+            default ->
+                throw Syntax.error(
+                        atom.start, "a duration can only call step(), range(), min_of(a, b) and max_of(a, b)");
         };
     }
 }

@@ -1,7 +1,7 @@
 package io.streamhouse.sql.promql;
 
-import java.util.stream.Stream;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The binary operators. */
 enum Operator {
@@ -29,7 +29,9 @@ enum Operator {
     }
 
     static Optional<Operator> written(String text) {
-        return Stream.of(values()).filter(each -> each.text.equalsIgnoreCase(text)).findAny();
+        return Stream.of(values())
+                .filter(each -> each.text.equalsIgnoreCase(text))
+                .findAny();
     }
 
     boolean compares() {

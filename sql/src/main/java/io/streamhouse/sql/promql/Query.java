@@ -1,19 +1,18 @@
 package io.streamhouse.sql.promql;
 
-import java.util.List;
-import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.sql.promql.series.Budget;
+import io.streamhouse.sql.promql.series.Grid;
+import io.streamhouse.sql.promql.series.LabelMatcher;
+import io.streamhouse.sql.promql.series.Refusals;
+import io.streamhouse.sql.promql.series.Samples;
+import io.streamhouse.sql.promql.series.Selection;
+import io.streamhouse.sql.promql.series.Series;
 import java.util.ArrayList;
 import java.util.Comparator;
-import io.streamhouse.sql.promql.series.Grid;
-import io.streamhouse.sql.promql.series.Series;
-import io.streamhouse.sql.promql.series.Samples;
-import io.streamhouse.sql.promql.series.Refusals;
-import io.streamhouse.sql.promql.series.Budget;
-import io.streamhouse.sql.promql.series.LabelMatcher;
-import io.streamhouse.sql.promql.series.Selection;
+import java.util.List;
 import java.util.function.Function;
-import io.streamhouse.sql.promql.Expression.Type;
 
 /** A parsed query, for the times that it is asked for. It says which samples it needs, and is evaluated over them. */
 public final class Query {
@@ -38,7 +37,9 @@ public final class Query {
         this.times = times;
         lookback = lookbackMillis;
         expression = new ExpressionBuilder(times).visit(Syntax.parse(text));
-        if (!times.isInstant() && expression.type() != Type.SCALAR && expression.type() != Type.VECTOR) {
+        if (!times.isInstant()
+                && expression.type() != Expression.Type.SCALAR
+                && expression.type() != Expression.Type.VECTOR) {
             throw new StreamhouseException(
                     ErrorCode.INVALID_REQUEST,
                     "A range query must give a scalar or an instant vector, not " + expression.type().words,
@@ -54,7 +55,9 @@ public final class Query {
             return selector.matchers();
         }
         throw new StreamhouseException(
-                ErrorCode.INVALID_REQUEST, Refusals.shown(text) + " is not a selector", "Write one such as up{job=\"api\"}.");
+                ErrorCode.INVALID_REQUEST,
+                Refusals.shown(text) + " is not a selector",
+                "Write one such as up{job=\"api\"}.");
     }
 
     /** Asks {@code read} at most once, for the series of each selection in order of their labels. The budget holds the outcome. */
@@ -71,18 +74,26 @@ public final class Query {
             series.addAll(evaluator.ranges(selector, grid).atInstant());
         } else {
             Grid steps = expression instanceof Expression.Subquery subquery ? selections.grid(subquery, grid) : grid;
-            List<Series> named = evaluator.vector(expression.type() == Type.RANGE ? expression.operands().get(0) : expression, steps).stream()
+            List<Series> named = evaluator
+                    .vector(
+                            expression.type() == Expression.Type.RANGE
+                                    ? expression.operands().get(0)
+                                    : expression,
+                            steps)
+                    .stream()
                     .map(each -> each.dropsName() ? new Series(each.labels().anonymous(), false, each.values()) : each)
                     .toList();
             Series.merged(named).forEach(each -> series.add(each.samples(steps)));
         }
-        Shape shape = !times.isInstant() || expression.type() == Type.RANGE
+        Shape shape = !times.isInstant() || expression.type() == Expression.Type.RANGE
                 ? Shape.MATRIX
-                : expression.type() == Type.SCALAR ? Shape.SCALAR : Shape.VECTOR;
+                : expression.type() == Expression.Type.SCALAR ? Shape.SCALAR : Shape.VECTOR;
         if (shape == Shape.MATRIX) {
             series.sort(Comparator.comparing(Samples::labels));
         }
-        budget.keep(series.stream().mapToLong(each -> each.size() + each.labels().weight()).sum());
+        budget.keep(series.stream()
+                .mapToLong(each -> each.size() + each.labels().weight())
+                .sum());
         return new Outcome(shape, series, "", evaluator.warnings());
     }
 }

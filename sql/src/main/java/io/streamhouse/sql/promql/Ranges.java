@@ -1,13 +1,13 @@
 package io.streamhouse.sql.promql;
 
-import java.util.List;
+import io.streamhouse.sql.promql.Expression.Edge;
+import io.streamhouse.sql.promql.series.Budget;
+import io.streamhouse.sql.promql.series.Grid;
+import io.streamhouse.sql.promql.series.Samples;
+import io.streamhouse.sql.promql.series.Series;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.streamhouse.sql.promql.series.Grid;
-import io.streamhouse.sql.promql.series.Series;
-import io.streamhouse.sql.promql.series.Samples;
-import io.streamhouse.sql.promql.series.Budget;
-import io.streamhouse.sql.promql.Expression.Edge;
+import java.util.List;
 import java.util.function.ToDoubleFunction;
 
 /** A range vector at each time of a grid. The selector gives the range's length and place. */
@@ -64,7 +64,9 @@ record Ranges(List<Samples> series, Expression.Selector selector, long lookback,
         int count = before == samples.size() - 1 ? 0 : window.upTo(end - 1) - before + 2;
         long[] times = new long[count];
         Arrays.setAll(times, at -> at == 0 ? start : at == count - 1 ? end : window.time(before + at));
-        double[] values = Arrays.stream(times).mapToDouble(time -> window.valueAt(time, false)).toArray();
+        double[] values = Arrays.stream(times)
+                .mapToDouble(time -> window.valueAt(time, false))
+                .toArray();
         return new Samples(samples.labels(), false, times, values);
     }
 }

@@ -1,18 +1,19 @@
 package io.streamhouse.sql.promql;
 
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
-import io.streamhouse.sql.promql.series.Grid;
-import io.streamhouse.sql.promql.series.Samples;
-import io.streamhouse.sql.promql.series.Budget;
-import io.streamhouse.sql.promql.series.Selection;
-import java.util.function.Function;
+
 import io.streamhouse.sql.promql.Expression.Edge;
 import io.streamhouse.sql.promql.Expression.Selector;
+import io.streamhouse.sql.promql.series.Budget;
+import io.streamhouse.sql.promql.series.Grid;
+import io.streamhouse.sql.promql.series.Samples;
+import io.streamhouse.sql.promql.series.Selection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
 
 /** The stored samples of one query. They are all read at once, so they are of one cut. */
 final class Selections {
@@ -45,7 +46,8 @@ final class Selections {
         }
         if (expression instanceof Selector selector) {
             needed.add(selection(selector, grid));
-        } else if (expression instanceof Expression.Call call && call.function().name().equals(Info.NAME)) {
+        } else if (expression instanceof Expression.Call call
+                && call.function().name().equals(Info.NAME)) {
             gather(call.operands().get(0), grid, needed);
             gather(Info.selector(call), grid, needed);
         } else {

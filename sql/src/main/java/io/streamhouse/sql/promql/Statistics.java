@@ -81,7 +81,8 @@ final class Statistics {
         int lower = (int) rank;
         double weight = rank - lower;
         // Java sorts NaN last, so the order starts after the numbers and wraps around.
-        return sorted[(numbers + lower) % count] * (1 - weight) + sorted[(numbers + Math.min(count - 1, lower + 1)) % count] * weight;
+        return sorted[(numbers + lower) % count] * (1 - weight)
+                + sorted[(numbers + Math.min(count - 1, lower + 1)) % count] * weight;
     }
 
     static boolean isQuantile(double quantile) {
@@ -97,6 +98,12 @@ final class Statistics {
             return Double.NaN;
         }
         double median = quantile(0.5, values, from, to);
-        return quantile(0.5, Arrays.stream(values, from, to).map(value -> Math.abs(value - median)).toArray(), 0, to - from);
+        return quantile(
+                0.5,
+                Arrays.stream(values, from, to)
+                        .map(value -> Math.abs(value - median))
+                        .toArray(),
+                0,
+                to - from);
     }
 }

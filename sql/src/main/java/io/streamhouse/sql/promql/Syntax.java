@@ -1,12 +1,12 @@
 package io.streamhouse.sql.promql;
 
-import java.util.List;
-import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.ErrorCode;
-import io.streamhouse.sql.promql.series.Refusals;
-import java.util.regex.Pattern;
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.sql.promql.grammar.PromqlLexer;
 import io.streamhouse.sql.promql.grammar.PromqlParser;
+import io.streamhouse.sql.promql.series.Refusals;
+import java.util.List;
+import java.util.regex.Pattern;
 import org.antlr.v4.runtime.BaseErrorListener;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;
@@ -41,7 +41,12 @@ final class Syntax {
         parser.addErrorListener(new BaseErrorListener() {
             @Override
             public void syntaxError(
-                    Recognizer<?, ?> recognizer, Object symbol, int line, int column, String why, RecognitionException e) {
+                    Recognizer<?, ?> recognizer,
+                    Object symbol,
+                    int line,
+                    int column,
+                    String why,
+                    RecognitionException e) {
                 throw unexpected((Token) symbol);
             }
         });
@@ -56,7 +61,8 @@ final class Syntax {
             depth += text.equals("(") ? 1 : text.equals(")") && depth > 0 ? -1 : 0;
             operators += OPERATOR.matcher(text).matches() ? 1 : 0;
             if (depth > DEEPEST_PARENTHESES || operators > MOST_OPERATORS) {
-                throw tooLarge("has more than " + DEEPEST_PARENTHESES + " levels of parentheses, or " + MOST_OPERATORS + " operators");
+                throw tooLarge("has more than " + DEEPEST_PARENTHESES + " levels of parentheses, or " + MOST_OPERATORS
+                        + " operators");
             }
         }
     }

@@ -1,7 +1,7 @@
 package io.streamhouse.sql.promql;
 
-import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.sql.promql.series.Grid;
 
 /** The times that a query is asked for, in milliseconds since 1970. An instant query has a step of 0. */

@@ -1,8 +1,8 @@
 package io.streamhouse.sql.promql;
-import io.streamhouse.sql.promql.series.Series;
-import io.streamhouse.sql.promql.series.Refusals;
 
 import io.streamhouse.sql.promql.Expression.Edge;
+import io.streamhouse.sql.promql.series.Refusals;
+import io.streamhouse.sql.promql.series.Series;
 
 /** How a series changes over a range. */
 final class Trends {
@@ -69,7 +69,9 @@ final class Trends {
         }
         double now = window.value(last);
         double before = window.value(last - 1);
-        return rate ? (now < before ? now : now - before) / ((window.time(last) - window.time(last - 1)) / 1000.0) : now - before;
+        return rate
+                ? (now < before ? now : now - before) / ((window.time(last) - window.time(last - 1)) / 1000.0)
+                : now - before;
     }
 
     /** How many samples differ from the one before, or only fall below it. */
@@ -114,14 +116,17 @@ final class Trends {
                 xx.add(seconds * seconds);
             }
             double slope = (xy.value() - x.value() * y.value() / count) / (xx.value() - x.value() * x.value() / count);
-            return level ? new Line(window.value(0), 0) : new Line(y.value() / count - slope * x.value() / count, slope);
+            return level
+                    ? new Line(window.value(0), 0)
+                    : new Line(y.value() / count - slope * x.value() / count, slope);
         }
     }
 
     /** Holt's linear method. */
     static double smoothed(Window window, double smoothing, double trending) {
         if (smoothing <= 0 || smoothing >= 1 || trending <= 0 || trending >= 1) {
-            throw Refusals.failed("A factor of double_exponential_smoothing is not between 0 and 1", "Give two such as 0.5.");
+            throw Refusals.failed(
+                    "A factor of double_exponential_smoothing is not between 0 and 1", "Give two such as 0.5.");
         }
         if (window.size() < 2) {
             return Series.ABSENT;

@@ -1,10 +1,10 @@
 package io.streamhouse.sql.promql;
 
-import java.util.List;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import io.streamhouse.sql.promql.series.Labels;
 import io.streamhouse.sql.promql.series.Series;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
 import java.util.function.ToIntFunction;
 
 /** The functions of single values that Java's library lacks. */
@@ -17,13 +17,17 @@ final class ValueFunctions {
     static double asinh(double value) {
         double size = Math.abs(value);
         return Math.copySign(
-                size > LARGE ? Math.log(size) + Math.log(2) : Math.log1p(size + size * size / (1 + Math.sqrt(1 + size * size))),
+                size > LARGE
+                        ? Math.log(size) + Math.log(2)
+                        : Math.log1p(size + size * size / (1 + Math.sqrt(1 + size * size))),
                 value);
     }
 
     static double acosh(double value) {
         double over = value - 1;
-        return over < 0 ? Double.NaN : value > LARGE ? Math.log(value) + Math.log(2) : Math.log1p(over + Math.sqrt(over * (over + 2)));
+        return over < 0
+                ? Double.NaN
+                : value > LARGE ? Math.log(value) + Math.log(2) : Math.log1p(over + Math.sqrt(over * (over + 2)));
     }
 
     static double atanh(double value) {
@@ -58,7 +62,9 @@ final class ValueFunctions {
 
     /** As in Go, an infinity wins even against NaN. */
     static double greater(double one, double other) {
-        return one == Double.POSITIVE_INFINITY || other == Double.POSITIVE_INFINITY ? Double.POSITIVE_INFINITY : Math.max(one, other);
+        return one == Double.POSITIVE_INFINITY || other == Double.POSITIVE_INFINITY
+                ? Double.POSITIVE_INFINITY
+                : Math.max(one, other);
     }
 
     static double lesser(double one, double other) {
@@ -68,7 +74,8 @@ final class ValueFunctions {
     static List<Series> scalar(Arguments arguments) {
         List<Series> vector = arguments.vector(0);
         return arguments.generate(Labels.NONE, step -> {
-            List<Series> present = vector.stream().filter(each -> each.has(step)).limit(2).toList();
+            List<Series> present =
+                    vector.stream().filter(each -> each.has(step)).limit(2).toList();
             return present.size() == 1 ? present.get(0).values()[step] : Double.NaN;
         });
     }
@@ -76,8 +83,10 @@ final class ValueFunctions {
     /** Only a selector has the times of its samples. Anything else is as of its step. */
     static List<Series> timestamp(Arguments arguments) {
         return arguments.written(0) instanceof Expression.Selector selector
-                ? arguments.map(arguments.evaluator().latest(selector, arguments.grid(), true), (seconds, step) -> seconds)
-                : arguments.map(arguments.vector(0), (value, step) -> arguments.grid().time(step) / 1000.0);
+                ? arguments.map(
+                        arguments.evaluator().latest(selector, arguments.grid(), true), (seconds, step) -> seconds)
+                : arguments.map(
+                        arguments.vector(0), (value, step) -> arguments.grid().time(step) / 1000.0);
     }
 
     /** A part of the date in UTC, of each value as seconds since 1970, or of the step. What is no date gives NaN. */
@@ -86,7 +95,8 @@ final class ValueFunctions {
                 ? part.applyAsInt(LocalDateTime.ofEpochSecond((long) seconds, 0, ZoneOffset.UTC))
                 : Double.NaN;
         return arguments.count() == 0
-                ? arguments.generate(Labels.NONE, step -> mapping.apply(arguments.grid().time(step) / 1000.0, step))
+                ? arguments.generate(
+                        Labels.NONE, step -> mapping.apply(arguments.grid().time(step) / 1000.0, step))
                 : arguments.map(arguments.vector(0), mapping);
     }
 }

@@ -1,8 +1,8 @@
 package io.streamhouse.sql.promql;
 
-import java.util.Arrays;
-import io.streamhouse.sql.promql.series.Samples;
 import io.streamhouse.sql.promql.Expression.Edge;
+import io.streamhouse.sql.promql.series.Samples;
+import java.util.Arrays;
 
 /** The samples of one series in the range of one step, of which there is at least one. It is moved on from step to step. */
 final class Window {

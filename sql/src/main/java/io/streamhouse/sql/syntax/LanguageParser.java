@@ -1,5 +1,6 @@
 package io.streamhouse.sql.syntax;
 
+import io.streamhouse.catalog.read.TableReference;
 import org.jspecify.annotations.Nullable;
 
 /** A query in any language. In all but SQL, its text is a string. */
@@ -15,6 +16,14 @@ final class LanguageParser {
             cursor.take();
             cursor.hint("Write KQL $$ orders | count $$.");
             return new Statement.Kql(cursor.string("a query"));
+        }
+        if (cursor.accept("PROMQL", "ON")) {
+            cursor.hint("Write PROMQL ON schema.table $$ sum(up) $$.");
+            String first = cursor.name("a table");
+            TableReference table = cursor.accept(".")
+                    ? new TableReference(first, cursor.name("a table"))
+                    : new TableReference(null, first);
+            return new Statement.Promql(table, cursor.string("a query"));
         }
         return null;
     }

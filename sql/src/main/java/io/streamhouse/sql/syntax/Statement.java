@@ -10,6 +10,7 @@ public sealed interface Statement
         permits Command,
                 Statement.Query,
                 Statement.Kql,
+                Statement.Promql,
                 Statement.Subscribe,
                 Statement.Explain,
                 Statement.Describe,
@@ -44,6 +45,9 @@ public sealed interface Statement
 
     /** {@code KQL 'text'}. */
     record Kql(String text) implements Statement {}
+
+    /** {@code PROMQL ON table 'text'}. */
+    record Promql(TableReference table, String text) implements Statement {}
 
     /** {@code SUBSCRIBE query [EVERY 'duration']}. */
     record Subscribe(Statement query, Duration every) implements Statement {}

@@ -1,8 +1,10 @@
 package io.streamhouse.catalog.read;
 
 import io.streamhouse.catalog.history.HistoryRequest;
+import io.streamhouse.catalog.table.MetricColumns;
 import io.streamhouse.catalog.table.Table;
 import java.util.List;
+import java.util.Optional;
 
 /** The one door for reads. Safe to share between threads. Every failure is a {@code StreamhouseException}. */
 public interface ReadCatalog {
@@ -39,6 +41,11 @@ public interface ReadCatalog {
 
     /** The table of that name, whatever its state; a tier suffix is ignored. */
     Table table(Session session, TableReference reference);
+
+    /** Of a table that {@link #table} gave, or empty unless it is a metrics table. */
+    default Optional<MetricColumns> metricColumns(Table table) {
+        return Optional.empty();
+    }
 
     /** The present rows of a table in {@link #SYSTEM_SCHEMA}. */
     SystemTable systemTable(Principal principal, String name);

@@ -9,6 +9,7 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.service.history.HistoryOptions;
 import io.streamhouse.catalog.table.LakeFormat;
 import io.streamhouse.catalog.table.LakeLayout;
+import io.streamhouse.catalog.table.MetricColumns;
 import io.streamhouse.catalog.table.Partitioning;
 import io.streamhouse.catalog.table.Slas;
 import io.streamhouse.catalog.table.Tier;
@@ -52,11 +53,15 @@ public record Options(Slas slas, LakeLayout layout, long maxRetainedBytes) {
         Map<String, String> merged = new HashMap<>(present);
         given.forEach((spelt, value) -> {
             String name = spelt.toLowerCase(Locale.ROOT);
-            if (!NAMES.contains(name)) {
+            if (!NAMES.contains(name) && !MetricColumns.OPTIONS.contains(name)) {
                 throw new StreamhouseException(
                         ErrorCode.INVALID_OPTION,
                         "There is no option " + spelt,
-                        Spelling.suggest(name, NAMES, "The options are " + String.join(", ", NAMES) + "."));
+                        Spelling.suggest(
+                                name,
+                                name.startsWith("metric") ? MetricColumns.OPTIONS : NAMES,
+                                "The options are " + String.join(", ", NAMES) + ", and for a metrics table "
+                                        + String.join(", ", MetricColumns.OPTIONS) + "."));
             }
             merged.compute(name, (key, old) -> value.equalsIgnoreCase("default") ? null : value);
         });
@@ -87,6 +92,14 @@ public record Options(Slas slas, LakeLayout layout, long maxRetainedBytes) {
                 slas,
                 new LakeLayout(format, vectors, partitioning(options), coldLocation(options)),
                 Sizes.parse(MAX_RETAINED_LOG, options.getOrDefault(MAX_RETAINED_LOG, "10GB")));
+    }
+
+    static void requireNoMetrics(Map<String, String> source) {
+        for (String name : MetricColumns.OPTIONS) {
+            if (source.containsKey(name)) {
+                throw invalid(name, source, "is an option of a table, not of a source", "Use ALTER TABLE ... SET.");
+            }
+        }
     }
 
     static Options ofTable(Map<String, String> source, Map<String, String> own) {

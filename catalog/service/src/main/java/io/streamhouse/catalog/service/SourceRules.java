@@ -15,6 +15,7 @@ import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.LakeTarget;
+import io.streamhouse.catalog.table.MetricColumns;
 import io.streamhouse.catalog.table.Partitioning;
 import io.streamhouse.catalog.table.Table;
 import java.util.List;
@@ -61,6 +62,7 @@ public final class SourceRules {
     public SourceRecord create(
             Principal principal, SourceSpec spec, String displayUrl, Map<String, String> options, Set<String> schemas) {
         Options.ofStatement(options);
+        Options.requireNoMetrics(options);
         return store.decide(edit -> {
             requireNameFree(edit.before(), principal, spec.name());
             schemas.forEach(schema -> requireSchemaFree(edit.before(), principal.workspace(), spec.name(), schema));
@@ -159,6 +161,7 @@ public final class SourceRules {
             SourceRecord source = require(edit.before(), principal, name);
             SourceRecord next = source.withOptions(Options.merge(source.options(), options));
             Options.ofSource(next.options());
+            Options.requireNoMetrics(options);
             edit.put(next);
             edit.before().tablesOf(source.id()).forEach(each -> configure(edit, next, each, each.options()));
         });
@@ -169,6 +172,14 @@ public final class SourceRules {
             TableRecord record = require(edit.before(), table);
             Map<String, String> own = Options.merge(record.options(), options);
             requireFit(record.table(), Options.ofStatement(options).layout().partitioning());
+            Generation generation = record.table().generation();
+            if (MetricColumns.OPTIONS.stream().anyMatch(options::containsKey)) {
+                MetricColumns.of(own).ifPresent(columns -> {
+                    if (generation != null) {
+                        columns.in(table.name(), generation.schema());
+                    }
+                });
+            }
             configure(edit, edit.before().sourceOf(table), record, own);
         });
     }

@@ -1,7 +1,7 @@
 package io.streamhouse.sql.promql.series;
 
-import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
 

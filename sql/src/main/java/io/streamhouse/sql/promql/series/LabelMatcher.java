@@ -1,12 +1,12 @@
 package io.streamhouse.sql.promql.series;
 
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A condition on one label. A series without the label has it empty. */
 public final class LabelMatcher {

@@ -1,16 +1,16 @@
 package io.streamhouse.sql.promql.series;
 
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.util.LinkedHashMap;
-import java.util.StringJoiner;
-import java.util.Set;
-import java.util.Map;
-import java.util.Arrays;
-import java.util.ArrayList;
 import io.streamhouse.catalog.Json;
-import java.util.function.Predicate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** A series' labels, in order of name. An empty value is the same as no label. */
 public final class Labels implements Comparable<Labels> {

@@ -1,18 +1,18 @@
 package io.streamhouse.sql.promql.series;
 
-import java.util.Locale;
+import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
+import java.util.Locale;
+import java.util.OptionalDouble;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.OptionalDouble;
-import com.fasterxml.jackson.core.io.NumberOutput;
 
 /** Numbers and durations as Prometheus writes them. */
 public final class Numbers {
     private static final Pattern DECIMAL = Pattern.compile("[+-]?(\\d++(\\.\\d*+)?|\\.\\d++)([eE][+-]?\\d++)?");
     private static final Pattern INFINITE = Pattern.compile("(?i)[+-]?inf(inity)?");
-    private static final Pattern DURATION =
-            Pattern.compile("(?:(\\d++)y)?(?:(\\d++)w)?(?:(\\d++)d)?(?:(\\d++)h)?(?:(\\d++)m(?!s))?(?:(\\d++)s)?(?:(\\d++)ms)?");
+    private static final Pattern DURATION = Pattern.compile(
+            "(?:(\\d++)y)?(?:(\\d++)w)?(?:(\\d++)d)?(?:(\\d++)h)?(?:(\\d++)m(?!s))?(?:(\\d++)s)?(?:(\\d++)ms)?");
     private static final long[] UNIT_MILLIS = {31_536_000_000L, 604_800_000, 86_400_000, 3_600_000, 60_000, 1_000, 1};
 
     private Numbers() {}

@@ -1,7 +1,7 @@
 package io.streamhouse.sql.promql.series;
 
-import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
 
 /** Words the failures of PromQL. */
 public final class Refusals {

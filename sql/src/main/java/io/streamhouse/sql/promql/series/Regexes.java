@@ -1,9 +1,9 @@
 package io.streamhouse.sql.promql.series;
 
-import java.util.Deque;
-import java.util.ArrayDeque;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 
 /** Compiles RE2 expressions, which match a whole value in linear time. RE2/J lacks RE2's bounds on what it compiles, so they are here. */
 public final class Regexes {
@@ -23,7 +23,8 @@ public final class Regexes {
     public static Pattern compile(String regex) {
         requireSmall(regex);
         if (IGNORES_CASE.matcher(regex).find() && mayBeUnfoldable(regex)) {
-            throw new IllegalArgumentException("(?i) cannot be used with \\x{...}, or with letters or ranges around U+1C80");
+            throw new IllegalArgumentException(
+                    "(?i) cannot be used with \\x{...}, or with letters or ranges around U+1C80");
         }
         try {
             return Pattern.compile(regex, Pattern.DOTALL);

@@ -1,9 +1,9 @@
 package io.streamhouse.sql.promql.series;
 
-import java.util.stream.IntStream;
 import java.time.Instant;
-import java.util.BitSet;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.stream.IntStream;
 
 /**
  * A series' samples in order of time, which is in milliseconds. A stale marker has the value {@link Series#ABSENT}.
@@ -12,6 +12,11 @@ import java.util.Arrays;
  */
 @SuppressWarnings("ArrayRecordComponent") // Nobody changes the arrays.
 public record Samples(Labels labels, boolean dropsName, long[] times, double[] values) {
+    /** The starts of the years 1 and 10000, between which stored samples lie. */
+    public static final long EARLIEST = -62_135_596_800_000L;
+
+    public static final long LATEST = 253_402_300_800_000L;
+
     /** Takes samples in any order. One that is given twice counts once, and two values for one time are refused. */
     public static Samples sorted(Labels labels, long[] times, double[] values) {
         if (IntStream.range(1, times.length).allMatch(at -> times[at - 1] < times[at])) {
@@ -32,7 +37,8 @@ public record Samples(Labels labels, boolean dropsName, long[] times, double[] v
             if (filled.get(place)
                     && Double.doubleToRawLongBits(placed[place]) != Double.doubleToRawLongBits(values[at])) {
                 throw Refusals.failed(
-                        "The series " + Refusals.shown(labels) + " has two values at " + Instant.ofEpochMilli(times[at]),
+                        "The series " + Refusals.shown(labels) + " has two values at "
+                                + Instant.ofEpochMilli(times[at]),
                         "A series has one value in a millisecond. Declare a label that tells the rows apart; a mask may be hiding one.");
             }
             filled.set(place);

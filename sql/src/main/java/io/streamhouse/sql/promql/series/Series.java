@@ -1,10 +1,10 @@
 package io.streamhouse.sql.promql.series;
 
-import java.util.List;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Arrays;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
  * A value, or {@link #ABSENT}, for each time of a {@link Grid}.

@@ -23,6 +23,7 @@ import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.service.store.CatalogStore;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.system.SystemTables;
+import io.streamhouse.catalog.table.MetricColumns;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.Tier;
 import java.time.Duration;
@@ -263,6 +264,12 @@ public final class ReadPlanner implements ReadCatalog {
         String moment = session.moment();
         Image image = moment == null ? store.image() : moments.image(session.principal(), moment);
         return resolve(image, session, reference).table();
+    }
+
+    @Override
+    public Optional<MetricColumns> metricColumns(Table table) {
+        return Optional.ofNullable(store.image().tables().get(table.id()))
+                .flatMap(record -> MetricColumns.of(record.options()));
     }
 
     @Override

@@ -57,6 +57,7 @@ public final class SystemTables {
         this.costs = costs;
         registerScoped("sources", this::sources);
         registerScoped("notices", this::notices);
+        registerScoped("metrics_tables", MetricsTables::read);
         perTable(
                 "tables",
                 "source_name, state, lake, copied_rows BIGINT, estimated_rows BIGINT, warm_rows BIGINT, warm_bytes BIGINT, "
