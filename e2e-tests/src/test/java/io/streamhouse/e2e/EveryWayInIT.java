@@ -43,7 +43,7 @@ class EveryWayInIT {
     @BeforeAll
     static void create() {
         shop = new Replica(
-                "CREATE TABLE customer (id int PRIMARY KEY, store int, name text, mail text)",
+                "CREATE TABLE customer (id int PRIMARY KEY, store int, name text, mail text, joined timestamptz DEFAULT now())",
                 "INSERT INTO customer VALUES (1, 1, 'Shown', 'one@example.com'), (2, 2, 'Hidden', 'two@example.com')");
         shop.start();
         shop.sql(
@@ -67,6 +67,8 @@ class EveryWayInIT {
                 "ALTER TABLE customer RENAME store TO branch",
                 "UPDATE customer SET branch = branch");
         shop.sql("SYNC $source; RESYNC TABLE customer; SYNC $source TO COLD");
+        shop.sql(
+                "ALTER TABLE customer SET (metric_time = 'joined', metric_value = 'id', metric_labels = 'name, email')");
         ways = new Ways(shop);
     }
 

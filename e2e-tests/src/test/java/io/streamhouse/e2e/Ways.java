@@ -1,5 +1,7 @@
 package io.streamhouse.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.client.CatalogEndpoint;
@@ -18,6 +20,7 @@ import io.streamhouse.catalog.write.WriteBatch;
 import io.streamhouse.catalog.write.WriteRequest;
 import io.streamhouse.catalog.write.WriteTarget;
 import io.streamhouse.sandbox.TemporaryDirectory;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -30,6 +33,7 @@ import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -128,6 +132,7 @@ final class Ways {
                 return lines.filter(line -> line.contains("{")).findFirst();
             }
         }));
+        addPromql(ways);
         String all = "SELECT * FROM $source.customer";
         ways.add(applying("psql", (login, rows) -> Client.PSQL.rows(shop, login, all), "+1"));
         ways.add(applying("Flight", (login, rows) -> Client.FLIGHT.rows(shop, login, all), "+2"));
@@ -159,6 +164,46 @@ final class Ways {
             return answer.contains("metadata-location") ? files() : answer;
         }));
         return ways;
+    }
+
+    /** A matcher must not find a value that is hidden either. */
+    private void addPromql(List<Way> ways) {
+        String range = "last_over_time(id[1h])";
+        String now = Long.toString(Instant.now().getEpochSecond() + 1);
+        for (String request : List.of(
+                "/api/v1/query?query=" + URLEncoder.encode(range, UTF_8),
+                "/api/v1/query?tier=cold&query=" + URLEncoder.encode(range, UTF_8),
+                "/api/v1/query_range?step=1&start=" + now + "&end=" + now + "&query=" + URLEncoder.encode(range, UTF_8),
+                "/api/v1/series?match%5B%5D=id")) {
+            ways.add(applying(
+                    "PromQL " + request,
+                    (login, rows) -> send(login, "/v1/prometheus/" + table + request, null),
+                    "/v1/prometheus/*"));
+        }
+        ways.add(applying(
+                "PromQL's label values",
+                (login, rows) -> Stream.of("name", "email")
+                        .map(label ->
+                                send(login, "/v1/prometheus/" + table + "/api/v1/label/" + label + "/values", null))
+                        .toList()));
+        ways.add(applying(
+                "PromQL's matchers",
+                (login, rows) -> Stream.of(
+                                "name=Shown", "name=Hidden", "email=one@example.com", "email=two@example.com")
+                        .filter(label -> shop.house
+                                        .sqlAs(
+                                                login.token(),
+                                                "PROMQL ON " + table + " $$count(last_over_time(id{"
+                                                        + label.replace("=", "='") + "'}[1h]))$$")
+                                        .rows()
+                                        .size()
+                                == 1)
+                        .toList()));
+        ways.add(applying("SUBSCRIBE PROMQL", (login, rows) -> {
+            try (Stream<String> lines = subscribe(login, "PROMQL ON " + table + " '" + range + "'")) {
+                return lines.filter(line -> line.contains("{")).findFirst();
+            }
+        }));
     }
 
     /** By route. */

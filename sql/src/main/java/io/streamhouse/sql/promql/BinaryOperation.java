@@ -1,7 +1,6 @@
 package io.streamhouse.sql.promql;
 
 import io.streamhouse.sql.promql.Expression.Many;
-import io.streamhouse.sql.promql.Expression.Type;
 import io.streamhouse.sql.promql.series.Budget;
 import io.streamhouse.sql.promql.series.Grid;
 import io.streamhouse.sql.promql.series.Labels;
@@ -46,10 +45,10 @@ final class BinaryOperation {
     }
 
     List<Series> apply(List<Series> left, List<Series> right) {
-        if (binary.operands().get(1).type() == Type.SCALAR) {
+        if (binary.operands().get(1).type() == Expression.Type.SCALAR) {
             return withScalar(left, right.get(0).values(), false);
         }
-        if (binary.operands().get(0).type() == Type.SCALAR) {
+        if (binary.operands().get(0).type() == Expression.Type.SCALAR) {
             return withScalar(right, left.get(0).values(), true);
         }
         return Series.merged(

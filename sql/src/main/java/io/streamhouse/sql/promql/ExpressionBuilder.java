@@ -7,7 +7,6 @@ import io.streamhouse.sql.promql.Expression.Matching;
 import io.streamhouse.sql.promql.Expression.Selector;
 import io.streamhouse.sql.promql.Expression.Shift;
 import io.streamhouse.sql.promql.Expression.Subquery;
-import io.streamhouse.sql.promql.Expression.Type;
 import io.streamhouse.sql.promql.grammar.PromqlBaseVisitor;
 import io.streamhouse.sql.promql.grammar.PromqlParser;
 import io.streamhouse.sql.promql.series.Grid;
@@ -109,7 +108,8 @@ final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
         long range = literals.length(ranged.range);
         if (ranged.colon != null) {
             long step = ranged.step == null ? USUAL_SUBQUERY_STEP : literals.length(ranged.step);
-            return new Subquery(typed(ranged.expression(), "a subquery", Type.VECTOR), range, step, Shift.NONE);
+            return new Subquery(
+                    typed(ranged.expression(), "a subquery", Expression.Type.VECTOR), range, step, Shift.NONE);
         }
         if (ranged.expression() instanceof PromqlParser.SelectorContext
                 && visit(ranged.expression()) instanceof Selector selector) {
@@ -180,7 +180,7 @@ final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
 
     @Override
     public Expression visitSigned(PromqlParser.SignedContext signed) {
-        Expression operand = typed(signed.expression(), "a sign", Type.SCALAR, Type.VECTOR);
+        Expression operand = typed(signed.expression(), "a sign", Expression.Type.SCALAR, Expression.Type.VECTOR);
         return signed.sign.getText().equals("+")
                 ? operand
                 : new Expression.Binary(
@@ -195,12 +195,15 @@ final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
     public Expression visitBinary(PromqlParser.BinaryContext binary) {
         Token at = binary.operator;
         Operator operator = Operator.written(at.getText()).orElseThrow(() -> Syntax.needsNativeHistograms(at));
-        Type[] allowed = operator.isOnSets() ? new Type[] {Type.VECTOR} : new Type[] {Type.SCALAR, Type.VECTOR};
+        Expression.Type[] allowed = operator.isOnSets()
+                ? new Expression.Type[] {Expression.Type.VECTOR}
+                : new Expression.Type[] {Expression.Type.SCALAR, Expression.Type.VECTOR};
         List<Expression> operands = List.of(
                 typed(binary.expression(0), operator.text, allowed),
                 typed(binary.expression(1), operator.text, allowed));
-        long vectors =
-                operands.stream().filter(each -> each.type() == Type.VECTOR).count();
+        long vectors = operands.stream()
+                .filter(each -> each.type() == Expression.Type.VECTOR)
+                .count();
         boolean bool = binary.modifiers().BOOL() != null;
         Matching matching = matching(binary.modifiers());
         boolean fills = !binary.modifiers().fill().isEmpty();
@@ -219,7 +222,8 @@ final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
                         && !Collections.disjoint(matching.grouping().names(), matching.included()),
                 at,
                 "a label cannot be both in on and in group_left or group_right");
-        return new Expression.Binary(vectors == 0 ? Type.SCALAR : Type.VECTOR, operator, bool, matching, operands);
+        return new Expression.Binary(
+                vectors == 0 ? Expression.Type.SCALAR : Expression.Type.VECTOR, operator, bool, matching, operands);
     }
 
     private static Matching matching(PromqlParser.ModifiersContext modifiers) {
@@ -282,7 +286,7 @@ final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
         throw Syntax.error(written.start, "info takes only matchers here, such as {version=~\".+\"}");
     }
 
-    private Expression typed(PromqlParser.ExpressionContext written, String user, Type... allowed) {
+    private Expression typed(PromqlParser.ExpressionContext written, String user, Expression.Type... allowed) {
         Expression expression = visit(written);
         if (!List.of(allowed).contains(expression.type())) {
             String wanted = Stream.of(allowed).map(type -> type.words).collect(Collectors.joining(" or "));

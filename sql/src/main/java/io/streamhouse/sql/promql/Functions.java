@@ -312,7 +312,8 @@ public final class Functions {
         add(name, VECTOR, parameters.length - 1, most, body, parameters);
     }
 
-    private static void add(String name, Expression.Type result, int fewest, int most, Body body, Expression.Type... parameters) {
+    private static void add(
+            String name, Expression.Type result, int fewest, int most, Body body, Expression.Type... parameters) {
         ALL.put(name, new Function(name, result, List.of(parameters), fewest, most, false, Set.of(Edge.NOTHING), body));
     }
 }

@@ -74,7 +74,9 @@ record Literals(Times times) {
         } else if (text.matches("0[xX]\\p{XDigit}{1,16}")) {
             value = OptionalDouble.of(new BigInteger(text.substring(2), 16).doubleValue());
         } else {
-            value = text.matches("0[0-7]{1,21}") ? OptionalDouble.of(Long.parseLong(text, 8)) : Numbers.parse(text);
+            value = text.matches("0[0-7]{1,21}")
+                    ? OptionalDouble.of((double) Long.parseLong(text, 8))
+                    : Numbers.parse(text);
         }
         return signed(
                 sign,

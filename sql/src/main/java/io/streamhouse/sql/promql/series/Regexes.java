@@ -19,7 +19,7 @@ public final class Regexes {
 
     private Regexes() {}
 
-    /** @throws IllegalArgumentException with a reason that is fit for users */
+    /** Fails with an {@code IllegalArgumentException} whose message is fit for users. */
     public static Pattern compile(String regex) {
         requireSmall(regex);
         if (IGNORES_CASE.matcher(regex).find() && mayBeUnfoldable(regex)) {
