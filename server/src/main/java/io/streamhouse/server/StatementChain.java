@@ -73,7 +73,7 @@ record StatementChain(SqlService sql, NativeTables natives, Streams streams, Fee
         Followers followers = new Followers(catalog, feeds, objects, core.http());
         commands = new SinkCommands(followers, config.egress(), commands);
         FlinkQueries flink = new FlinkQueries(jobs);
-        Functions functions = new Functions(catalog, core.node().home().resolve("functions"));
+        Functions functions = new Functions(catalog, core.node().home().resolve("functions"), jobs.site());
         commands = new ReflexCommands(
                 catalog, followers, functions, kept, config.webhooks(), core.scratch("reflexes"), commands);
         commands = new ViewCommands(catalog, objects, natives, functions, queries, core.http(), clock, commands);

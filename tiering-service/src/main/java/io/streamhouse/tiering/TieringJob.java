@@ -4,6 +4,7 @@ import io.streamhouse.catalog.client.CatalogClient;
 import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.catalog.tiering.TieringCatalog;
 import io.streamhouse.connectors.flink.Service;
+import io.streamhouse.connectors.flink.TaskFolder;
 import io.streamhouse.storage.file.FileStore;
 import io.streamhouse.storage.file.RoutingFileStore;
 import io.streamhouse.storage.file.S3Settings;
@@ -13,12 +14,11 @@ import io.streamhouse.storage.hot.fluss.FlussHotStore;
 import io.streamhouse.storage.lake.Lakes;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 
 /**
  * The Flink job that runs a {@link TieringService} in each subtask.
  *
- * @param scratch a folder on the task manager's machine
+ * @param scratch names a {@link TaskFolder}
  */
 public record TieringJob(
         CatalogEndpoint catalog,
@@ -29,14 +29,15 @@ public record TieringJob(
         String scratch)
         implements Service {
     @Override
-    public void run(Service.Context context) throws IOException {
+    public void run(Service.Context context) throws IOException, InterruptedException {
         TieringCatalog client = CatalogClient.connect(catalog, TieringCatalog.class);
-        try (HotStore hot = FlussHotStore.connect(fluss);
+        try (TaskFolder folder = TaskFolder.claim(scratch + "-" + context.subtask());
+                HotStore hot = FlussHotStore.connect(fluss);
                 FileStore files = new RoutingFileStore(s3);
                 TieringService service = new TieringService(
                         client,
                         hot,
-                        new Lakes(files, warehouse, client, Files.createDirectories(Path.of(scratch))),
+                        new Lakes(files, warehouse, client, Files.createDirectories(folder.path())),
                         settings,
                         context.subtask(),
                         context.parallelism())) {

@@ -4,6 +4,7 @@ import io.streamhouse.server.listen.Listening;
 import io.streamhouse.storage.hot.fluss.FlussAddress;
 import java.net.InetAddress;
 import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public record ClusterConfig(
         Node node,
         CatalogDatabase catalog,
-        @Nullable URI serverUrl,
+        Servers servers,
         List<String> zooKeepers,
         Duration sessionTimeout,
         Fluss fluss,
@@ -69,6 +70,13 @@ public record ClusterConfig(
         }
     }
 
+    /**
+     * How jobs reach the servers.
+     *
+     * @param authority a file with who signed their certificates; null means those that Java trusts
+     */
+    public record Servers(List<URI> urls, @Nullable Path authority) {}
+
     /** Where jobs run. */
     public record Flink(@Nullable URI url, @Nullable String storage, int slots) {}
 
@@ -76,7 +84,7 @@ public record ClusterConfig(
         return new ClusterConfig(
                 node(values),
                 new CatalogDatabase(values.optional(Key.CATALOG_URL), values.optional(Key.CATALOG_PASSWORD)),
-                values.url(Key.SERVER_URL),
+                new Servers(values.urls(Key.SERVER_URL), values.path(Key.SERVER_CA_FILE)),
                 values.servers(Key.ZOOKEEPER_SERVERS, USUAL_PORT + Ports.ZOOKEEPER),
                 sessionTimeout(values),
                 new Fluss(

@@ -88,7 +88,14 @@ public enum Key {
             "SQLite in the data directory",
             "The catalog's database, as `postgresql://user@host:5432/database`."),
     CATALOG_PASSWORD("catalog.password", "none", "The password for `catalog.url`."),
-    SERVER_URL("server.url", "none", "Where jobs reach any of the servers, as `http://host:7480`."),
+    SERVER_URL(
+            "server.url",
+            "none",
+            "Where jobs reach any of the servers, as `http://host:7486` or `https://host:7480`. Give several with commas between."),
+    SERVER_CA_FILE(
+            "server.ca_file",
+            "those that Java trusts",
+            "The authorities in PEM that jobs trust for an `https` address in `server.url`."),
     ZOOKEEPER_SERVERS(
             "zookeeper.servers",
             "none",

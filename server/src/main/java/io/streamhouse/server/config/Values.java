@@ -68,10 +68,19 @@ record Values(Map<String, String> given) {
     /** Without a final slash. No error quotes it, since it may hold a password. */
     @Nullable
     URI url(Key key) {
-        if (optional(key) == null) {
-            return null;
-        }
-        Matcher parts = Pattern.compile("(https?://" + SERVER.pattern() + ")/?").matcher(text(key));
+        return optional(key) == null ? null : url(key, text(key));
+    }
+
+    List<URI> urls(Key key) {
+        return optional(key) == null
+                ? List.of()
+                : Stream.of(text(key).split(",", -1))
+                        .map(each -> url(key, each.strip()))
+                        .toList();
+    }
+
+    private static URI url(Key key, String text) {
+        Matcher parts = Pattern.compile("(https?://" + SERVER.pattern() + ")/?").matcher(text);
         if (!parts.matches() || URI.create(parts.group(1)).getHost() == null) {
             throw invalid(
                     key + " is not a server's address", "Write it like http://host:port, without a user or a path.");

@@ -2,7 +2,7 @@ package io.streamhouse.server.control;
 
 import org.apache.flink.runtime.jobgraph.JobGraph;
 
-/** A job that should run. Jobs are told apart by name. */
+/** A job that should run. Jobs are told apart by their subjects. */
 interface Job {
     String name();
 

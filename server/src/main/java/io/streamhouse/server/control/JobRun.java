@@ -1,18 +1,22 @@
 package io.streamhouse.server.control;
 
 import io.streamhouse.catalog.StreamhouseException;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
+import org.apache.flink.runtime.client.DuplicateJobSubmissionException;
+import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
-import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.SerializedThrowable;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -20,6 +24,9 @@ import org.slf4j.LoggerFactory;
 
 /** One job through its starts and failures. Only the reconciler's thread calls it, and no call waits. */
 final class JobRun {
+    /** What a run works with. */
+    record Setting(JobCluster cluster, JobIds ids, Executor builder, InstantSource clock) {}
+
     private static final Logger LOG = LoggerFactory.getLogger(JobRun.class);
     private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
@@ -30,83 +37,155 @@ final class JobRun {
     /** And after this long, its next failure counts as its first. */
     private static final Duration FORGIVENESS = Duration.ofMinutes(2);
 
-    private record Attempt(CompletableFuture<JobID> id, CompletableFuture<JobResult> result) {}
+    /** An id that is refused this often in a row, and never listed, is one that Flink remembers from long ago. */
+    private static final int MOST_REFUSALS = 30;
+
+    private static final int NUMBERS_SKIPPED = 1_000;
 
     private final Job job;
-    private final MiniCluster cluster;
+    private final JobCluster cluster;
+    private final JobIds ids;
     private final Executor builder;
-    private final Clock clock;
+    private final InstantSource clock;
     private volatile boolean unwanted;
-    private @Nullable Attempt attempt;
+
+    /** Of the present start. It moves on only when that is known to have ended, so that a repeated submission is refused. */
+    private int number;
+
+    private @Nullable CompletableFuture<?> submission;
+    private @Nullable JobID current;
+    private @Nullable CompletableFuture<JobResult> result;
     private @Nullable Instant runningSince;
     private @Nullable String error;
     private Instant notBefore = Instant.EPOCH;
     private JobStatus status = JobStatus.INITIALIZING;
+    private boolean waiting;
     private boolean afresh;
+    private int refusals;
     private int failures;
     private long restarts;
 
-    JobRun(Job job, MiniCluster cluster, Executor builder, Clock clock) {
+    JobRun(Job job, Setting setting, int number) {
         this.job = job;
-        this.cluster = cluster;
-        this.builder = builder;
-        this.clock = clock;
+        this.number = number;
+        cluster = setting.cluster();
+        ids = setting.ids();
+        builder = setting.builder();
+        clock = setting.clock();
     }
 
-    /** Notes how the job has fared, and starts it if that is due. */
-    void tend(Map<JobID, JobStatus> statuses) {
-        Attempt now = attempt;
-        if (now != null && now.result().isDone()) {
-            attempt = null;
-            ended(now);
-        } else if (now != null) {
-            JobID id = idOf(now);
-            observe(id == null ? JobStatus.INITIALIZING : statuses.getOrDefault(id, JobStatus.INITIALIZING));
+    /** Notes how the job has fared, given what Flink lists for its subject, and starts it if that is due. */
+    void tend(List<JobCluster.Listed> listed) {
+        // The listing may be older than a submission that has only just ended.
+        boolean submitting = submission != null;
+        if (submission != null && submission.isDone()) {
+            submitted(submission);
         }
-        if (attempt == null && status != JobStatus.FINISHED && !clock.instant().isBefore(notBefore)) {
-            start();
+        List<JobCluster.Listed> others = new ArrayList<>(live(listed));
+        JobCluster.Listed kept = others.stream()
+                .filter(each -> ids.isCurrent(each.id()))
+                .min(Comparator.comparing((JobCluster.Listed each) -> !each.id().equals(current))
+                        .thenComparing(each -> JobIds.number(each.id())))
+                .orElse(null);
+        others.remove(kept);
+        boolean alone = cancel(cluster, others);
+        if (kept != null) {
+            observe(kept);
+        } else if (!submitting && alone) {
+            if (current != null) {
+                learnEnd(current, listed);
+            }
+            if (current == null
+                    && status != JobStatus.FINISHED
+                    && !clock.instant().isBefore(notBefore)) {
+                listed.forEach(ended -> number = Math.max(number, JobIds.number(ended.id()) + 1));
+                start();
+            }
         }
     }
 
     private void start() {
         boolean withoutState = afresh;
+        JobID id = ids.id(job.subjectId(), number);
         afresh = false;
         status = JobStatus.INITIALIZING;
-        CompletableFuture<JobID> id = CompletableFuture.supplyAsync(
+        current = id;
+        submission = CompletableFuture.supplyAsync(
                         () -> {
                             if (unwanted) {
                                 throw new IllegalStateException("dropped before it started");
                             }
-                            return job.build(withoutState);
+                            JobGraph graph = job.build(withoutState);
+                            graph.setJobID(id);
+                            return graph;
                         },
                         builder)
-                .thenCompose(cluster::submitJob)
-                .thenApply(submitted -> {
-                    LOG.info("Submitted {} as {}", job.name(), submitted.getJobID());
-                    return submitted.getJobID();
-                });
-        attempt = new Attempt(id, id.thenCompose(cluster::requestJobResult));
+                .thenCompose(cluster::submit)
+                .thenRun(() -> LOG.info("Submitted {} as {}", job.name(), id));
     }
 
-    private void observe(JobStatus seen) {
-        // Its result is on the way.
-        status = seen.isTerminalState() ? status : seen;
+    private void submitted(CompletableFuture<?> done) {
+        submission = null;
+        try {
+            done.join();
+        } catch (CompletionException e) {
+            current = null;
+            // Over HTTP only the text of Flink's refusal arrives.
+            if (!ExceptionUtils.stringifyException(e).contains(DuplicateJobSubmissionException.class.getName())) {
+                failed(e);
+            } else if (++refusals < MOST_REFUSALS) {
+                notBefore = clock.instant().plus(FIRST_PAUSE);
+            } else {
+                refusals = 0;
+                number += NUMBERS_SKIPPED;
+            }
+        }
+    }
+
+    private void observe(JobCluster.Listed seen) {
+        if (!seen.id().equals(current)) {
+            LOG.info("Adopted {}, which runs as {}", job.name(), seen.id());
+        }
+        current = seen.id();
+        number = JobIds.number(seen.id());
+        result = null;
+        refusals = 0;
+        status = seen.status();
+        waiting = seen.waiting();
         Instant now = clock.instant();
-        if (status == JobStatus.RUNNING) {
+        if (status == JobStatus.RUNNING && !waiting) {
             runningSince = runningSince == null ? now : runningSince;
             error = runningSince.plus(RECOVERY).isBefore(now) ? null : error;
             failures = runningSince.plus(FORGIVENESS).isBefore(now) ? 0 : failures;
         }
     }
 
-    private void ended(Attempt over) {
+    private void learnEnd(JobID id, List<JobCluster.Listed> listed) {
         runningSince = null;
-        Throwable failure = failureOf(over);
-        if (failure == null) {
-            status = JobStatus.FINISHED;
-            error = null;
+        if (listed.stream().noneMatch(each -> each.id().equals(id))) {
+            // A new job manager does not know it, or not yet.
+            current = null;
+            result = null;
+            status = JobStatus.RESTARTING;
+            notBefore = clock.instant().plus(FIRST_PAUSE);
             return;
         }
+        result = result == null ? cluster.result(id) : result;
+        if (result.isDone()) {
+            Throwable failure = failureOf(result);
+            current = null;
+            result = null;
+            number++;
+            if (failure == null) {
+                status = JobStatus.FINISHED;
+                error = null;
+            } else {
+                failed(failure);
+            }
+        }
+    }
+
+    private void failed(Throwable failure) {
         if (failures == 0) {
             LOG.warn("{} failed", job.name(), failure);
         }
@@ -119,9 +198,9 @@ final class JobRun {
         notBefore = clock.instant().plus(pause.compareTo(LONGEST_PAUSE) < 0 ? pause : LONGEST_PAUSE);
     }
 
-    private static @Nullable Throwable failureOf(Attempt over) {
+    private static @Nullable Throwable failureOf(CompletableFuture<JobResult> done) {
         try {
-            JobResult result = over.result().join();
+            JobResult result = done.join();
             return result.isSuccess()
                     ? null
                     : result.getSerializedThrowable()
@@ -133,18 +212,27 @@ final class JobRun {
     }
 
     /** Cancels the job, and returns whether it has stopped. It is never started again. */
-    @SuppressWarnings("FutureReturnValueIgnored") // It is called again until the job has stopped.
-    boolean stop(Map<JobID, JobStatus> statuses) {
+    boolean stop(List<JobCluster.Listed> listed) {
         unwanted = true;
-        Attempt now = attempt;
-        if (now == null || now.result().isDone()) {
-            return true;
+        boolean submitting = submission != null;
+        if (submission != null && submission.isDone()) {
+            submission = null;
         }
-        JobID id = idOf(now);
-        if (id != null && statuses.get(id) != JobStatus.CANCELLING) {
-            cluster.cancelJob(id);
-        }
-        return false;
+        return cancel(cluster, listed) && !submitting;
+    }
+
+    /** Returns whether they had all ended. */
+    @SuppressWarnings("FutureReturnValueIgnored") // It is called again until they have.
+    static boolean cancel(JobCluster cluster, List<JobCluster.Listed> jobs) {
+        List<JobCluster.Listed> live = live(jobs);
+        live.stream().filter(job -> job.status() != JobStatus.CANCELLING).forEach(job -> cluster.cancel(job.id()));
+        return live.isEmpty();
+    }
+
+    private static List<JobCluster.Listed> live(List<JobCluster.Listed> jobs) {
+        return jobs.stream()
+                .filter(job -> !job.status().isGloballyTerminalState())
+                .toList();
     }
 
     boolean isUnwanted() {
@@ -153,18 +241,19 @@ final class JobRun {
 
     /** Whether something is about to happen that should be seen soon. */
     boolean isStarting() {
-        return attempt != null && error == null && status != JobStatus.RUNNING && status != JobStatus.RESTARTING;
-    }
-
-    private static @Nullable JobID idOf(Attempt attempt) {
-        return attempt.id().isDone() && !attempt.id().isCompletedExceptionally()
-                ? attempt.id().join()
-                : null;
+        return result != null
+                || (current != null && error == null && status != JobStatus.RUNNING && status != JobStatus.RESTARTING);
     }
 
     JobRunner.Seen seen() {
-        return new JobRunner.Seen(
-                job, error == null ? status.name().toLowerCase(Locale.ROOT) : "failing", error, restarts);
+        String state = waiting && status == JobStatus.RUNNING
+                ? "waiting"
+                : status.name().toLowerCase(Locale.ROOT);
+        return new JobRunner.Seen(job, error == null ? state : "failing", error, restarts);
+    }
+
+    int number() {
+        return number;
     }
 
     Job job() {

@@ -1,7 +1,6 @@
 package io.streamhouse.server.control;
 
 import io.streamhouse.catalog.Json;
-import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.access.Privilege;
 import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.service.Catalog;
@@ -22,8 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.flink.runtime.jobgraph.JobGraph;
@@ -51,6 +49,9 @@ public final class Reconciler implements AutoCloseable {
     /** The objects whose folders the last sweep left. */
     private @Nullable Set<Long> withFolders;
 
+    private CompletableFuture<?> sweeping = CompletableFuture.completedFuture(null);
+    private volatile boolean closed;
+
     /** Takes the tiering job, and the ingest job for each source. */
     public Reconciler(
             Catalog catalog,
@@ -76,28 +77,31 @@ public final class Reconciler implements AutoCloseable {
         return stopped.getOrDefault(source.id(), -1L) >= source.epoch();
     }
 
-    @SuppressWarnings("ReferenceEquality") // An edit that changes no object keeps their map.
     private void run() {
-        while (!Thread.currentThread().isInterrupted()) {
-            Image image = catalog.store().image();
-            long waitMillis = ROUND_MILLIS;
+        while (!closed) {
             try {
-                waitMillis = round(image);
+                try {
+                    step();
+                } catch (RuntimeException e) {
+                    if (!closed) {
+                        LOG.warn("The jobs could not be reconciled", e);
+                        Thread.sleep(ROUND_MILLIS);
+                    }
+                }
             } catch (InterruptedException e) {
-                return;
-            } catch (ExecutionException | TimeoutException | RuntimeException e) {
-                LOG.warn("The jobs could not be reconciled", e);
-            }
-            try {
-                catalog.store()
-                        .await(
-                                next -> next.objects() != image.objects()
-                                        || !goals(next).equals(goals(image)),
-                                waitMillis);
-            } catch (StreamhouseException stopping) {
                 return;
             }
         }
+    }
+
+    /** The catalog is read after Flink's list, so that a server that no longer leads cancels nothing of its successor's. */
+    @SuppressWarnings("ReferenceEquality") // An edit that changes no object keeps their map.
+    private void step() throws InterruptedException {
+        Map<Long, List<JobCluster.Listed>> listed = jobs.list();
+        Image image = catalog.store().image();
+        long waitMillis = round(image, listed);
+        catalog.store()
+                .await(next -> next.objects() != image.objects() || !goals(next).equals(goals(image)), waitMillis);
     }
 
     private static Map<Long, SourceRecord.Goal> goals(Image image) {
@@ -105,7 +109,7 @@ public final class Reconciler implements AutoCloseable {
     }
 
     /** Returns how long to wait for the next, in milliseconds. */
-    private long round(Image image) throws InterruptedException, ExecutionException, TimeoutException {
+    private long round(Image image, @Nullable Map<Long, List<JobCluster.Listed>> listed) {
         List<Job> wanted = new ArrayList<>(List.of(new OwnJob("tiering", "tiering", 0, tiering)));
         List<SourceRecord> sources = image.sources().values().stream()
                 .filter(source -> !source.isNative())
@@ -114,18 +118,41 @@ public final class Reconciler implements AutoCloseable {
                 .filter(source -> source.goal() == SourceRecord.Goal.RUNNING)
                 .forEach(source -> wanted.add(new OwnJob(
                         "ingest " + source.name() + " #" + source.id(), "ingest", source.id(), ingest.apply(source))));
-        objects.running(image).forEach(object -> wanted.add(new ObjectJob(object, objects)));
-        Set<Long> stopping = jobs.converge(wanted);
+        boolean ready = objects.isReady();
+        if (ready) {
+            objects.running(image).forEach(object -> wanted.add(new ObjectJob(object, objects)));
+        }
+        if (listed == null) {
+            jobs.unknown(wanted);
+            return ROUND_MILLIS;
+        }
+        Set<Long> stopping = jobs.converge(
+                listed, wanted, id -> !ready && image.objects().containsKey(id), image.sources()::containsKey);
         stopped = sources.stream()
                 .filter(source -> source.goal() != SourceRecord.Goal.RUNNING && !stopping.contains(source.id()))
                 .collect(Collectors.toMap(SourceRecord::id, SourceRecord::epoch));
+        sweep(image, stopping);
+        return !stopping.isEmpty() ? STOPPING_ROUND_MILLIS : jobs.isStarting() ? STARTING_ROUND_MILLIS : ROUND_MILLIS;
+    }
+
+    /** On a thread of its own, since the storage may be slow or away. */
+    private void sweep(Image image, Set<Long> stopping) {
+        Set<Long> kept = withFolders(image, stopping);
+        if (sweeping.isDone() && (sweeping.isCompletedExceptionally() || !kept.equals(withFolders))) {
+            withFolders = kept;
+            sweeping = CompletableFuture.runAsync(
+                    () -> objects.sweep(() -> withFolders(catalog.store().image(), stopping)), task -> {
+                        Thread sweeper = new Thread(task, "job-folders");
+                        sweeper.setDaemon(true);
+                        sweeper.start();
+                    });
+        }
+    }
+
+    private static Set<Long> withFolders(Image image, Set<Long> stopping) {
         Set<Long> kept = new HashSet<>(image.objects().keySet());
         kept.addAll(stopping);
-        if (!kept.equals(withFolders)) {
-            objects.sweep(kept::contains);
-            withFolders = kept;
-        }
-        return !stopping.isEmpty() ? STOPPING_ROUND_MILLIS : jobs.isStarting() ? STARTING_ROUND_MILLIS : ROUND_MILLIS;
+        return kept;
     }
 
     private SystemTable jobRows(Rights rights) {
@@ -165,6 +192,7 @@ public final class Reconciler implements AutoCloseable {
 
     @Override
     public void close() {
+        closed = true;
         thread.interrupt();
         jobs.close();
     }

@@ -18,7 +18,6 @@ import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.connectors.cdc.egress.Egress;
 import io.streamhouse.connectors.flink.Service;
-import io.streamhouse.connectors.flink.ServiceJob;
 import io.streamhouse.server.feed.Feeds;
 import io.streamhouse.server.http.HttpServer;
 import io.streamhouse.server.objects.ContinuousObjects;
@@ -56,7 +55,7 @@ public final class Followers {
         objects.register(kind, new JobFactory() {
             @Override
             public JobGraph build(JobContext context) {
-                return ServiceJob.of(context.name(), service.apply(context), 1);
+                return context.graph(service.apply(context));
             }
 
             @Override

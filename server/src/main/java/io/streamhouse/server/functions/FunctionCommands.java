@@ -46,7 +46,7 @@ public record FunctionCommands(
         } finally {
             functions
                     .jars()
-                    .sweep(functions
+                    .sweep(() -> functions
                             .stored()
                             .map(each -> StoredFunction.of(each).jar())
                             .filter(Objects::nonNull)

@@ -12,6 +12,7 @@ import io.streamhouse.catalog.service.store.ContinuousObject.Kind;
 import io.streamhouse.catalog.service.system.Rows;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.connectors.flink.type.FlinkTypes;
+import io.streamhouse.server.objects.JobSite;
 import io.streamhouse.sql.QueryRewriter;
 import io.streamhouse.sql.function.Calls;
 import io.streamhouse.sql.function.Macro;
@@ -44,8 +45,13 @@ public final class Functions implements QueryRewriter {
 
     /** The directory is for the copies of jars. */
     public Functions(Catalog catalog, Path directory) {
+        this(catalog, directory, null);
+    }
+
+    /** If the site is shared, the jars are kept there, and the directory has those that this server has needed. */
+    public Functions(Catalog catalog, Path directory, @Nullable JobSite site) {
         this.catalog = catalog;
-        this.jars = new Jars(directory);
+        this.jars = new Jars(directory, site != null && site.isShared() ? site : null);
         catalog.systemTables().registerScoped("functions", rights -> table(rights.principal()));
     }
 
@@ -128,7 +134,7 @@ public final class Functions implements QueryRewriter {
     public List<JarFunction> inJars(Set<Long> ids) {
         return stored().filter(each -> ids.contains(each.id()))
                 .flatMap(each -> Stream.ofNullable(StoredFunction.of(each).jar())
-                        .map(jar -> new JarFunction(flinkName(each), jar.className(), jars.file(jar.path()))))
+                        .map(jar -> new JarFunction(flinkName(each), jar.className(), jars.fetch(jar.path()))))
                 .toList();
     }
 

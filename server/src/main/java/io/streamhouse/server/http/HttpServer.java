@@ -193,6 +193,10 @@ public final class HttpServer implements AutoCloseable {
         return router.paths();
     }
 
+    public OpenCalls calls() {
+        return router.calls;
+    }
+
     /** The port that it listens on, once started. */
     public int port() {
         return connector.getLocalPort();

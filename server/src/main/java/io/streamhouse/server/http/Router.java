@@ -29,6 +29,7 @@ final class Router extends Handler.Abstract {
     private static final String HEALTH = "/v1/health";
     private static final String BEARER = "Bearer ";
 
+    final OpenCalls calls = new OpenCalls();
     private final BooleanSupplier ready;
     private final Function<String, Optional<Principal>> authenticator;
     private final Map<String, Map<String, Route>> routes = new ConcurrentHashMap<>();
@@ -83,6 +84,7 @@ final class Router extends Handler.Abstract {
     public boolean handle(Request request, Response response, Callback callback) {
         // A statement may say nothing for long. The idle timeout still ends a read or a write that is stuck.
         request.addIdleTimeoutListener(timeout -> false);
+        calls.begin(request);
         try {
             dispatch(request, response, callback);
         } catch (IOException e) {
@@ -94,6 +96,8 @@ final class Router extends Handler.Abstract {
                 Problem problem = Problem.of(e);
                 refuse(request, response, problem.code().httpStatus(), problem, callback);
             }
+        } finally {
+            calls.end(request);
         }
         return true;
     }

@@ -1,5 +1,6 @@
 package io.streamhouse.server.objects;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.ErrorCode;
@@ -11,16 +12,16 @@ import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.connectors.flink.catalog.StreamhouseCatalog;
 import io.streamhouse.connectors.flink.stream.Face;
 import io.streamhouse.connectors.flink.table.TableOptions;
+import io.streamhouse.storage.file.FileStore;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.net.URL;
 import java.net.URLClassLoader;
-import java.nio.file.Files;
+import java.nio.channels.Channels;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -59,7 +60,7 @@ public final class FlinkSql {
     private static final String CONNECTION = "@streamhouse-connection@";
 
     private final CatalogEndpoint endpoint;
-    private final @Nullable Path folder;
+    private final @Nullable JobFolder folder;
     private final StreamExecutionEnvironment environment;
     private final StreamTableEnvironment tables;
     private final Set<ObjectPath> named = new HashSet<>();
@@ -69,7 +70,7 @@ public final class FlinkSql {
     private boolean restoring;
 
     @SuppressWarnings("deprecation") // Its successor takes only options, which would have to hold the token.
-    FlinkSql(CatalogEndpoint endpoint, @Nullable String schema, Configuration options, @Nullable Path folder) {
+    FlinkSql(CatalogEndpoint endpoint, @Nullable String schema, Configuration options, @Nullable JobFolder folder) {
         this.endpoint = endpoint;
         this.folder = folder;
         environment = new StreamExecutionEnvironment(options);
@@ -179,21 +180,22 @@ public final class FlinkSql {
 
     /** The job of a plan that is compiled for its first start and then kept, so that its state fits in any later build. */
     public JobGraph graph(Supplier<CompiledPlan> compile) {
-        Path file = requireNonNull(folder, "only a job has a plan").resolve("plan.json");
+        String file = requireNonNull(folder, "only a job has a plan").file("plan.json");
         String connection = requireNonNull(TableOptions.identifying(endpoint, new Reading("", "", null, null))
                 .get("connection"));
-        try {
-            if (!Files.exists(file)) {
-                Path draft = file.resolveSibling("plan.json.new");
-                Files.writeString(
-                        draft,
-                        compile.get().asJsonString().replace(connection, CONNECTION),
-                        StandardOpenOption.CREATE,
-                        StandardOpenOption.TRUNCATE_EXISTING,
-                        StandardOpenOption.SYNC);
-                Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        try (FileStore files = folder.open()) {
+            if (files.find(file).isEmpty()) {
+                // Of two leaders that plan it, both go on with the one plan that is stored.
+                files.createIfAbsent(
+                        file,
+                        compile.get()
+                                .asJsonString()
+                                .replace(connection, CONNECTION)
+                                .getBytes(UTF_8));
             }
-            return translate(Files.readString(file).replace(CONNECTION, connection));
+            try (InputStream plan = Channels.newInputStream(files.open(file))) {
+                return translate(new String(plan.readAllBytes(), UTF_8).replace(CONNECTION, connection));
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

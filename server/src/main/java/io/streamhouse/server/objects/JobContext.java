@@ -2,7 +2,8 @@ package io.streamhouse.server.objects;
 
 import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.catalog.service.store.ContinuousObject;
-import java.nio.file.Path;
+import io.streamhouse.connectors.flink.Service;
+import io.streamhouse.connectors.flink.ServiceJob;
 import java.time.Duration;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
@@ -17,10 +18,10 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 /**
  * What an object's job is made with.
  *
- * @param endpoint has a token for this object that lasts as long as the process, so it belongs in no state and no plan
- * @param folder exists, outlasts a restart, and is removed after the object
+ * @param endpoint has a token for this object, so it belongs in no state and no plan
+ * @param checkpoints the URI of this start's
  */
-public record JobContext(ContinuousObject object, CatalogEndpoint endpoint, Path folder) {
+public record JobContext(ContinuousObject object, CatalogEndpoint endpoint, JobFolder folder, String checkpoints) {
     /** Of the Flink job, and in {@code sys.jobs}. */
     public static String nameOf(ContinuousObject object) {
         return object + " #" + object.id();
@@ -41,10 +42,11 @@ public record JobContext(ContinuousObject object, CatalogEndpoint endpoint, Path
                 .set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true)
                 .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, checkpointInterval)
                 .set(CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofHours(1))
-                .set(CheckpointingOptions.CHECKPOINT_STORAGE, SyncedCheckpoints.class.getName())
                 .set(
-                        CheckpointingOptions.CHECKPOINTS_DIRECTORY,
-                        "file:" + new Checkpoints(folder).directory().toAbsolutePath())
+                        CheckpointingOptions.CHECKPOINT_STORAGE,
+                        checkpoints.startsWith("file:") ? SyncedCheckpoints.class.getName() : "filesystem")
+                .set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, checkpoints)
+                .set(CheckpointingOptions.CREATE_CHECKPOINT_SUB_DIR, false)
                 .set(
                         CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
                         ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
@@ -56,6 +58,10 @@ public record JobContext(ContinuousObject object, CatalogEndpoint endpoint, Path
     /** Every operator with state needs a uid that later builds keep. */
     public StreamExecutionEnvironment environment(Duration checkpointInterval) {
         return new StreamExecutionEnvironment(options(checkpointInterval));
+    }
+
+    public JobGraph graph(Service service) {
+        return ServiceJob.of(name(), endpoint.cluster().isEmpty() ? service : new PatientService(service), 1);
     }
 
     public JobGraph graph(StreamExecutionEnvironment environment) {

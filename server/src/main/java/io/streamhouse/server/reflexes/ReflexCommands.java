@@ -65,7 +65,7 @@ public final class ReflexCommands implements CommandRunner {
                         context.name(),
                         Json.write(context.object().read(Reflex.class, Reflex.FORMAT)),
                         context.endpoint(),
-                        context.folder().toString(),
+                        context.folder(),
                         allowed));
     }
 

@@ -8,6 +8,8 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.feed.FeedPosition;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.RowCodec;
+import java.io.DataOutputStream;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -60,14 +62,21 @@ final class ReflexStore implements AutoCloseable {
     private final RowCodec codec;
     private final Map<String, PreparedStatement> statements = new HashMap<>();
     private final Map<String, Long> counts = new TreeMap<>(Map.of(FIRED, 0L, DELIVERED, 0L));
+    private final @Nullable ReflexJournal journal;
     private @Nullable FeedPosition position;
 
     ReflexStore(Path file, List<DataType> types) {
+        this(file, types, null);
+    }
+
+    /** With a journal the file must be new. It is filled from the journal, which then has every commit. */
+    ReflexStore(Path file, List<DataType> types, @Nullable ReflexJournal journal) {
+        this.journal = journal;
         codec = new RowCodec(types);
         SQLiteConfig config = new SQLiteConfig();
         config.setJournalMode(SQLiteConfig.JournalMode.WAL);
         // A firing's number is its idempotency key, so it must survive a power cut before anyone sees it.
-        config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+        config.setSynchronous(journal == null ? SQLiteConfig.SynchronousMode.FULL : SQLiteConfig.SynchronousMode.OFF);
         config.setPragma(SQLiteConfig.Pragma.SECURE_DELETE, "true");
         config.setMaxPageCount(MOST_PAGES);
         config.setGetGeneratedKeys(false);
@@ -79,13 +88,13 @@ final class ReflexStore implements AutoCloseable {
         }
         try {
             load();
-        } catch (SQLException | RuntimeException e) {
+        } catch (SQLException | IOException | RuntimeException e) {
             close();
             throw e instanceof StreamhouseException known ? known : failed(e);
         }
     }
 
-    private void load() throws SQLException {
+    private void load() throws SQLException, IOException {
         connection.setAutoCommit(false);
         int format = query("PRAGMA user_version", rows -> rows.next() ? rows.getInt(1) : 0);
         if (format > FORMAT) {
@@ -105,6 +114,9 @@ final class ReflexStore implements AutoCloseable {
                         """.formatted(FORMAT));
             }
         }
+        if (journal != null) {
+            journal.replay(this::apply);
+        }
         query(
                         "SELECT document FROM progress",
                         rows -> rows.next() ? Optional.of(rows.getString(1)) : Optional.<String>empty())
@@ -113,6 +125,10 @@ final class ReflexStore implements AutoCloseable {
                     position = stored.position();
                     counts.putAll(stored.counts());
                 });
+        if (journal != null && position != null) {
+            // Shows that this is the latest state, and ends any older copy of the job.
+            commit();
+        }
     }
 
     /** Null until it is first set. */
@@ -126,9 +142,36 @@ final class ReflexStore implements AutoCloseable {
     }
 
     void commit() {
-        update("REPLACE INTO progress VALUES (1, ?)", Json.write(new Progress(requireNonNull(position), counts)));
+        update(Edit.PROGRESS, progress());
         try {
             connection.commit();
+            if (journal != null) {
+                journal.commit(this::writeAll);
+            }
+        } catch (SQLException | IOException e) {
+            throw failed(e);
+        }
+    }
+
+    private String progress() {
+        return Json.write(new Progress(requireNonNull(position), counts));
+    }
+
+    private void writeAll(DataOutputStream out) throws IOException {
+        Edit.PROGRESS.write(out, new Object[] {progress()});
+        writeRows(out, Edit.PUT_KEY, "SELECT * FROM keys");
+        writeRows(out, Edit.FIRE, "SELECT * FROM firings");
+    }
+
+    private void writeRows(DataOutputStream out, Edit edit, String query) throws IOException {
+        try (ResultSet rows = prepared(query, new Object[0]).executeQuery()) {
+            @Nullable Object[] values = new Object[rows.getMetaData().getColumnCount()];
+            while (rows.next()) {
+                for (int index = 0; index < values.length; index++) {
+                    values[index] = rows.getObject(index + 1);
+                }
+                edit.write(out, values);
+            }
         } catch (SQLException e) {
             throw failed(e);
         }
@@ -151,17 +194,11 @@ final class ReflexStore implements AutoCloseable {
     }
 
     void put(KeyState state) {
-        update(
-                "REPLACE INTO keys VALUES (?, ?, ?, ?, ?)",
-                state.key(),
-                state.row(),
-                state.holds(),
-                state.quietMicros(),
-                state.wakeMicros());
+        update(Edit.PUT_KEY, state.key(), state.row(), state.holds(), state.quietMicros(), state.wakeMicros());
     }
 
     void forget(byte[] key) {
-        update("DELETE FROM keys WHERE key = ?", (Object) key);
+        update(Edit.FORGET_KEY, (Object) key);
     }
 
     byte[] encode(@Nullable Object[] row) {
@@ -170,7 +207,7 @@ final class ReflexStore implements AutoCloseable {
 
     void fire(long micros, byte[] row) {
         count(FIRED, 1);
-        update("INSERT INTO firings VALUES (?, ?, ?)", count(FIRED), micros, row);
+        update(Edit.FIRE, count(FIRED), micros, row);
     }
 
     long waiting() {
@@ -201,7 +238,7 @@ final class ReflexStore implements AutoCloseable {
     /** Removes the firings up to that number, and counts them as {@link #DELIVERED} or {@link #GIVEN_UP}. */
     void settle(long number, String outcome) {
         count(outcome, Math.max(0, number - settled()));
-        update("DELETE FROM firings WHERE number <= ?", number);
+        update(Edit.SETTLE, number);
     }
 
     long count(String name) {
@@ -224,9 +261,20 @@ final class ReflexStore implements AutoCloseable {
         }
     }
 
-    private void update(String text, @Nullable Object... values) {
+    private void update(Edit edit, @Nullable Object... values) {
+        apply(edit, values);
         try {
-            prepared(text, values).executeUpdate();
+            if (journal != null) {
+                journal.note(edit, values);
+            }
+        } catch (IOException e) {
+            throw failed(e);
+        }
+    }
+
+    private void apply(Edit edit, @Nullable Object[] values) {
+        try {
+            prepared(edit.statement, values).executeUpdate();
         } catch (SQLException e) {
             throw failed(e);
         }
@@ -248,7 +296,7 @@ final class ReflexStore implements AutoCloseable {
         return new StreamhouseException(
                 ErrorCode.UNAVAILABLE,
                 "The reflex's state could not be kept: " + StreamhouseException.describe(cause),
-                "Check that the data directory's disk has room. One reflex may keep 4 GiB.",
+                "Check that the disk has room, and in a cluster that flink.storage can be written. One reflex may keep 4 GiB.",
                 cause);
     }
 

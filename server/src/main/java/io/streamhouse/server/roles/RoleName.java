@@ -2,6 +2,8 @@ package io.streamhouse.server.roles;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.server.flink.JobManagerRole;
+import io.streamhouse.server.flink.TaskManagerRole;
 import java.util.Locale;
 
 /** The roles that {@code streamhouse run} takes. */
@@ -22,8 +24,8 @@ public enum RoleName {
             case COORDINATOR -> missing();
             case TABLET -> missing();
 
-            case JOBMANAGER -> missing();
-            case TASKMANAGER -> missing();
+            case JOBMANAGER -> JobManagerRole.start(context);
+            case TASKMANAGER -> TaskManagerRole.start(context);
         };
     }
 

@@ -1,12 +1,16 @@
 package io.streamhouse.server.runtime;
 
+import io.streamhouse.server.control.JobCluster;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.HeartbeatManagerOptions;
@@ -18,6 +22,8 @@ import org.apache.flink.configuration.RpcOptions;
 import org.apache.flink.configuration.SecurityOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.configuration.WebOptions;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.runtime.minicluster.RpcServiceSharing;
@@ -25,7 +31,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A Flink cluster in this process, on loopback. It keeps nothing across restarts. If it fails, the process ends. */
-public final class EmbeddedFlink implements AutoCloseable {
+public final class EmbeddedFlink implements JobCluster {
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedFlink.class);
     private static final int SLOTS = 128;
     /** Enough for the sorts and hash joins of a batch query. None of it is taken until a job asks for it. */
@@ -36,7 +42,10 @@ public final class EmbeddedFlink implements AutoCloseable {
     private final FatalErrors fatal = new FatalErrors("Flink");
     private final MiniCluster cluster;
 
+    private final int webPort;
+
     private EmbeddedFlink(Configuration options) {
+        webPort = options.get(RestOptions.PORT);
         cluster = new Cluster(
                 new MiniClusterConfiguration.Builder()
                         .setConfiguration(options)
@@ -51,7 +60,7 @@ public final class EmbeddedFlink implements AutoCloseable {
     /** Uses, and first empties, only the folder {@code tmp} of the directory. */
     public static EmbeddedFlink start(Path directory, int webPort) {
         Path temporary = Directories.createEmpty(directory.toAbsolutePath().resolve("tmp"));
-        EmbeddedFlink flink = new EmbeddedFlink(options(temporary, webPort));
+        EmbeddedFlink flink = new EmbeddedFlink(alone(temporary, webPort));
         try {
             flink.cluster.start();
         } catch (Exception failure) {
@@ -63,12 +72,33 @@ public final class EmbeddedFlink implements AutoCloseable {
         return flink;
     }
 
-    private static Configuration options(Path temporary, int webPort) {
+    /** What holds for this Flink and for a cluster's alike. */
+    public static Configuration options(Path temporary, int slots) {
         Configuration options = new Configuration();
         options.set(CoreOptions.TMP_DIRS, temporary.toString());
         options.set(WebOptions.TMP_DIR, temporary.toString());
         options.set(SecurityOptions.DELEGATION_TOKENS_ENABLED, false);
+        options.set(WebOptions.SUBMIT_ENABLE, false);
+        options.set(WebOptions.RESCALE_ENABLE, false);
 
+        options.set(TaskManagerOptions.NUM_TASK_SLOTS, slots);
+        options.set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(slots * MANAGED_MEBIBYTES_PER_SLOT));
+        options.setString("state.backend.forst.memory.fixed-per-slot", "32m");
+        options.set(TaskManagerOptions.NETWORK_MEMORY_MIN, MemorySize.ofMebiBytes(64));
+        options.set(TaskManagerOptions.NETWORK_MEMORY_MAX, MemorySize.ofMebiBytes(64));
+        // By default each result of a batch task would take a quarter of those buffers.
+        options.set(NettyShuffleEnvironmentOptions.NETWORK_SORT_SHUFFLE_MIN_BUFFERS, 32);
+        options.set(TaskManagerOptions.NETWORK_BATCH_SHUFFLE_READ_MEMORY, MemorySize.ofMebiBytes(32));
+
+        // The memory that the state on disk of all jobs shares.
+        options.setString("state.backend.forst.memory.fixed-per-tm", "256m");
+        // Finished jobs are kept for the web UI.
+        options.set(JobManagerOptions.JOB_STORE_MAX_CAPACITY, 100);
+        return options;
+    }
+
+    private static Configuration alone(Path temporary, int webPort) {
+        Configuration options = options(temporary, SLOTS);
         for (var address : List.of(
                 JobManagerOptions.ADDRESS,
                 JobManagerOptions.BIND_HOST,
@@ -77,17 +107,6 @@ public final class EmbeddedFlink implements AutoCloseable {
             options.set(address, EmbeddedFluss.LOOPBACK);
         }
         listen(options, webPort);
-        options.set(WebOptions.SUBMIT_ENABLE, false);
-
-        options.set(WebOptions.RESCALE_ENABLE, false);
-
-        options.set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(SLOTS * MANAGED_MEBIBYTES_PER_SLOT));
-        options.setString("state.backend.forst.memory.fixed-per-slot", "32m");
-        options.set(TaskManagerOptions.NETWORK_MEMORY_MIN, MemorySize.ofMebiBytes(64));
-        options.set(TaskManagerOptions.NETWORK_MEMORY_MAX, MemorySize.ofMebiBytes(64));
-        // By default each result of a batch task would take a quarter of those buffers.
-        options.set(NettyShuffleEnvironmentOptions.NETWORK_SORT_SHUFFLE_MIN_BUFFERS, 32);
-        options.set(TaskManagerOptions.NETWORK_BATCH_SHUFFLE_READ_MEMORY, MemorySize.ofMebiBytes(32));
         // A user's task that will not stop must not end the process.
         options.set(TaskManagerOptions.TASK_CANCELLATION_TIMEOUT, Duration.ZERO);
 
@@ -96,10 +115,6 @@ public final class EmbeddedFlink implements AutoCloseable {
         options.set(HeartbeatManagerOptions.HEARTBEAT_RPC_FAILURE_THRESHOLD, -1);
         options.set(RpcOptions.ASK_TIMEOUT_DURATION, Duration.ofMinutes(5));
         options.set(TaskManagerOptions.SLOT_TIMEOUT, Duration.ofMinutes(5));
-        // The memory that the state on disk of all jobs shares.
-        options.setString("state.backend.forst.memory.fixed-per-tm", "256m");
-        // Finished jobs are kept for the web UI.
-        options.set(JobManagerOptions.JOB_STORE_MAX_CAPACITY, 100);
         return options;
     }
 
@@ -119,10 +134,43 @@ public final class EmbeddedFlink implements AutoCloseable {
     }
 
     @Override
+    public CompletableFuture<List<Listed>> list() {
+        return cluster.listJobs()
+                .thenApply(jobs -> jobs.stream()
+                        .map(job -> new Listed(job.getJobId(), job.getJobState(), false))
+                        .toList());
+    }
+
+    @Override
+    public CompletableFuture<?> submit(JobGraph graph) {
+        return cluster.submitJob(graph);
+    }
+
+    @Override
+    public CompletableFuture<JobResult> result(JobID id) {
+        return cluster.requestJobResult(id);
+    }
+
+    @Override
+    public CompletableFuture<?> cancel(JobID id) {
+        return cluster.cancelJob(id);
+    }
+
+    @Override
+    public Map<String, String> clientOptions() {
+        return Map.of("rest.address", EmbeddedFluss.LOOPBACK, "rest.port", Integer.toString(webPort));
+    }
+
+    @Override
     public void close() {
+        stop(fatal, cluster::closeAsync);
+    }
+
+    /** Stops this Flink or one of a cluster's roles, in bounded time. */
+    public static void stop(FatalErrors fatal, Supplier<CompletableFuture<?>> stopping) {
         fatal.disarm();
         try {
-            cluster.closeAsync().get(STOP_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+            stopping.get().get(STOP_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
         } catch (InterruptedException interrupt) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException | TimeoutException failure) {

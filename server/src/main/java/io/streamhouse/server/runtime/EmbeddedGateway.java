@@ -5,6 +5,7 @@ import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.connectors.flink.catalog.StreamhouseCatalog;
 import io.streamhouse.connectors.flink.table.TableOptions;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -25,7 +26,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Flink's SQL gateway, on loopback. It runs jobs on the embedded cluster, and every session starts in the catalog
+ * Flink's SQL gateway, on loopback. It runs jobs on the server's Flink, and every session starts in the catalog
  * {@value #CATALOG}. The planner is loaded by the first statement.
  */
 public final class EmbeddedGateway implements AutoCloseable {
@@ -43,27 +44,27 @@ public final class EmbeddedGateway implements AutoCloseable {
         this.rest = rest;
     }
 
-    /** The embedded cluster has no S3 file system, so only a local warehouse is read by its tasks. */
-    public static EmbeddedGateway start(int port, int clusterPort, CatalogEndpoint endpoint, boolean localWarehouse) {
+    /** Flink may have no S3 file system, so only a local warehouse is read by its tasks. */
+    public static EmbeddedGateway start(
+            int port, Map<String, String> cluster, CatalogEndpoint endpoint, boolean localWarehouse) {
         Map<String, String> tableOptions =
                 localWarehouse ? Map.of() : Map.of(TableOptions.THROUGH_SERVER.key(), "true");
-        SessionManagerImpl sessions =
-                new SessionManagerImpl(new DefaultContext(sessionOptions(clusterPort), List.of())) {
-                    @Override
-                    public synchronized Session openSession(SessionEnvironment asked) {
-                        StreamhouseCatalog catalog =
-                                new StreamhouseCatalog(CATALOG, endpoint, ReadCatalog.SYSTEM_SCHEMA, tableOptions);
-                        SessionEnvironment.Builder environment = SessionEnvironment.newBuilder()
-                                .setSessionEndpointVersion(asked.getSessionEndpointVersion())
-                                .addSessionConfig(asked.getSessionConfig())
-                                .registerCatalog(CATALOG, catalog)
-                                .setDefaultCatalog(CATALOG);
-                        asked.getSessionName().ifPresent(environment::setSessionName);
-                        Session session = super.openSession(environment.build());
-                        catalog.inSession(() -> Configuration.fromMap(session.getSessionConfig()));
-                        return session;
-                    }
-                };
+        SessionManagerImpl sessions = new SessionManagerImpl(new DefaultContext(sessionOptions(cluster), List.of())) {
+            @Override
+            public synchronized Session openSession(SessionEnvironment asked) {
+                StreamhouseCatalog catalog =
+                        new StreamhouseCatalog(CATALOG, endpoint, ReadCatalog.SYSTEM_SCHEMA, tableOptions);
+                SessionEnvironment.Builder environment = SessionEnvironment.newBuilder()
+                        .setSessionEndpointVersion(asked.getSessionEndpointVersion())
+                        .addSessionConfig(asked.getSessionConfig())
+                        .registerCatalog(CATALOG, catalog)
+                        .setDefaultCatalog(CATALOG);
+                asked.getSessionName().ifPresent(environment::setSessionName);
+                Session session = super.openSession(environment.build());
+                catalog.inSession(() -> Configuration.fromMap(session.getSessionConfig()));
+                return session;
+            }
+        };
         sessions.start();
         try {
             Endpoint rest = new Endpoint(restOptions(port), sessions);
@@ -82,19 +83,19 @@ public final class EmbeddedGateway implements AutoCloseable {
         return options;
     }
 
-    private static Map<String, String> sessionOptions(int clusterPort) {
+    private static Map<String, String> sessionOptions(Map<String, String> cluster) {
         int tasks = Math.min(MOST_TASKS, Runtime.getRuntime().availableProcessors());
-        return Map.ofEntries(
+        Map<String, String> options = new HashMap<>(cluster);
+        options.putAll(Map.ofEntries(
                 Map.entry("execution.target", "remote"),
                 Map.entry("execution.attached", "true"),
                 // Flink's JDBC driver would give a stream's retractions as rows.
                 Map.entry("execution.runtime-mode", "batch"),
-                Map.entry("rest.address", EmbeddedFluss.LOOPBACK),
-                Map.entry("rest.port", Integer.toString(clusterPort)),
                 Map.entry("parallelism.default", Integer.toString(tasks)),
                 Map.entry("table.local-time-zone", "UTC"),
                 Map.entry("table.column-expansion-strategy", TableOptions.HIDING_VIRTUAL_COLUMNS),
-                Map.entry("sql-gateway.session.max-num", Integer.toString(MOST_SESSIONS)));
+                Map.entry("sql-gateway.session.max-num", Integer.toString(MOST_SESSIONS))));
+        return options;
     }
 
     @Override

@@ -10,7 +10,7 @@ import org.slf4j.LoggerFactory;
  * Ends the process when a server inside it has failed for good. Everything acknowledged is on disk and a start recovers
  * from any crash, so halting is safe, while an orderly shutdown could wait for ever on the server that died.
  */
-final class FatalErrors {
+public final class FatalErrors {
     static final int EXIT_STATUS = 70;
 
     private static final Logger LOG = LoggerFactory.getLogger(FatalErrors.class);
@@ -18,21 +18,21 @@ final class FatalErrors {
     private final String server;
     private volatile boolean armed;
 
-    FatalErrors(String server) {
+    public FatalErrors(String server) {
         this.server = server;
     }
 
     /** Called once the server has started. A failure before that is thrown to whoever starts it. */
-    void arm() {
+    public void arm() {
         armed = true;
     }
 
     /** Called before the server is closed, since its parts then see each other go. */
-    void disarm() {
+    public void disarm() {
         armed = false;
     }
 
-    void report(Throwable cause) {
+    public void report(Throwable cause) {
         if (!armed) {
             LOG.debug("{} failed while starting or stopping", server, cause);
             return;
@@ -47,7 +47,7 @@ final class FatalErrors {
         }
     }
 
-    StreamhouseException couldNotStart(String ports, Throwable failure) {
+    public StreamhouseException couldNotStart(String ports, Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof StreamhouseException known) {
                 return known;

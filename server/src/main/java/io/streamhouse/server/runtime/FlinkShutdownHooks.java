@@ -10,7 +10,7 @@ import org.slf4j.LoggerFactory;
  * Flink's services each add a shutdown hook that deletes their files, and cannot be told not to. On SIGTERM those would
  * run while jobs are still being stopped in order. The JDK lists hooks only to reflection.
  */
-final class FlinkShutdownHooks {
+public final class FlinkShutdownHooks {
     private static final Logger LOG = LoggerFactory.getLogger(FlinkShutdownHooks.class);
 
     /** How Flink names them. */
@@ -19,7 +19,7 @@ final class FlinkShutdownHooks {
     private FlinkShutdownHooks() {}
 
     /** The files are removed by an orderly close, or else at the next start. */
-    static void remove() {
+    public static void remove() {
         find().forEach(Runtime.getRuntime()::removeShutdownHook);
     }
 

@@ -22,7 +22,11 @@ import org.apache.flink.shaded.netty4.io.netty.util.ReferenceCountUtil;
  * refused if it comes from another origin, or under a name that merely resolves to loopback. Flink finds this class as a service.
  */
 public final class ForeignPages implements InboundChannelHandlerFactory {
-    static final ConfigOption<Boolean> REFUSED =
+    /** In a cluster the port has names that the process does not know. */
+    public static final ConfigOption<Boolean> ANY_NAME =
+            ConfigOptions.key("streamhouse.any-name").booleanType().defaultValue(false);
+
+    public static final ConfigOption<Boolean> REFUSED =
             ConfigOptions.key("streamhouse.refuse-foreign-pages").booleanType().defaultValue(false);
 
     private static final Pattern LOOPBACK =
@@ -35,26 +39,35 @@ public final class ForeignPages implements InboundChannelHandlerFactory {
 
     @Override
     public Optional<ChannelHandler> createHandler(Configuration options, Map<String, String> responseHeaders) {
-        return options.get(REFUSED) ? Optional.of(new Guard()) : Optional.empty();
+        return options.get(REFUSED) ? Optional.of(new Guard(options.get(ANY_NAME))) : Optional.empty();
     }
 
-    private static boolean isForeign(HttpRequest request) {
+    private static boolean isForeign(HttpRequest request, boolean anyName) {
         String host = request.headers().get(HttpHeaderNames.HOST, "");
         String origin = request.headers().get(HttpHeaderNames.ORIGIN);
-        return !LOOPBACK.matcher(host).matches() || (origin != null && !origin.equalsIgnoreCase("http://" + host));
+        return !(anyName || LOOPBACK.matcher(host).matches())
+                || (origin != null && !origin.equalsIgnoreCase("http://" + host));
     }
 
     private static final class Guard extends ChannelInboundHandlerAdapter {
+        private final boolean anyName;
+
+        Guard(boolean anyName) {
+            this.anyName = anyName;
+        }
+
         @Override
         @SuppressWarnings("FutureReturnValueIgnored") // Nothing follows the refusal.
         public void channelRead(ChannelHandlerContext context, Object message) {
-            if (message instanceof HttpRequest request && isForeign(request)) {
+            if (message instanceof HttpRequest request && isForeign(request, anyName)) {
                 ReferenceCountUtil.release(message);
                 HandlerUtils.sendErrorResponse(
                         context,
                         false,
                         new ErrorResponseBody(
-                                "This port answers only as 127.0.0.1 or localhost, and to no other site's page."),
+                                anyName
+                                        ? "This port answers no other site's page."
+                                        : "This port answers only as 127.0.0.1 or localhost, and to no other site's page."),
                         HttpResponseStatus.FORBIDDEN,
                         Map.of());
             } else {

@@ -45,7 +45,7 @@ public final class SinkCommands implements CommandRunner {
                         context.name(),
                         Json.write(context.object().read(Sink.class, Sink.FORMAT)),
                         context.endpoint(),
-                        context.folder().toString(),
+                        context.folder(),
                         egress));
     }
 

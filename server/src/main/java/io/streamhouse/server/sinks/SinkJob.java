@@ -13,17 +13,16 @@ import io.streamhouse.connectors.cdc.kafka.broker.KafkaUrl;
 import io.streamhouse.connectors.cdc.kafka.broker.TopicWriter;
 import io.streamhouse.connectors.flink.Service;
 import io.streamhouse.server.followers.Follower;
+import io.streamhouse.server.objects.JobFolder;
+import io.streamhouse.storage.file.FileStore;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** A sink's job. Its place in the feed is in Kafka, where it commits with the messages. */
-record SinkJob(String name, String definition, CatalogEndpoint endpoint, String folder, Egress egress)
+record SinkJob(String name, String definition, CatalogEndpoint endpoint, JobFolder folder, Egress egress)
         implements Service {
     private static final long serialVersionUID = 1L;
 
@@ -60,9 +59,15 @@ record SinkJob(String name, String definition, CatalogEndpoint endpoint, String 
 
     /** A file says that Kafka has had a bookmark, so that one that has been lost is not taken for a new sink's. */
     private Bookmark resume(Sink sink, TopicWriter topic) throws IOException {
-        Path begun = Path.of(folder, "begun");
+        try (FileStore files = folder.open()) {
+            return resume(sink, topic, files, folder.file("begun"));
+        }
+    }
+
+    private static Bookmark resume(Sink sink, TopicWriter topic, FileStore files, String mark) throws IOException {
+        boolean begun = files.find(mark).isPresent();
         String stored = topic.bookmark();
-        if (stored == null && Files.exists(begun)) {
+        if (stored == null && begun) {
             throw new StreamhouseException(
                     ErrorCode.POSITION_LOST,
                     "Kafka no longer knows how far the sink is: its topic or its group " + sink.writer()
@@ -70,12 +75,9 @@ record SinkJob(String name, String definition, CatalogEndpoint endpoint, String 
                     "Drop the sink and create it again.");
         }
         Bookmark bookmark = stored == null ? new Bookmark(sink.start(), 0) : Json.read(stored, Bookmark.class);
-        if (!Files.exists(begun)) {
+        if (!begun) {
             topic.commit(Json.write(bookmark));
-            Files.createFile(begun);
-            try (FileChannel directory = FileChannel.open(Path.of(folder))) {
-                directory.force(true);
-            }
+            files.replace(mark, new byte[0]);
         }
         return bookmark;
     }

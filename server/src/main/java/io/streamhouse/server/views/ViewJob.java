@@ -5,6 +5,7 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.client.CatalogClient;
 import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.connectors.flink.Service;
+import io.streamhouse.connectors.flink.TaskFolder;
 import io.streamhouse.server.views.flow.StateFile;
 import io.streamhouse.sql.Calculator;
 import java.io.IOException;
@@ -21,8 +22,13 @@ record ViewJob(CatalogEndpoint endpoint, String folder) implements Service {
     private static final int RETRIES = 2;
 
     @Override
-    public void run(Context context) throws IOException {
-        Path directory = Path.of(folder);
+    public void run(Context context) throws IOException, InterruptedException {
+        try (TaskFolder own = TaskFolder.claim(folder)) {
+            run(own.path());
+        }
+    }
+
+    private void run(Path directory) throws IOException {
         ViewCatalog catalog = CatalogClient.connect(endpoint, ViewCatalog.class);
         for (int fruitless = 0; ; fruitless++) {
             ViewCatalog.Task task = catalog.begin();

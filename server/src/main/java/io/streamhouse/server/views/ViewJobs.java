@@ -16,7 +16,6 @@ import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.Evolution;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.write.WriteTarget;
-import io.streamhouse.connectors.flink.ServiceJob;
 import io.streamhouse.server.http.Exchange;
 import io.streamhouse.server.http.HttpServer;
 import io.streamhouse.server.objects.JobContext;
@@ -58,8 +57,7 @@ final class ViewJobs implements JobFactory {
 
     @Override
     public JobGraph build(JobContext context) {
-        return ServiceJob.of(
-                context.name(), new ViewJob(context.endpoint(), context.folder().toString()), 1);
+        return context.graph(new ViewJob(context.endpoint(), context.folder().scratch()));
     }
 
     @Override
@@ -78,6 +76,12 @@ final class ViewJobs implements JobFactory {
 
                 @Override
                 public @Nullable Goal next(@Nullable Goal reached) {
+                    if (pace.of(view).strategy() == null) {
+                        throw new StreamhouseException(
+                                ErrorCode.UNAVAILABLE,
+                                "The view's job was begun by an earlier leader",
+                                "It begins again.");
+                    }
                     return pace.next(view, reached);
                 }
             };

@@ -30,6 +30,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,8 +47,17 @@ final class ViewKeeper {
 
     private static final int HEAD = 0;
 
-    /** What the state is for, and the last batch that it has made. */
-    record Head(int format, String task, long sequence, long wholeMicros) {}
+    /**
+     * What the state is for, and the last batch that it has made.
+     *
+     * @param mark that batch's bookmark, which tells it from one of the same number that was made from a state on another machine
+     */
+    record Head(
+            int format,
+            String task,
+            long sequence,
+            long wholeMicros,
+            @Nullable String mark) {}
 
     private final CatalogEndpoint endpoint;
     private final Path folder;
@@ -104,7 +114,9 @@ final class ViewKeeper {
                     "Run the newer Streamhouse that wrote it.");
         }
         long due = head.sequence() - writer.progress().sequence();
-        if (head.format() < FORMAT || !head.task().equals(taskText) || due < 0 || due > 1) {
+        boolean fits = due == 1
+                || (due == 0 && Objects.equals(head.mark(), writer.progress().bookmark()));
+        if (head.format() < FORMAT || !head.task().equals(taskText) || !fits) {
             throw new StreamhouseException(
                     ErrorCode.POSITION_LOST,
                     "The view's state does not fit its table or its query",
@@ -154,7 +166,12 @@ final class ViewKeeper {
         long written = writer.progress().sequence();
         // Even an empty view has a first batch, which says that it is filled.
         boolean writes = written == 0 || flow.output().hasWrites();
-        Head head = new Head(FORMAT, taskText, writes ? written + 1 : written, goal.wholeMicros());
+        Head head = new Head(
+                FORMAT,
+                taskText,
+                writes ? written + 1 : written,
+                goal.wholeMicros(),
+                writes ? UUID.randomUUID().toString() : writer.progress().bookmark());
         flow.note(HEAD, Json.MAPPER.writeValueAsBytes(head));
         file.commit();
         if (writes) {
@@ -181,7 +198,8 @@ final class ViewKeeper {
                 numbered[width] = number;
                 rows.add(row == null ? Change.DELETE : Change.UPSERT, numbered);
             });
-            writer.write(WriteBatch.of(head.sequence()).completeTo(head.wholeMicros()), rows);
+            writer.write(
+                    WriteBatch.of(head.sequence()).withBookmark(head.mark()).completeTo(head.wholeMicros()), rows);
         }
     }
 }

@@ -28,7 +28,11 @@ class CheckpointsTest {
         Path folder = Files.createDirectories(temporary.resolve("with a space"));
         ContinuousObject object = new ContinuousObject(
                 1, "default", "admin", ContinuousObject.Kind.SINK, null, "s", 1, "{}", Set.of(), 0, true);
-        JobContext context = new JobContext(object, new CatalogEndpoint(URI.create("http://127.0.0.1:1"), ""), folder);
+        JobContext context = new JobContext(
+                object,
+                new CatalogEndpoint(URI.create("http://127.0.0.1:1"), ""),
+                JobFolder.local(folder),
+                "file:" + new Checkpoints(folder).directory());
         StreamExecutionEnvironment environment = context.environment(Duration.ofSeconds(1));
         environment.fromSequence(1, 2).sinkTo(new DiscardingSink<>());
         JobGraph graph = context.graph(environment);

@@ -20,6 +20,7 @@ import io.streamhouse.server.followers.Followers;
 import io.streamhouse.server.functions.Functions;
 import io.streamhouse.server.http.HttpServer;
 import io.streamhouse.server.objects.ContinuousObjects;
+import io.streamhouse.server.objects.JobFolder;
 import io.streamhouse.server.objects.ObjectJobs;
 import io.streamhouse.server.sinks.SinkCommands;
 import io.streamhouse.server.tables.KeptTables;
@@ -66,8 +67,7 @@ class UsersEgressTest {
         http = new HttpServer(0, () -> true, token -> Optional.of(object(token).principal()));
         FeedRoute.add(http, office.feeds);
         KeptTables kept = new KeptTables(office.tables);
-        ContinuousObjects objects =
-                new ContinuousObjects(catalog, kept, new ObjectJobs(directory, null, null, () -> false));
+        ContinuousObjects objects = new ContinuousObjects(catalog, kept, new ObjectJobs(null, null, null, () -> false));
         Followers followers = new Followers(catalog, office.feeds, objects, http);
         http.start();
         Egress egress = Egress.guarded(listed);
@@ -205,7 +205,8 @@ class UsersEgressTest {
             store.commit();
         }
         CatalogEndpoint endpoint = new CatalogEndpoint(URI.create("http://127.0.0.1:" + http.port()), "r");
-        Service service = new ReflexJob("r", Json.write(reflex), endpoint, job.toString(), Webhooks.parse(listed));
+        Service service =
+                new ReflexJob("r", Json.write(reflex), endpoint, JobFolder.local(job), Webhooks.parse(listed));
 
         office.admin("REVOKE SELECT ON t FROM ann");
         assertThatThrownBy(() -> service.run(new Alone())).hasMessage("ann does not have SELECT on app.t");

@@ -22,6 +22,7 @@ import io.streamhouse.server.http.HttpServer;
 import io.streamhouse.server.objects.ContinuousObjects;
 import io.streamhouse.server.objects.DropCommands;
 import io.streamhouse.server.objects.FlinkQueries;
+import io.streamhouse.server.objects.JobSite;
 import io.streamhouse.server.objects.JobTokens;
 import io.streamhouse.server.objects.ObjectJobs;
 import io.streamhouse.sql.Answer;
@@ -67,8 +68,8 @@ class ContinuousStatementsTest {
         JobTokens tokens = new JobTokens(catalog.store()::image);
         http = new HttpServer(0, () -> true, tokens::principal);
         http.start();
-        jobs = new ObjectJobs(
-                folder.resolve("jobs"), URI.create("http://127.0.0.1:" + http.port()), tokens, () -> true);
+        URI url = URI.create("http://127.0.0.1:" + http.port());
+        jobs = new ObjectJobs(JobSite.local(folder, url), url, tokens, () -> true);
         KeptTables kept = new KeptTables(bench.tables);
         ContinuousObjects objects = new ContinuousObjects(catalog, kept, jobs);
         FlinkQueries flink = new FlinkQueries(jobs);

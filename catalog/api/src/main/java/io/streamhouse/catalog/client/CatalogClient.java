@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.net.HttpURLConnection;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -23,24 +24,30 @@ public final class CatalogClient {
     /** A statement or a scan may work for long before it has anything to send. */
     private static final Duration STREAM_TIMEOUT = Duration.ofMinutes(30);
 
-    private static final HttpClient HTTP = builder().build();
+    private static final HttpClient HTTP = newClient(null);
     private static final Map<Authorities, HttpClient> TRUSTING = new ConcurrentHashMap<>();
 
     private CatalogClient() {}
 
-    private static HttpClient.Builder builder() {
-        return HttpClient.newBuilder()
+    static HttpClient newClient(@Nullable Authorities authorities) {
+        HttpClient.Builder builder = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
                 .proxy(HttpClient.Builder.NO_PROXY)
                 .connectTimeout(Duration.ofSeconds(10))
                 .executor(Runnable::run);
+        return (authorities == null ? builder : builder.sslContext(authorities.context())).build();
     }
 
     private static HttpClient client(@Nullable Authorities authorities) {
-        return authorities == null
-                ? HTTP
-                : TRUSTING.computeIfAbsent(
-                        authorities, own -> builder().sslContext(own.context()).build());
+        return authorities == null ? HTTP : TRUSTING.computeIfAbsent(authorities, CatalogClient::newClient);
+    }
+
+    static HttpRequest.Builder request(
+            URI url, CatalogEndpoint endpoint, HttpRequest.BodyPublisher body, Duration timeout) {
+        return HttpRequest.newBuilder(url)
+                .header("Authorization", "Bearer " + endpoint.token())
+                .timeout(timeout)
+                .POST(body);
     }
 
     /** For Streamhouse's own jobs. */
@@ -68,13 +75,13 @@ public final class CatalogClient {
     public static InputStream post(
             CatalogEndpoint endpoint, String path, HttpRequest.BodyPublisher body, Duration timeout) {
         try {
-            HttpRequest request = HttpRequest.newBuilder(endpoint.url().resolve(path))
-                    .header("Authorization", "Bearer " + endpoint.token())
-                    .timeout(timeout)
-                    .POST(body)
-                    .build();
-            HttpResponse<InputStream> response =
-                    client(endpoint.authorities()).send(request, HttpResponse.BodyHandlers.ofInputStream());
+            HttpResponse<InputStream> response = endpoint.cluster().isEmpty()
+                    ? client(endpoint.authorities())
+                            .send(
+                                    request(endpoint.url().resolve(path), endpoint, body, timeout)
+                                            .build(),
+                                    HttpResponse.BodyHandlers.ofInputStream())
+                    : new ClusterCall(endpoint).send(path, body, timeout);
             if (response.statusCode() >= HttpURLConnection.HTTP_MULT_CHOICE) {
                 try (InputStream refused = response.body()) {
                     JsonNode error = Json.MAPPER.readTree(refused).path("error");
