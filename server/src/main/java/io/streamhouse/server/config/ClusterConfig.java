@@ -56,6 +56,7 @@ public record ClusterConfig(
     public record Fluss(
             List<String> servers,
             int replicas,
+            Duration replaceAfter,
             @Nullable String remoteStorage,
             String user,
             @Nullable String password) {
@@ -90,6 +91,7 @@ public record ClusterConfig(
                 new Fluss(
                         values.servers(Key.FLUSS_SERVERS, USUAL_PORT + Ports.COORDINATOR),
                         values.number(Key.FLUSS_REPLICAS, 1, 9),
+                        values.duration(Key.FLUSS_REPLACE_AFTER),
                         values.location(Key.FLUSS_REMOTE_STORAGE),
                         values.text(Key.FLUSS_USER),
                         values.optional(Key.FLUSS_PASSWORD)),

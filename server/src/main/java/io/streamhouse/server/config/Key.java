@@ -108,7 +108,12 @@ public enum Key {
             "fluss.servers",
             "none",
             "Fluss's coordinator and tablet servers as `host:port`, with commas between. One that answers is enough."),
-    FLUSS_REPLICAS("fluss.replicas", "`3`", "How many tablet servers hold each new hot table."),
+    FLUSS_REPLICAS(
+            "fluss.replicas", "`3`", "How many tablet servers hold each hot table. With 3, any one can be lost."),
+    FLUSS_REPLACE_AFTER(
+            "fluss.replace_after",
+            "`10m`",
+            "How long a tablet server may be away before its tables are copied to others."),
     FLUSS_REMOTE_STORAGE(
             "fluss.remote_storage",
             "none",

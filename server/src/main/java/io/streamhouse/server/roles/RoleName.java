@@ -4,6 +4,9 @@ import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.server.flink.JobManagerRole;
 import io.streamhouse.server.flink.TaskManagerRole;
+import io.streamhouse.server.fluss.CoordinatorRole;
+import io.streamhouse.server.fluss.TabletRole;
+import io.streamhouse.server.runtime.ZooKeeperRole;
 import java.util.Locale;
 
 /** The roles that {@code streamhouse run} takes. */
@@ -20,9 +23,9 @@ public enum RoleName {
         return switch (this) {
             case SERVER -> missing();
 
-            case ZOOKEEPER -> missing();
-            case COORDINATOR -> missing();
-            case TABLET -> missing();
+            case ZOOKEEPER -> ZooKeeperRole.start(context);
+            case COORDINATOR -> CoordinatorRole.start(context);
+            case TABLET -> TabletRole.start(context);
 
             case JOBMANAGER -> JobManagerRole.start(context);
             case TASKMANAGER -> TaskManagerRole.start(context);

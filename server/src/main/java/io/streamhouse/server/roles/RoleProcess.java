@@ -9,6 +9,7 @@ import io.streamhouse.server.runtime.Logging;
 import io.streamhouse.server.runtime.TemporaryFiles;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.Security;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,6 +29,9 @@ public final class RoleProcess implements AutoCloseable {
 
     /** Returns once the role has started. Until then its health is 503. */
     public static RoleProcess start(RoleName name, Config config, Path directory, int port) throws Exception {
+        // A role that is started again may have a new IP address under its old name.
+        Security.setProperty("networkaddress.cache.ttl", "1");
+        Security.setProperty("networkaddress.cache.negative.ttl", "1");
         RoleProcess process = new RoleProcess(DataHome.lock(directory));
         try {
             Logging.toStandardOutput();

@@ -14,10 +14,10 @@ import java.util.List;
 import org.apache.commons.io.file.PathUtils;
 
 /** The few things that the runtime does with directories. */
-final class Directories {
+public final class Directories {
     private Directories() {}
 
-    static Path create(Path directory) {
+    public static Path create(Path directory) {
         try {
             return Files.createDirectories(directory);
         } catch (IOException failure) {
@@ -35,14 +35,14 @@ final class Directories {
         return create(directory);
     }
 
-    static void delete(Path directory) throws IOException {
+    public static void delete(Path directory) throws IOException {
         if (Files.exists(directory)) {
             PathUtils.deleteDirectory(directory);
         }
     }
 
     /** The matching entries by name, or none if there is no such directory. */
-    static List<Path> list(Path directory, String glob) throws IOException {
+    public static List<Path> list(Path directory, String glob) throws IOException {
         return Files.isDirectory(directory) ? listExisting(directory, glob) : List.of();
     }
 
@@ -56,7 +56,7 @@ final class Directories {
     }
 
     /** Makes a file's content, or a directory's entries, survive a power cut. */
-    static void sync(Path path) throws IOException {
+    public static void sync(Path path) throws IOException {
         try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
             channel.force(true);
         }

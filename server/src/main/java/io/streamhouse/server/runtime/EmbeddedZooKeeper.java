@@ -31,11 +31,7 @@ final class EmbeddedZooKeeper implements Closeable {
 
     private final FileTxnSnapLog files;
     private final ServerCnxnFactory connections;
-    private final ScheduledExecutorService purging = Executors.newSingleThreadScheduledExecutor(task -> {
-        Thread thread = new Thread(task, "zookeeper-purge");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledExecutorService purging = purger();
 
     private EmbeddedZooKeeper(FileTxnSnapLog files, ServerCnxnFactory connections) {
         this.files = files;
@@ -45,13 +41,7 @@ final class EmbeddedZooKeeper implements Closeable {
     @SuppressWarnings("AddressSelection") // The address is a literal.
     static EmbeddedZooKeeper start(Path directory, int port, FatalErrors fatal)
             throws IOException, InterruptedException {
-        // Its defaults allow 4 GB of log, in files that grow 64 MB at a time, before a snapshot lets any go.
-        System.setProperty("zookeeper.snapCount", "20000");
-        FileTxnLog.setPreallocSize(1 << 20);
-        ServiceUtils.setSystemExitProcedure(
-                status -> fatal.report(new IllegalStateException("ZooKeeper gave up with status " + status)));
-        TornZooKeeperFiles.repair(Directories.create(directory));
-
+        prepare(directory, fatal);
         ServerCnxnFactory connections =
                 ServerCnxnFactory.createFactory(new InetSocketAddress(EmbeddedFluss.LOOPBACK, port), CONNECTION_LIMIT);
         EmbeddedZooKeeper embedded =
@@ -96,7 +86,25 @@ final class EmbeddedZooKeeper implements Closeable {
         }
     }
 
-    private static void purge(Path directory) {
+    /** Sets up what belongs to the process, and repairs what a crash left. */
+    static void prepare(Path directory, FatalErrors fatal) throws IOException {
+        // Its defaults allow 4 GB of log, in files that grow 64 MB at a time, before a snapshot lets any go.
+        System.setProperty("zookeeper.snapCount", "20000");
+        FileTxnLog.setPreallocSize(1 << 20);
+        ServiceUtils.setSystemExitProcedure(
+                status -> fatal.report(new IllegalStateException("ZooKeeper gave up with status " + status)));
+        TornZooKeeperFiles.repair(Directories.create(directory));
+    }
+
+    static ScheduledExecutorService purger() {
+        return Executors.newSingleThreadScheduledExecutor(task -> {
+            Thread thread = new Thread(task, "zookeeper-purge");
+            thread.setDaemon(true);
+            return thread;
+        });
+    }
+
+    static void purge(Path directory) {
         try {
             TornZooKeeperFiles.syncSnapshots(directory);
             PurgeTxnLog.purge(directory.toFile(), directory.toFile(), SNAPSHOTS_KEPT);

@@ -2,7 +2,11 @@ package io.streamhouse.server.runtime;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import java.io.EOFException;
 import java.net.BindException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -14,6 +18,7 @@ public final class FatalErrors {
     static final int EXIT_STATUS = 70;
 
     private static final Logger LOG = LoggerFactory.getLogger(FatalErrors.class);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
 
     private final String server;
     private volatile boolean armed;
@@ -41,9 +46,29 @@ public final class FatalErrors {
             LOG.error("{} failed; halting", server, cause);
             System.err.println("Streamhouse stopped because " + server + " failed: "
                     + StreamhouseException.describe(cause)
-                    + "\nCheck that the disk has room, then start it again. The log has the details.");
+                    + (cause instanceof StreamhouseException
+                            ? ""
+                            : "\nCheck that the disk has room, then start it again. The log has the details."));
         } finally {
             Runtime.getRuntime().halt(EXIT_STATUS);
+        }
+    }
+
+    /** Fluss takes a batch that outgrows its buffers for a broken disk. Nothing was written. */
+    public void reportUnlessOutOfBuffers(Throwable cause) {
+        if (cause instanceof EOFException && String.valueOf(cause.getMessage()).startsWith("Failed to allocate")) {
+            LOG.info("A batch did not fit into Fluss's buffers; its writer will send it in parts");
+        } else {
+            report(cause);
+        }
+    }
+
+    /** Waits a while for the server to stop. */
+    public void stop(CompletableFuture<?> stopping) {
+        try {
+            stopping.orTimeout(STOP_TIMEOUT.toSeconds(), TimeUnit.SECONDS).join();
+        } catch (RuntimeException failure) {
+            LOG.warn("{} did not stop cleanly; the next start will recover", server, failure);
         }
     }
 

@@ -7,21 +7,23 @@ import org.apache.fluss.config.Configuration;
 import org.apache.fluss.config.MemorySize;
 
 /** How Fluss is set up for one machine with many small tables. */
-final class FlussOptions {
+public final class FlussOptions {
     /** The rows are copied this often while they change, so that a restart replays little and the log can be trimmed. */
     static final Duration SNAPSHOT_INTERVAL = Duration.ofSeconds(15);
 
     private FlussOptions() {}
 
     /** No lake format is set, since that would change how every table's keys are encoded. */
-    static Configuration of(Path tablets, Path snapshots, int zooKeeperPort, Duration snapshotInterval) {
+    public static Configuration of(Path tablets, String snapshots, String zooKeepers, Duration snapshotInterval) {
         Configuration options = new Configuration();
         options.set(ConfigOptions.DATA_DIR, tablets.toString());
-        options.set(ConfigOptions.REMOTE_DATA_DIR, SyncedFileSystemPlugin.SCHEME + "://" + snapshots);
+        options.set(
+                ConfigOptions.REMOTE_DATA_DIR,
+                snapshots.startsWith("/") ? SyncedFileSystemPlugin.SCHEME + "://" + snapshots : snapshots);
         options.set(ConfigOptions.TABLET_SERVER_ID, 0);
         options.set(ConfigOptions.TABLET_SERVER_CONTROLLED_SHUTDOWN_MAX_RETRIES, 0);
 
-        options.set(ConfigOptions.ZOOKEEPER_ADDRESS, EmbeddedFluss.LOOPBACK + ":" + zooKeeperPort);
+        options.set(ConfigOptions.ZOOKEEPER_ADDRESS, zooKeepers);
         options.set(ConfigOptions.ZOOKEEPER_SESSION_TIMEOUT, EmbeddedZooKeeper.SESSION_TIMEOUT);
         options.set(ConfigOptions.ZOOKEEPER_CONNECTION_TIMEOUT, Duration.ofMinutes(1));
         options.set(ConfigOptions.ZOOKEEPER_RETRY_WAIT, Duration.ofMillis(200));

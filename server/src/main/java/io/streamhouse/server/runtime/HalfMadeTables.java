@@ -20,9 +20,9 @@ import org.slf4j.LoggerFactory;
  * Fluss creates and drops a table in several steps. A crash between them leaves a table that can be neither used,
  * dropped nor created again, or files that no table owns. This removes both before the servers start.
  */
-final class HalfMadeTables {
+public final class HalfMadeTables {
     /** Where the hot store keeps its tables. */
-    static final String DATABASE = "streamhouse";
+    public static final String DATABASE = "streamhouse";
 
     private static final Logger LOG = LoggerFactory.getLogger(HalfMadeTables.class);
     private static final int FIRST_SCHEMA_ID = 1;
@@ -31,24 +31,13 @@ final class HalfMadeTables {
 
     /** The roots are directories with a folder per database, and in it one per table. */
     static void remove(Configuration options, FatalErrors fatal, List<Path> roots) throws Exception {
-        Set<String> owned = new HashSet<>();
+        Set<String> owned;
         try (ZooKeeperClient zooKeeper = ZooKeeperUtils.startZookeeperClient(options, fatal::report)) {
             if (!zooKeeper.databaseExists(DATABASE)) {
                 refuseIfAnyTableHasFiles(roots);
                 return;
             }
-            for (String name : zooKeeper.listTables(DATABASE)) {
-                TablePath path = TablePath.of(DATABASE, name);
-                Optional<TableRegistration> table =
-                        zooKeeper.tableExist(path) ? zooKeeper.getTable(path) : Optional.empty();
-                if (table.isPresent()
-                        && zooKeeper.getSchemaById(path, FIRST_SCHEMA_ID).isPresent()) {
-                    owned.add(name + "-" + table.get().tableId);
-                } else {
-                    LOG.info("Removing {}, which was being created or dropped", path);
-                    zooKeeper.deleteTable(path);
-                }
-            }
+            owned = remove(zooKeeper);
         }
         for (Path root : roots) {
             for (Path folder : Directories.list(root.resolve(DATABASE), "*")) {
@@ -57,6 +46,24 @@ final class HalfMadeTables {
                 }
             }
         }
+    }
+
+    /** From ZooKeeper alone, while no coordinator runs. Returns the names of the folders of the tables that stay. */
+    public static Set<String> remove(ZooKeeperClient zooKeeper) throws Exception {
+        Set<String> owned = new HashSet<>();
+        for (String name : zooKeeper.listTables(DATABASE)) {
+            TablePath path = TablePath.of(DATABASE, name);
+            Optional<TableRegistration> table =
+                    zooKeeper.tableExist(path) ? zooKeeper.getTable(path) : Optional.empty();
+            if (table.isPresent()
+                    && zooKeeper.getSchemaById(path, FIRST_SCHEMA_ID).isPresent()) {
+                owned.add(name + "-" + table.get().tableId);
+            } else {
+                LOG.info("Removing {}, which was being created or dropped", path);
+                zooKeeper.deleteTable(path);
+            }
+        }
+        return owned;
     }
 
     /** Fluss would take every table for dropped, and delete it. */

@@ -34,6 +34,10 @@ public final class Logging {
             // Warn of each node that is not there yet, and of each index that we have them rebuild.
             Map.entry("org.apache.fluss.server.zk.ZooKeeperClient", Level.ERROR),
             Map.entry("org.apache.fluss.server.log.LogLoader", Level.ERROR),
+            // Report each attempt to reach a server that is away, several times a second.
+            Map.entry("org.apache.fluss.rpc.netty.client.ServerConnection", Level.OFF),
+            Map.entry("org.apache.fluss.server.replica.AdjustIsrManager", Level.OFF),
+            Map.entry("org.apache.fluss.server.replica.fetcher.ReplicaFetcherThread", Level.ERROR),
             Map.entry("org.apache.hadoop", Level.ERROR),
             // Warns of every attempt to reach a broker that is away.
             Map.entry("org.apache.kafka", Level.ERROR),

@@ -27,19 +27,19 @@ import org.slf4j.LoggerFactory;
  * torn last batch stops it from starting (fixed upstream in 56dc6dedd). Each batch is synced before the next is written,
  * so only the last can be torn, and that one was never acknowledged.
  */
-final class TornFlussLogs {
+public final class TornFlussLogs {
     private static final Logger LOG = LoggerFactory.getLogger(TornFlussLogs.class);
     private static final String CLEAN_SHUTDOWN_MARK = ".fluss_cleanshutdown";
     private static final String RECOVERY_POINTS = "recovery-point-offset-checkpoint";
 
     private TornFlussLogs() {}
 
-    static void repair(Path tabletDirectory) throws IOException {
+    public static void repair(Path tabletDirectory) throws IOException {
         boolean crashed = !Files.exists(tabletDirectory.resolve(CLEAN_SHUTDOWN_MARK));
         Map<TableBucket, Long> highWatermarks = new HashMap<>();
         for (Path table : Directories.list(tabletDirectory.resolve(HalfMadeTables.DATABASE), "*")) {
             for (Path log : Directories.list(table, FlussPaths.LOG_TABLET_DIR_PREFIX + "*")) {
-                // Fluss lowers it to the log's end. With one replica, all that is in the log is committed.
+                // Fluss lowers it to the log's end. A follower then cuts off what its leader does not have.
                 highWatermarks.put(FlussPaths.parseTabletDir(log.toFile()).f1, Long.MAX_VALUE);
                 if (crashed) {
                     repairLog(log);

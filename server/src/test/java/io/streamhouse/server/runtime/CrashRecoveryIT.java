@@ -190,7 +190,8 @@ class CrashRecoveryIT {
 
     private ZooKeeperClient zooKeeper() {
         return ZooKeeperUtils.startZookeeperClient(
-                FlussOptions.of(directory, directory, port, Duration.ZERO), Throwable::printStackTrace);
+                FlussOptions.of(directory, directory.toString(), "127.0.0.1:" + port, Duration.ZERO),
+                Throwable::printStackTrace);
     }
 
     @Test

@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.concurrent.CompletableFuture;
 import org.apache.fluss.exception.FlussRuntimeException;
 import org.apache.fluss.exception.KvStorageException;
 import org.apache.fluss.exception.TableNotExistException;
@@ -38,7 +37,7 @@ final class BatchSender {
         }
     }
 
-    private record Flight(List<Write> writes, CompletableFuture<PutKvResponse> reply) {}
+    private record Flight(List<Write> writes, Reply<PutKvResponse> reply) {}
 
     /** Drawing ids spares each writer a write to ZooKeeper. The server takes any that is not negative. */
     private static final SecureRandom WRITER_IDS = new SecureRandom();
@@ -93,12 +92,12 @@ final class BatchSender {
         }
     }
 
-    private void deliver(List<Write> writes, CompletableFuture<PutKvResponse> firstReply) {
+    private void deliver(List<Write> writes, Reply<PutKvResponse> firstReply) {
         Patience patience = new Patience();
         boolean mayHaveArrived = false;
-        for (CompletableFuture<PutKvResponse> reply = firstReply; ; reply = put(patience, writes)) {
+        for (Reply<PutKvResponse> reply = firstReply; ; reply = put(patience, writes)) {
             try {
-                endOffset = Cluster.checked(patience.await(reply).getBucketsRespAt(0))
+                endOffset = Cluster.checked(reply.await(patience).getBucketsRespAt(0))
                         .getLogEndOffset();
                 sequence++;
                 return;
@@ -124,7 +123,7 @@ final class BatchSender {
         }
     }
 
-    private CompletableFuture<PutKvResponse> put(Patience patience, List<Write> writes) {
+    private Reply<PutKvResponse> put(Patience patience, List<Write> writes) {
         try {
             Cluster.Route route = cluster.route(patience, generationId);
             if (tableId != UNKNOWN && tableId != route.tableId()) {
@@ -138,7 +137,9 @@ final class BatchSender {
             request.addBucketsReq().setBucketId(Cluster.BUCKET).setRecordsBytesView(encode(route.schemaId(), writes));
             return cluster.send(route, ApiKeys.PUT_KV, request, PutKvResponse.class);
         } catch (FlussRuntimeException failure) {
-            return CompletableFuture.failedFuture(failure);
+            return later -> {
+                throw failure;
+            };
         }
     }
 

@@ -1,11 +1,12 @@
 package io.streamhouse.storage.hot.fluss;
 
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 import org.apache.fluss.cluster.ServerNode;
 import org.apache.fluss.cluster.ServerType;
 import org.apache.fluss.exception.FlussRuntimeException;
@@ -32,17 +33,29 @@ final class Cluster implements AutoCloseable {
     static final String TABLE_PREFIX = "g";
     static final int BUCKET = 0;
 
-    /** Where a generation's one bucket is. */
-    record Route(long tableId, int schemaId, ServerNode leader) {}
+    /** After this a request is sent again on a new connection. Each may be repeated. */
+    static final Duration LONGEST_SILENCE = Duration.ofSeconds(20);
 
-    private final List<ServerNode> bootstrap;
+    private static final Duration LOOK_AROUND = Duration.ofSeconds(1);
+
+    /** Where a generation's one bucket is. */
+    record Route(long tableId, int schemaId, ServerNode leader, List<ServerNode> followers) {}
+
+    private final int replicas;
+    private final Directory directory;
     private final Connections connections;
     private final Map<Long, Route> routes = new ConcurrentHashMap<>();
-    private final AtomicInteger nextBootstrap = new AtomicInteger();
 
     Cluster(FlussAddress address) {
-        bootstrap = Connections.parse(address.toString());
-        connections = new Connections();
+        List<ServerNode> servers = Connections.parse(address.servers());
+        replicas = address.replicas();
+        connections = new Connections(address);
+        directory = new Directory(servers, connections);
+    }
+
+    /** How many tablet servers are to hold a table. */
+    int replicas() {
+        return replicas;
     }
 
     static void name(PbTablePath path, long generationId) {
@@ -58,18 +71,39 @@ final class Cluster implements AutoCloseable {
         return reply;
     }
 
-    <T> CompletableFuture<T> send(Route route, ApiKeys api, ApiMessage request, Class<T> reply) {
-        return connections.send(route.leader(), api, request, reply);
+    <T> Reply<T> send(Route route, ApiKeys api, ApiMessage request, Class<T> reply) {
+        return send(route.leader(), api, request, reply);
+    }
+
+    /** A server that is frozen or cut off closes no connection, so while it is silent the others are asked about it. */
+    <T> Reply<T> send(ServerNode server, ApiKeys api, ApiMessage request, Class<T> reply) {
+        Connections.Call<T> call = connections.send(server, api, request, reply);
+        return patience -> {
+            long since = System.nanoTime();
+            while (!patience.arrives(call.answer(), LOOK_AROUND)) {
+                boolean hopeless = System.nanoTime() - since > LONGEST_SILENCE.toNanos()
+                        || (server.serverType() == ServerType.TABLET_SERVER && directory.hasDropped(patience, server));
+                if (hopeless && !call.answer().isDone()) {
+                    throw call.abandon();
+                }
+            }
+            return patience.await(call.answer());
+        };
+    }
+
+    /** One attempt, which needs no coordinator. */
+    <T> T askAny(Patience patience, ApiKeys api, ApiMessage request, Class<T> reply) {
+        return directory.ask(patience, api, request, reply);
     }
 
     /** One attempt. */
     <T> T askCoordinator(Patience patience, ApiKeys api, ApiMessage request, Class<T> reply) {
-        MetadataResponse servers = metadata(patience, new MetadataRequest());
+        MetadataResponse servers = directory.metadata(patience, new MetadataRequest());
         if (!servers.hasCoordinatorServer()) {
             throw new LeaderNotAvailableException("Fluss has no coordinator");
         }
         ServerNode coordinator = node(servers.getCoordinatorServer(), ServerType.COORDINATOR);
-        return patience.await(connections.send(coordinator, api, request, reply));
+        return send(coordinator, api, request, reply).await(patience);
     }
 
     /** Runs an attempt against the table's leader, and finds the leader anew after each failure. */
@@ -104,7 +138,7 @@ final class Cluster implements AutoCloseable {
         name(request.addTablePath(), generationId);
         MetadataResponse reply;
         try {
-            reply = metadata(patience, request);
+            reply = directory.metadata(patience, request);
         } catch (UnknownServerException unexplained) {
             // Fluss loses the cause on the way when the table does not exist.
             throw exists(patience, generationId)
@@ -113,11 +147,17 @@ final class Cluster implements AutoCloseable {
         }
         PbTableMetadata table = reply.getTableMetadataAt(0);
         RowLayout.checkVersion(TableDescriptor.fromJsonBytes(table.getTableJson()));
+        Map<Integer, ServerNode> live = new HashMap<>();
+        reply.getTabletServersList()
+                .forEach(server -> live.put(server.getNodeId(), node(server, ServerType.TABLET_SERVER)));
         for (PbBucketMetadata bucket : table.getBucketMetadatasList()) {
-            for (PbServerNode server : reply.getTabletServersList()) {
-                if (bucket.hasLeaderId() && bucket.getLeaderId() == server.getNodeId()) {
-                    return new Route(table.getTableId(), table.getSchemaId(), node(server, ServerType.TABLET_SERVER));
-                }
+            ServerNode leader = bucket.hasLeaderId() ? live.remove(bucket.getLeaderId()) : null;
+            if (leader != null) {
+                live.keySet()
+                        .retainAll(IntStream.range(0, bucket.getReplicaIdsCount())
+                                .mapToObj(bucket::getReplicaIdAt)
+                                .toList());
+                return new Route(table.getTableId(), table.getSchemaId(), leader, List.copyOf(live.values()));
             }
         }
         throw new LeaderNotAvailableException("generation " + generationId + " has no leader");
@@ -128,11 +168,6 @@ final class Cluster implements AutoCloseable {
         name(request.setTablePath(), generationId);
         return askCoordinator(patience, ApiKeys.TABLE_EXISTS, request, TableExistsResponse.class)
                 .isExists();
-    }
-
-    private MetadataResponse metadata(Patience patience, MetadataRequest request) {
-        ServerNode server = bootstrap.get(Math.floorMod(nextBootstrap.getAndIncrement(), bootstrap.size()));
-        return patience.await(connections.send(server, ApiKeys.GET_METADATA, request, MetadataResponse.class));
     }
 
     private static ServerNode node(PbServerNode server, ServerType type) {

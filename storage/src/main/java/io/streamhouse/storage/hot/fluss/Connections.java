@@ -13,6 +13,7 @@ import org.apache.fluss.cluster.ServerNode;
 import org.apache.fluss.cluster.ServerType;
 import org.apache.fluss.config.ConfigOptions;
 import org.apache.fluss.config.Configuration;
+import org.apache.fluss.exception.NetworkException;
 import org.apache.fluss.metrics.registry.NOPMetricRegistry;
 import org.apache.fluss.rpc.RpcClient;
 import org.apache.fluss.rpc.messages.ApiMessage;
@@ -33,14 +34,41 @@ final class Connections implements AutoCloseable {
     private final AtomicIntegerArray requestsInLane = new AtomicIntegerArray(LANES);
     private volatile boolean closed;
 
-    Connections() {
+    Connections(FlussAddress address) {
         Configuration options = new Configuration();
         options.set(ConfigOptions.NETTY_CLIENT_NUM_NETWORK_THREADS, 2);
         options.set(ConfigOptions.CLIENT_CONNECT_TIMEOUT, Duration.ofSeconds(10));
+        if (address.password() != null) {
+            Sasl.logIn(options, address.user(), address.password());
+        }
         client = RpcClient.create(options, new ClientMetricGroup(NOPMetricRegistry.INSTANCE, "streamhouse"), false);
     }
 
-    <T> CompletableFuture<T> send(ServerNode server, ApiKeys api, ApiMessage request, Class<T> reply) {
+    /** A request on one of the connections. */
+    final class Call<T> {
+        private final ServerNode lane;
+        private final CompletableFuture<T> answer;
+
+        private Call(ServerNode lane, CompletableFuture<T> answer) {
+            this.lane = lane;
+            this.answer = answer;
+        }
+
+        CompletableFuture<T> answer() {
+            return answer;
+        }
+
+        /** Closes its connection, which may lead nowhere any more, and returns the failure to throw. */
+        @SuppressWarnings("FutureReturnValueIgnored") // Closing fails the requests on it.
+        NetworkException abandon() {
+            if (!closed) {
+                client.disconnect(lane.uid());
+            }
+            return new NetworkException(lane.host() + ":" + lane.port() + " does not answer");
+        }
+    }
+
+    <T> Call<T> send(ServerNode server, ApiKeys api, ApiMessage request, Class<T> reply) {
         if (closed) {
             throw new StreamhouseException(
                     ErrorCode.UNAVAILABLE, "The connection to the hot tier is closed", "Try again after the restart.");
@@ -51,8 +79,10 @@ final class Connections implements AutoCloseable {
                 new ServerNode(server.id() * LANES + lane, server.host(), server.port(), server.serverType());
         CompletableFuture<ApiMessage> sent = client.sendRequest(alias, api, request);
         requestsInLane.incrementAndGet(lane);
-        return sent.whenComplete((answer, failure) -> requestsInLane.decrementAndGet(lane))
-                .thenApply(reply::cast);
+        return new Call<>(
+                alias,
+                sent.whenComplete((answer, failure) -> requestsInLane.decrementAndGet(lane))
+                        .thenApply(reply::cast));
     }
 
     private int quietestLane() {
@@ -65,10 +95,10 @@ final class Connections implements AutoCloseable {
         return quietest;
     }
 
-    /** Reads a list of {@code host:port}, with commas between. */
-    static List<ServerNode> parse(String bootstrapServers) {
+    /** Each is {@code host:port}. */
+    static List<ServerNode> parse(List<String> addresses) {
         List<ServerNode> servers = new ArrayList<>();
-        for (String address : bootstrapServers.split(",", -1)) {
+        for (String address : addresses) {
             Matcher parts = Pattern.compile("(.+):(\\d{1,5})").matcher(address.strip());
             if (!parts.matches()) {
                 throw new StreamhouseException(

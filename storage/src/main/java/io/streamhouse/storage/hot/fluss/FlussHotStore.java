@@ -16,6 +16,8 @@ import org.apache.fluss.exception.TableNotExistException;
 import org.apache.fluss.metadata.DatabaseDescriptor;
 import org.apache.fluss.rpc.messages.CreateDatabaseRequest;
 import org.apache.fluss.rpc.messages.CreateDatabaseResponse;
+import org.apache.fluss.rpc.messages.DatabaseExistsRequest;
+import org.apache.fluss.rpc.messages.DatabaseExistsResponse;
 import org.apache.fluss.rpc.messages.ListTablesRequest;
 import org.apache.fluss.rpc.messages.ListTablesResponse;
 import org.apache.fluss.rpc.protocol.ApiKeys;
@@ -47,8 +49,13 @@ public final class FlussHotStore implements HotStore {
                 .setDatabaseJson(DatabaseDescriptor.EMPTY.toJsonBytes())
                 .setIgnoreIfExists(true);
         try {
-            Patience.retrying(patience ->
-                    cluster.askCoordinator(patience, ApiKeys.CREATE_DATABASE, request, CreateDatabaseResponse.class));
+            // A job can start while the coordinator is away.
+            DatabaseExistsRequest question = new DatabaseExistsRequest().setDatabaseName(Cluster.DATABASE);
+            Patience.retrying(patience -> cluster.askAny(
+                                    patience, ApiKeys.DATABASE_EXISTS, question, DatabaseExistsResponse.class)
+                            .isExists()
+                    ? question
+                    : cluster.askCoordinator(patience, ApiKeys.CREATE_DATABASE, request, CreateDatabaseResponse.class));
         } catch (RuntimeException failure) {
             cluster.close();
             throw failure;
@@ -72,6 +79,10 @@ public final class FlussHotStore implements HotStore {
                     try {
                         cluster.locate(patience, generationId);
                     } catch (TableNotExistException gone) {
+                        return true;
+                    }
+                    // The coordinator remembers it for as long as one of its tablet servers is away.
+                    if (cluster.replicas() > 1 && patience.spent().toSeconds() > 1) {
                         return true;
                     }
                     throw new LeaderNotAvailableException("generation " + generationId + " is still being dropped");

@@ -26,6 +26,9 @@ final class FlussTable implements HotTable {
     /** What a request gives as its server id when it comes from a client. */
     static final int NOT_A_FOLLOWER = -1;
 
+    /** No row has the empty key. */
+    private static final List<Key> NO_KEY = List.of(Key.wrap(new byte[0]));
+
     private final Cluster cluster;
     private final UnsentWrites unsent;
     private final long generationId;
@@ -50,30 +53,27 @@ final class FlussTable implements HotTable {
 
     @Override
     public long endOffset() {
-        // A server that is still recovering the table would answer with a checkpointed, older end.
-        awaitLeader();
-        return endOffset(cluster, generationId);
+        // From one server: a follower, or a leader that is still recovering the table, would answer with an older end.
+        return cluster.withLeader(generationId, (patience, route) -> {
+            find(patience, route, NO_KEY);
+            return offset(cluster, patience, route, OffsetSpec.LIST_LATEST_OFFSET);
+        });
     }
 
     static long startOffset(Cluster cluster, long generationId) {
-        return offset(cluster, generationId, OffsetSpec.LIST_EARLIEST_OFFSET);
+        return cluster.withLeader(
+                generationId, (patience, route) -> offset(cluster, patience, route, OffsetSpec.LIST_EARLIEST_OFFSET));
     }
 
-    static long endOffset(Cluster cluster, long generationId) {
-        return offset(cluster, generationId, OffsetSpec.LIST_LATEST_OFFSET);
-    }
-
-    private static long offset(Cluster cluster, long generationId, int which) {
-        return cluster.withLeader(generationId, (patience, route) -> {
-            ListOffsetsRequest request = new ListOffsetsRequest()
-                    .setFollowerServerId(NOT_A_FOLLOWER)
-                    .setTableId(route.tableId())
-                    .setBucketIds(new int[] {Cluster.BUCKET})
-                    .setOffsetType(which);
-            ListOffsetsResponse reply =
-                    patience.await(cluster.send(route, ApiKeys.LIST_OFFSETS, request, ListOffsetsResponse.class));
-            return Cluster.checked(reply.getBucketsRespAt(0)).getOffset();
-        });
+    static long offset(Cluster cluster, Patience patience, Cluster.Route route, int which) {
+        ListOffsetsRequest request = new ListOffsetsRequest()
+                .setFollowerServerId(NOT_A_FOLLOWER)
+                .setTableId(route.tableId())
+                .setBucketIds(new int[] {Cluster.BUCKET})
+                .setOffsetType(which);
+        ListOffsetsResponse reply = cluster.send(route, ApiKeys.LIST_OFFSETS, request, ListOffsetsResponse.class)
+                .await(patience);
+        return Cluster.checked(reply.getBucketsRespAt(0)).getOffset();
     }
 
     @Override
@@ -119,19 +119,22 @@ final class FlussTable implements HotTable {
         return found;
     }
 
-    /** Only a leader that has recovered its rows answers a lookup. No row has the empty key. */
+    /** Only a leader that has recovered its rows answers a lookup. */
     void awaitLeader() {
-        find(List.of(Key.wrap(new byte[0])));
+        find(NO_KEY);
     }
 
     private List<PbValue> find(List<Key> keys) {
-        return cluster.withLeader(generationId, (patience, route) -> {
-            LookupRequest request = new LookupRequest().setTableId(route.tableId());
-            var bucket = request.addBucketsReq().setBucketId(Cluster.BUCKET);
-            keys.forEach(key -> bucket.addKey(RowLayout.encodeKey(key)));
-            LookupResponse reply = patience.await(cluster.send(route, ApiKeys.LOOKUP, request, LookupResponse.class));
-            return Cluster.checked(reply.getBucketsRespAt(0)).getValuesList();
-        });
+        return cluster.withLeader(generationId, (patience, route) -> find(patience, route, keys));
+    }
+
+    private List<PbValue> find(Patience patience, Cluster.Route route, List<Key> keys) {
+        LookupRequest request = new LookupRequest().setTableId(route.tableId());
+        var bucket = request.addBucketsReq().setBucketId(Cluster.BUCKET);
+        keys.forEach(key -> bucket.addKey(RowLayout.encodeKey(key)));
+        LookupResponse reply = cluster.send(route, ApiKeys.LOOKUP, request, LookupResponse.class)
+                .await(patience);
+        return Cluster.checked(reply.getBucketsRespAt(0)).getValuesList();
     }
 
     @Override

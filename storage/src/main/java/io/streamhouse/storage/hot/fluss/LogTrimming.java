@@ -2,6 +2,8 @@ package io.streamhouse.storage.hot.fluss;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import org.apache.fluss.client.admin.OffsetSpec;
+import org.apache.fluss.cluster.ServerNode;
 import org.apache.fluss.rpc.messages.NotifyRemoteLogOffsetsRequest;
 import org.apache.fluss.rpc.messages.NotifyRemoteLogOffsetsResponse;
 import org.apache.fluss.rpc.protocol.ApiKeys;
@@ -22,22 +24,30 @@ final class LogTrimming {
 
     static void trim(Cluster cluster, long generationId, long offset) {
         try {
-            // The server remembers the offset, so one past the end would later free what was not yet written.
-            long safe = Math.min(offset, FlussTable.endOffset(cluster, generationId));
-            cluster.withLeader(generationId, (patience, route) -> {
-                NotifyRemoteLogOffsetsRequest notice = new NotifyRemoteLogOffsetsRequest()
-                        .setTableId(route.tableId())
-                        .setBucketId(Cluster.BUCKET)
-                        .setCoordinatorEpoch(COORDINATOR_EPOCH)
-                        .setRemoteStartOffset(NO_REMOTE_LOG)
-                        .setRemoteEndOffset(safe);
-                return patience.await(cluster.send(
-                        route, ApiKeys.NOTIFY_REMOTE_LOG_OFFSETS, notice, NotifyRemoteLogOffsetsResponse.class));
+            cluster.withLeader(generationId, (patience, remembered) -> {
+                // The followers may have changed, which no request would have noticed.
+                Cluster.Route route = cluster.locate(patience, generationId);
+                // A server remembers the offset, so one past the end would later free what was not yet written.
+                long safe =
+                        Math.min(offset, FlussTable.offset(cluster, patience, route, OffsetSpec.LIST_LATEST_OFFSET));
+                // A follower that misses the notice gets the next.
+                route.followers().forEach(follower -> notify(cluster, follower, route.tableId(), safe));
+                return notify(cluster, route.leader(), route.tableId(), safe).await(patience);
             });
         } catch (StreamhouseException failure) {
             if (failure.code() != ErrorCode.TABLE_NOT_FOUND) {
                 throw failure;
             }
         }
+    }
+
+    private static Reply<?> notify(Cluster cluster, ServerNode server, long tableId, long offset) {
+        NotifyRemoteLogOffsetsRequest notice = new NotifyRemoteLogOffsetsRequest()
+                .setTableId(tableId)
+                .setBucketId(Cluster.BUCKET)
+                .setCoordinatorEpoch(COORDINATOR_EPOCH)
+                .setRemoteStartOffset(NO_REMOTE_LOG)
+                .setRemoteEndOffset(offset);
+        return cluster.send(server, ApiKeys.NOTIFY_REMOTE_LOG_OFFSETS, notice, NotifyRemoteLogOffsetsResponse.class);
     }
 }

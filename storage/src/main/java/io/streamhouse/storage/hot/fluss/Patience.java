@@ -8,13 +8,16 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import org.apache.fluss.exception.AuthenticationException;
 import org.apache.fluss.exception.FlussRuntimeException;
 import org.apache.fluss.exception.RetriableException;
 import org.apache.fluss.exception.TableNotExistException;
+import org.apache.fluss.exception.UnknownServerException;
 
 /** The time that one operation may take, retries included. Fluss's connections have no timeout of their own. */
 final class Patience {
     private static final Duration LIMIT = Duration.ofMinutes(1);
+    private static final Duration UNEXPLAINED = Duration.ofSeconds(20);
     private static final long LONGEST_PAUSE_MILLIS = 200;
 
     private final long deadlineNanos = System.nanoTime() + LIMIT.toNanos();
@@ -30,6 +33,29 @@ final class Patience {
                 patience.pauseOrGiveUp(failure);
             }
         }
+    }
+
+    /** Whether the reply, or its failure, is there within this time. */
+    boolean arrives(Future<?> reply, Duration within) {
+        long left = deadlineNanos - System.nanoTime();
+        try {
+            reply.get(Math.min(left, within.toNanos()), TimeUnit.NANOSECONDS);
+            return true;
+        } catch (InterruptedException interrupt) {
+            throw interrupted(interrupt);
+        } catch (ExecutionException failure) {
+            return true;
+        } catch (TimeoutException timeout) {
+            if (left > within.toNanos()) {
+                return false;
+            }
+            throw unavailable("gave no answer in " + LIMIT.toSeconds() + " s", timeout);
+        }
+    }
+
+    /** Since the operation began. */
+    Duration spent() {
+        return LIMIT.minusNanos(deadlineNanos - System.nanoTime());
     }
 
     /** Throws what Fluss failed with as a {@link FlussRuntimeException}. */
@@ -59,7 +85,16 @@ final class Patience {
                     "It was dropped, or replaced by a new copy. Try again.",
                     failure);
         }
-        if (!(failure instanceof RetriableException)) {
+        if (failure instanceof AuthenticationException) {
+            throw new StreamhouseException(
+                    ErrorCode.INVALID_OPTION,
+                    "Fluss refused the user or the password",
+                    "Give every role the same fluss.user and fluss.password.",
+                    failure);
+        }
+        // A server that is starting, stopping or without ZooKeeper does not say why it fails.
+        boolean passing = failure instanceof UnknownServerException && spent().compareTo(UNEXPLAINED) < 0;
+        if (!passing && !(failure instanceof RetriableException)) {
             throw unavailable("failed: " + StreamhouseException.describe(failure), failure);
         }
         pause(failure);

@@ -8,7 +8,6 @@ import io.streamhouse.storage.hot.LogRecord;
 import io.streamhouse.storage.row.Version;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.apache.fluss.memory.MemorySegment;
 import org.apache.fluss.record.ChangeType;
@@ -39,7 +38,7 @@ final class RangeReader {
     private final RowLayout layout;
     private final OffsetRange range;
     private int fetchBytes;
-    private @Nullable CompletableFuture<FetchLogResponse> ahead;
+    private @Nullable Reply<FetchLogResponse> ahead;
 
     RangeReader(Cluster cluster, long generationId, RowLayout layout, OffsetRange range) {
         this.cluster = cluster;
@@ -67,7 +66,8 @@ final class RangeReader {
     boolean readToEnd(Consumer<LogRecord> records) {
         fetchBytes = SMALLEST_FETCH_BYTES;
         PbFetchLogRespForBucket reply = cluster.withLeader(
-                generationId, (patience, route) -> bucket(patience.await(send(route, range.from()))));
+                generationId,
+                (patience, route) -> bucket(send(route, range.from()).await(patience)));
         if (reply.hasErrorCode()
                 || reply.hasRemoteLogFetchInfo()
                 || reply.getHighWatermark() < range.from()
@@ -95,9 +95,9 @@ final class RangeReader {
     }
 
     private Part fetch(Patience patience, Cluster.Route route, long from) {
-        CompletableFuture<FetchLogResponse> sent = ahead == null ? send(route, from) : ahead;
+        Reply<FetchLogResponse> sent = ahead == null ? send(route, from) : ahead;
         ahead = null;
-        PbFetchLogRespForBucket reply = bucket(patience.await(sent));
+        PbFetchLogRespForBucket reply = bucket(sent.await(patience));
         if (reply.hasErrorCode() && reply.getErrorCode() == Errors.LOG_OFFSET_OUT_OF_RANGE_EXCEPTION.code()) {
             throw outOfRange(from);
         }
@@ -140,7 +140,7 @@ final class RangeReader {
     }
 
     /** The server always sends one whole batch, however large, and does not wait for more. */
-    private CompletableFuture<FetchLogResponse> send(Cluster.Route route, long from) {
+    private Reply<FetchLogResponse> send(Cluster.Route route, long from) {
         FetchLogRequest request = new FetchLogRequest()
                 .setFollowerServerId(FlussTable.NOT_A_FOLLOWER)
                 .setMaxBytes(fetchBytes)

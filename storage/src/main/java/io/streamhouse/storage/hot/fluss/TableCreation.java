@@ -1,6 +1,7 @@
 package io.streamhouse.storage.hot.fluss;
 
 import java.time.Duration;
+import org.apache.fluss.exception.InvalidReplicationFactorException;
 import org.apache.fluss.exception.LeaderNotAvailableException;
 import org.apache.fluss.exception.TableAlreadyExistException;
 import org.apache.fluss.metadata.TableDescriptor;
@@ -18,11 +19,13 @@ import org.slf4j.LoggerFactory;
  */
 final class TableCreation {
     private static final Logger LOG = LoggerFactory.getLogger(TableCreation.class);
+    private static final int FEWEST_REPLICAS = 2;
 
     private final Cluster cluster;
     private final long generationId;
     private final TableDescriptor descriptor;
     private Duration leaderWait = Duration.ofSeconds(2);
+    private int replicas;
     private boolean registered;
     private boolean madeHere;
     private long madeAtNanos;
@@ -31,6 +34,7 @@ final class TableCreation {
         this.cluster = cluster;
         this.generationId = generationId;
         this.descriptor = descriptor;
+        replicas = cluster.replicas();
     }
 
     static void create(Cluster cluster, long generationId, TableDescriptor descriptor) {
@@ -66,14 +70,19 @@ final class TableCreation {
     }
 
     private boolean register(Patience patience) {
-        CreateTableRequest request =
-                new CreateTableRequest().setTableJson(descriptor.toJsonBytes()).setIgnoreIfExists(false);
+        CreateTableRequest request = new CreateTableRequest()
+                .setTableJson(descriptor.withReplicationFactor(replicas).toJsonBytes())
+                .setIgnoreIfExists(false);
         Cluster.name(request.setTablePath(), generationId);
         try {
             cluster.askCoordinator(patience, ApiKeys.CREATE_TABLE, request, CreateTableResponse.class);
             return true;
         } catch (TableAlreadyExistException exists) {
             return false;
+        } catch (InvalidReplicationFactorException tooFew) {
+            // Two keep it safe, and the coordinator adds the others when it can.
+            replicas = replicas > FEWEST_REPLICAS ? replicas - 1 : replicas;
+            throw new LeaderNotAvailableException(tooFew.getMessage());
         }
     }
 }
