@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The packaged product in a process of its own, with a temporary data directory and free ports. A request fails with
@@ -30,11 +31,13 @@ public final class Streamhouse implements AutoCloseable {
     private final TemporaryDirectory directory = new TemporaryDirectory("streamhouse-e2e-");
     private final int port = Ports.freeRange(PORTS);
     private final Map<String, String> environment;
+    private final Path data;
     private final List<String> arguments;
     private volatile Program process;
     private volatile String token = "";
 
-    private Streamhouse(Map<String, String> environment, List<String> options) {
+    private Streamhouse(Map<String, String> environment, List<String> options, @Nullable Path data) {
+        this.data = data != null ? data : directory.path().resolve("data");
         this.environment = environment;
         this.arguments = Stream.concat(
                         Stream.of("start", "--data", dataDirectory().toString(), "--port", Integer.toString(port)),
@@ -66,7 +69,15 @@ public final class Streamhouse implements AutoCloseable {
     }
 
     public static Streamhouse start(Map<String, String> environment, String... options) {
-        Streamhouse streamhouse = new Streamhouse(environment, List.of(options));
+        return started(new Streamhouse(environment, List.of(options), null));
+    }
+
+    /** On a data directory that the caller removes. */
+    public static Streamhouse startAt(Path data) {
+        return started(new Streamhouse(Map.of(), List.of(), data));
+    }
+
+    private static Streamhouse started(Streamhouse streamhouse) {
         try {
             streamhouse.awaitHealthy();
             return streamhouse;
@@ -101,6 +112,37 @@ public final class Streamhouse implements AutoCloseable {
         process.close();
     }
 
+    /** Runs the action while no thread of the process does. */
+    public void whileFrozen(Runnable action) {
+        long id = ProcessHandle.current()
+                .descendants()
+                .filter(each -> each.info().command().orElse("").endsWith("/java")
+                        && each.info().commandLine().orElse("").contains(" --port " + port))
+                .findAny()
+                .orElseThrow()
+                .pid();
+        process.signal("STOP");
+        try {
+            Await.until("the process is frozen", () -> isFrozen(id));
+            action.run();
+        } finally {
+            process.signal("CONT");
+        }
+    }
+
+    private static boolean isFrozen(long processId) {
+        try (Stream<Path> threads = Files.list(Path.of("/proc/" + processId + "/task"))) {
+            for (Path thread : threads.toList()) {
+                if (!Files.readString(thread.resolve("status")).contains("State:\tT")) {
+                    return false;
+                }
+            }
+            return true;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     /** Sends SIGTERM and returns the exit status. */
     public int stop() {
         process.signal("TERM");
@@ -127,7 +169,7 @@ public final class Streamhouse implements AutoCloseable {
     }
 
     public Path dataDirectory() {
-        return directory.path().resolve("data");
+        return data;
     }
 
     /** What the latest process has printed. */

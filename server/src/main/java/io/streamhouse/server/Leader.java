@@ -2,6 +2,7 @@ package io.streamhouse.server;
 
 import io.streamhouse.catalog.ingest.IngestCatalog;
 import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.Restores;
 import io.streamhouse.catalog.service.access.Audit;
 import io.streamhouse.catalog.service.freshness.Freshness;
 import io.streamhouse.catalog.service.read.Moments;
@@ -20,6 +21,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
 
 /** Starts all that the holder of the catalog does: jobs, statements, protocols and upkeep. */
 final class Leader {
@@ -36,7 +38,10 @@ final class Leader {
     }
 
     static void start(Node node, Engines engines, Catalog catalog, FileStore files) throws IOException {
-
+        Stream.concat(
+                        node.home().restoreLabel().stream(),
+                        Stream.ofNullable(node.config().restoreLabel()))
+                .forEach(label -> Restores.note(catalog.store(), label));
         node.http()
                 .limit(principal ->
                         !principal.equals(Tokens.JOBS) && catalog.guard().hasShare(principal));

@@ -44,7 +44,7 @@ public final class Platform implements AutoCloseable {
         Ports ports = new Ports(port);
         Config config = Config.load(configFile, System.getenv());
         try {
-            DataHome home = DataHome.lock(dataDirectory);
+            DataHome home = DataHome.lock(dataDirectory, DirectoryMark.SERVER);
             Platform platform = null;
             try {
                 String given = Objects.requireNonNullElse(System.getenv("STREAMHOUSE_ADMIN_TOKEN"), "")

@@ -11,7 +11,7 @@ import java.io.IOException;
 import java.util.UUID;
 
 /** Finds a wrong place for lake files when it is named, rather than at the first commit. */
-final class WarehouseChecks {
+public final class WarehouseChecks {
     private WarehouseChecks() {}
 
     static void requireWritable(FileStore files, String location) {
@@ -29,7 +29,7 @@ final class WarehouseChecks {
     }
 
     /** Lake metadata names its files by their full paths, so a warehouse cannot move. */
-    static void requireUnmoved(Image image, String warehouse) {
+    public static void requireUnmoved(Image image, String warehouse) {
         for (LakeRecord lake : image.lakes().values()) {
             LakeState state = lake.state();
             String location = state == null ? null : Locations.parse("warehouse", state.location());

@@ -30,6 +30,7 @@ public record Config(
         Listening listening,
         Egress egress,
         Webhooks webhooks,
+        @Nullable String restoreLabel,
         ClusterConfig cluster) {
     public static Config load(@Nullable Path file, Map<String, String> environment) {
         Values values = new Values(ConfigFile.read(file, environment));
@@ -64,6 +65,7 @@ public record Config(
                         values.flag(Key.LISTEN_ALLOW_PLAINTEXT)),
                 Egress.guarded(values.text(Key.EGRESS_ALLOW)),
                 Webhooks.parse(values.text(Key.WEBHOOK_ALLOW)),
+                values.optional(Key.RESTORE_LABEL),
                 ClusterConfig.of(values));
     }
 

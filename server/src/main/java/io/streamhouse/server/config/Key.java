@@ -74,6 +74,10 @@ public enum Key {
             "maintenance.orphan_interval",
             "`30m`",
             "How often a changed table is searched for files that nothing names."),
+    RESTORE_LABEL(
+            "restore.label",
+            "none",
+            "Any new text tells the server that its data was [set back](operations.md#after-a-restore) by other means than `streamhouse restore`."),
     NODE_ADDRESS(
             "node.address",
             "the same as `node.bind`",

@@ -20,6 +20,7 @@ import io.streamhouse.catalog.read.ReadPlan;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.Restores;
 import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.SourceRecord;
@@ -81,7 +82,28 @@ public final class Feeds implements AutoCloseable {
     }
 
     public ChangeFeed of(Principal principal) {
-        return request -> read(principal, request);
+        return request -> readOnBranch(principal, request);
+    }
+
+    /** Past this, positions name no branch. */
+    private FeedBatch readOnBranch(Principal principal, FeedRequest request) {
+        Image image = catalog.store().image();
+        long branch = Restores.branch(image);
+        FeedPosition from = request.position();
+        if (from.branch() != branch
+                && !Restores.kept(image, resolve(Session.of(principal), request).sourceId(), from)) {
+            throw Positions.lost(request.table(), "Streamhouse has been restored from an earlier backup");
+        }
+        FeedBatch batch = read(
+                principal,
+                new FeedRequest(
+                        request.table(),
+                        request.columns(),
+                        from.on(0),
+                        request.waitMillis(),
+                        request.reader(),
+                        request.trims()));
+        return batch.with(batch.changes(), batch.position().on(branch));
     }
 
     /** Over all the tables that a reader of that name follows. */

@@ -11,10 +11,12 @@ import org.jspecify.annotations.Nullable;
  * One time that a reflex fired.
  *
  * @param number counts the reflex's firings from 1
+ * @param branch that of the reflex's position, since numbers are used again after a restore
  * @param row the one that met the condition, or the last before the absence
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared or shared.
-record Firing(long number, long micros, @Nullable Object[] row) {
+record Firing(
+        long number, long branch, long micros, @Nullable Object[] row) {
     /** What a firing has before the values of its row. */
     static final List<Column> OWN_COLUMNS = List.of(
             new Column(Column.NEW, "reflex", DataType.Primitive.VARCHAR),
@@ -22,7 +24,7 @@ record Firing(long number, long micros, @Nullable Object[] row) {
             new Column(Column.NEW, "firing_id", DataType.Primitive.VARCHAR));
 
     String id(Reflex reflex) {
-        return reflex.id() + "-" + number;
+        return reflex.id() + (branch == 0 ? "" : "-" + Long.toHexString(branch)) + "-" + number;
     }
 
     List<@Nullable Object> values(Reflex reflex) {

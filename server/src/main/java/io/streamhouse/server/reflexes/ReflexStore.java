@@ -228,7 +228,11 @@ final class ReflexStore implements AutoCloseable {
                     for (long bytes = 0; bytes < MOST_BYTES_AT_ONCE && rows.next(); ) {
                         byte[] row = rows.getBytes(3);
                         bytes += row.length;
-                        firings.add(new Firing(rows.getLong(1), rows.getLong(2), codec.decode(row)));
+                        firings.add(new Firing(
+                                rows.getLong(1),
+                                position == null ? 0 : position.branch(),
+                                rows.getLong(2),
+                                codec.decode(row)));
                     }
                     return firings;
                 },

@@ -32,7 +32,7 @@ public final class RoleProcess implements AutoCloseable {
         // A role that is started again may have a new IP address under its old name.
         Security.setProperty("networkaddress.cache.ttl", "1");
         Security.setProperty("networkaddress.cache.negative.ttl", "1");
-        RoleProcess process = new RoleProcess(DataHome.lock(directory));
+        RoleProcess process = new RoleProcess(DataHome.lock(directory, name.toString()));
         try {
             Logging.toStandardOutput();
             TemporaryFiles.keepIn(process.home.resolve("tmp"));

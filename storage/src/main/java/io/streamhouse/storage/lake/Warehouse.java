@@ -41,7 +41,8 @@ public record Warehouse(FileStore files, String root, LakePointers pointers, Pat
         }
     }
 
-    private static String below(String parent, LakeTarget target) {
+    /** The table's folder in a warehouse or a cold location. */
+    public static String below(String parent, LakeTarget target) {
         // One spelling, the one that a listing gives back: a file under another would pass for an orphan.
         return parent.startsWith("/")
                 ? Path.of(parent, target.folder()).normalize().toString()

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param key in hexadecimal, the last key that was given of it; null if all of it was
  * @param generation with {@code offset}, where the changelog has what follows; the offset is -1 if only history tells
  * @param policy stands for the filters and masks under which the reader has read, if any
+ * @param branch is 0 until the server is restored from a backup, and changes with each restore
  */
 public record FeedPosition(
         int version,
@@ -27,7 +28,8 @@ public record FeedPosition(
         @Nullable String key,
         long generation,
         long offset,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String policy)
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String policy,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) long branch)
         implements Serializable {
     public static final int VERSION = 1;
     private static final long serialVersionUID = 1L;
@@ -56,12 +58,17 @@ public record FeedPosition(
 
     public FeedPosition(
             int version, Phase phase, long tableId, long micros, @Nullable String key, long generation, long offset) {
-        this(version, phase, tableId, micros, key, generation, offset, null);
+        this(version, phase, tableId, micros, key, generation, offset, null, 0);
     }
 
     /** The same place, for a reader with another policy, to which the key is spelt otherwise. */
     public FeedPosition under(@Nullable String next, @Nullable String spelt) {
-        return new FeedPosition(version, phase, tableId, micros, spelt, generation, offset, next);
+        return new FeedPosition(version, phase, tableId, micros, spelt, generation, offset, next, branch);
+    }
+
+    /** The same place, named for another branch. */
+    public FeedPosition on(long other) {
+        return new FeedPosition(version, phase, tableId, micros, key, generation, offset, policy, other);
     }
 
     /** The rows at the latest cut, then the changes. */
@@ -103,7 +110,7 @@ public record FeedPosition(
 
     /** For a position that a read from {@link #latest} gave: the rows at its cut, then the changes. */
     public FeedPosition withRowsFirst() {
-        return new FeedPosition(version, Phase.SNAPSHOT, tableId, micros, "", generation, offset, policy);
+        return new FeedPosition(version, Phase.SNAPSHOT, tableId, micros, "", generation, offset, policy, branch);
     }
 
     /** Whether what has been given adds up to the table as it stood after a commit, at {@link #completeMicros}. */

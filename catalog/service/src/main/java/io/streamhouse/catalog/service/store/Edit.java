@@ -59,12 +59,16 @@ public final class Edit {
     }
 
     public long nextId() {
-        globals = new Globals(globals.lastId() + 1, globals.tieringPaused());
+        globals = new Globals(globals.lastId() + 1, globals.tieringPaused(), globals.restores());
         return globals.lastId();
     }
 
     public void pauseTiering(boolean paused) {
-        globals = new Globals(globals.lastId(), paused);
+        globals = new Globals(globals.lastId(), paused, globals.restores());
+    }
+
+    public void restores(List<Restore> restores) {
+        globals = new Globals(globals.lastId(), globals.tieringPaused(), restores);
     }
 
     public void hold(Holds next) {
