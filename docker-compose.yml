@@ -3,7 +3,7 @@ name: streamhouse
 
 x-settings: &settings
   STREAMHOUSE_NODE_BIND: 0.0.0.0
-  STREAMHOUSE_SERVER_URL: http://server-0:7486
+  STREAMHOUSE_SERVER_URL: http://server-0:7486,http://server-1:7486
   STREAMHOUSE_ZOOKEEPER_SERVERS: zookeeper-0:7490
   STREAMHOUSE_FLUSS_SERVERS: coordinator:7491,tablet-0:7492,tablet-1:7492,tablet-2:7492
   STREAMHOUSE_FLUSS_PASSWORD: ${FLUSS_PASSWORD:-trial-fluss}

@@ -75,3 +75,16 @@
 {{- end }}
 {{- end }}
 {{- end -}}
+
+{{/* Refuses an upgrade that would lose data. New ZooKeeper members could form a majority that knows nothing. */}}
+{{- define "streamhouse.requireSafeChange" -}}
+{{- $before := dig "data" "streamhouse.conf" "" (lookup "v1" "ConfigMap" .Release.Namespace (include "streamhouse.name" .)) -}}
+{{- $after := include "streamhouse.config" . -}}
+{{- $fixed := dict "storage" "(?m)^warehouse = .*$" -}}
+{{- if not .Values.zookeeper.external }}{{ $_ := set $fixed "zookeeper.replicas" "(?m)^zookeeper\\.servers = .*$" }}{{ end -}}
+{{- range $value, $line := $fixed -}}
+{{- if and $before (ne (regexFind $line $before) (regexFind $line $after)) -}}
+{{- fail (printf "%s cannot change after the installation, which has %s" $value (regexFind $line $before)) -}}
+{{- end -}}
+{{- end -}}
+{{- end -}}

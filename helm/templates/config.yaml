@@ -1,3 +1,4 @@
+{{- include "streamhouse.requireSafeChange" . }}
 apiVersion: v1
 kind: ConfigMap
 metadata:

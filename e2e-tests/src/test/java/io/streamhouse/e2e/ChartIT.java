@@ -179,6 +179,8 @@ class ChartIT {
                             .path("items"))
                     .hasSize(5);
 
+            assertThat(helm(api, MOST + "zookeeper: {replicas: 5}", "upgrade").output()).contains("zookeeper.replicas cannot change");
+            assertThat(helm(api, MOST.replace("s3://lake/", "s3://other/"), "upgrade").output()).contains("storage cannot change");
             release(api, MOST.replace("\"1.0\"", "\"1.1\"") + "stopped: true", "upgrade");
             assertThat(api.get("/apis/apps/v1/namespaces/data/statefulsets").path("items"))
                     .hasSize(6)
@@ -190,7 +192,12 @@ class ChartIT {
     }
 
     private static void release(KubernetesApi api, String values, String command) {
-        Tool.Outcome outcome = Helm.run(
+        Tool.Outcome outcome = helm(api, values, command);
+        assertThat(outcome.status()).as(outcome.output()).isZero();
+    }
+
+    private static Tool.Outcome helm(KubernetesApi api, String values, String command) {
+        return Helm.run(
                 values,
                 command,
                 "house",
@@ -199,7 +206,6 @@ class ChartIT {
                 "data",
                 "--kubeconfig",
                 api.kubeconfig().toString());
-        assertThat(outcome.status()).as(outcome.output()).isZero();
     }
 
     /** Without the Prometheus Operator's schema for it. */

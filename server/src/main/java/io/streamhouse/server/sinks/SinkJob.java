@@ -1,5 +1,6 @@
 package io.streamhouse.server.sinks;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.StreamhouseException;
@@ -34,7 +35,24 @@ record SinkJob(String name, String definition, CatalogEndpoint endpoint, JobFold
     /** Kafka forgets an offset that is not committed again. */
     private static final long RENEWAL_NANOS = TimeUnit.MINUTES.toNanos(10);
 
-    private record Bookmark(FeedPosition position, long changes) {}
+    record Bookmark(int format, FeedPosition position, long changes) {
+        private static final int FORMAT = 1;
+
+        Bookmark(FeedPosition position, long changes) {
+            this(FORMAT, position, changes);
+        }
+
+        static Bookmark parse(String text) {
+            int format = Json.read(text, JsonNode.class).path("format").asInt();
+            if (format > FORMAT) {
+                throw new StreamhouseException(
+                        ErrorCode.FORMAT_TOO_NEW,
+                        "The sink's place in Kafka has format " + format + ", and this release reads up to " + FORMAT,
+                        "Run the newer Streamhouse that wrote it, or create the sink again.");
+            }
+            return Json.read(text, Bookmark.class);
+        }
+    }
 
     @Override
     public void run(Context context) throws InterruptedException, IOException {
@@ -74,7 +92,7 @@ record SinkJob(String name, String definition, CatalogEndpoint endpoint, JobFold
                             + " was deleted, or has expired",
                     "Drop the sink and create it again.");
         }
-        Bookmark bookmark = stored == null ? new Bookmark(sink.start(), 0) : Json.read(stored, Bookmark.class);
+        Bookmark bookmark = stored == null ? new Bookmark(sink.start(), 0) : Bookmark.parse(stored);
         if (!begun) {
             topic.commit(Json.write(bookmark));
             files.replace(mark, new byte[0]);
