@@ -179,8 +179,11 @@ class ChartIT {
                             .path("items"))
                     .hasSize(5);
 
-            assertThat(helm(api, MOST + "zookeeper: {replicas: 5}", "upgrade").output()).contains("zookeeper.replicas cannot change");
-            assertThat(helm(api, MOST.replace("s3://lake/", "s3://other/"), "upgrade").output()).contains("storage cannot change");
+            assertThat(helm(api, MOST + "zookeeper: {replicas: 5}", "upgrade").output())
+                    .contains("zookeeper.replicas cannot change");
+            assertThat(helm(api, MOST.replace("s3://lake/", "s3://other/"), "upgrade")
+                            .output())
+                    .contains("storage cannot change");
             release(api, MOST.replace("\"1.0\"", "\"1.1\"") + "stopped: true", "upgrade");
             assertThat(api.get("/apis/apps/v1/namespaces/data/statefulsets").path("items"))
                     .hasSize(6)

@@ -1,9 +1,10 @@
 package io.streamhouse.server.sinks;
 
-import io.streamhouse.catalog.Json;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.streamhouse.catalog.Json;
+import org.junit.jupiter.api.Test;
 
 class BookmarkTest {
     private static final String STORED = """
@@ -19,6 +20,7 @@ class BookmarkTest {
 
     @Test
     void refusesANewerOne() {
-        assertThatThrownBy(() -> SinkJob.Bookmark.parse("{\"format\": 2, \"position\": []}")).hasMessageContaining("has format 2");
+        assertThatThrownBy(() -> SinkJob.Bookmark.parse("{\"format\": 2, \"position\": []}"))
+                .hasMessageContaining("has format 2");
     }
 }
