@@ -1,0 +1,48 @@
+package io.streamhouse.sql.kql;
+
+/** A KQL query as SQL, which is then checked and run like any other. */
+public final class Kql {
+    /** The tables that the user may know of. */
+    public interface Tables {
+        /** Fails as a query of the table would, if there is none. */
+        List<Result.Field> columns(TableReference table);
+    }
+
+    private final String sql;
+    private final List<Column> columns;
+
+    private Kql(String sql, List<Column> columns) {
+        this.sql = sql;
+        this.columns = columns;
+    }
+
+    /** Every mistake is a {@code StreamhouseException} that gives its line and column. */
+    public static Kql translate(String text, Tables tables) {
+        BodyContext body = Syntax.parse(text);
+        Translator translator = new Translator(tables);
+        return Problem.at(body.pipeline().start, () -> {
+            Rows rows = Scope.root(translator).after(body.let()).rows(body.pipeline());
+            return new Kql(translator.query(rows), rows.columns());
+        });
+    }
+
+    /** All that is supported, by kind. */
+    public static Map<String, Set<String>> vocabulary() {
+        Set<String> operators = new TreeSet<>(Syntax.OPERATORS);
+        operators.addAll(List.of("datatable", "let", "print", "range"));
+        return Map.of(
+                "operator", operators,
+                "keyword", Predicates.words(),
+                "function", Calls.names(),
+                "aggregate", Aggregates.names());
+    }
+
+    public String sql() {
+        return sql;
+    }
+
+    /** The result of the SQL, with KQL's names and values. */
+    public Result present(Result rows) {
+        return new KqlResult(rows, columns);
+    }
+}
