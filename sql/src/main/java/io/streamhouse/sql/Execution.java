@@ -1,5 +1,6 @@
 package io.streamhouse.sql;
 
+import io.streamhouse.sql.kql.Kql;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.ReadPlan;
@@ -42,6 +43,7 @@ final class Execution implements Result, ArrowResult {
     private @Nullable PreparedStatement statement;
     private @Nullable ResultSet rows;
     private @Nullable Result known;
+private @Nullable Kql translated;
 
     Execution(
             Worker worker,
@@ -118,17 +120,27 @@ final class Execution implements Result, ArrowResult {
         resources.add(action::run);
     }
 
-    List<String> explain() {
-        return bindings.explain();
-    }
+    /** Makes it give KQL's names and values, though not through Arrow. */
+Execution answering(Kql query) { translated = query; return this; }
+
+List<String> explain() { return bindings.explain(); }
+
+/** For EXPLAIN. */
+List<String> translation() { return translated == null ? List.of() : List.of("runs as: " + translated.sql()); }
 
     @Override
     public List<Field> columns() {
-        return columns;
+        return translated == null ? columns : translated.fields(columns);
     }
 
     @Override
     public @Nullable Object @Nullable [] next() {
+@Nullable Object[] row = nextOfSql();
+if (row != null && translated != null) { translated.present(row); }
+return row;
+}
+
+private @Nullable Object @Nullable [] nextOfSql() {
         if (known != null) {
             @Nullable Object[] row = known.next();
             if (row == null) {

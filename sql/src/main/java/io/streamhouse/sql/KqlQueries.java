@@ -1,26 +1,38 @@
 package io.streamhouse.sql;
 
-/** Translates KQL against the tables that a session may know of. */
+import io.streamhouse.catalog.ErrorCode;
+import java.util.List;
+import io.streamhouse.catalog.read.Session;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.sql.kql.Kql;
+import io.streamhouse.sql.syntax.Statement;
+
+/** Translates KQL against the tables that a session may know of, and opens the result as any query is opened. */
 final class KqlQueries {
+    interface Door {
+        Execution open(Statement.Query query, boolean run);
+    }
+
     private KqlQueries() {}
 
-    /** {@code prepare} binds a query without running it. */
-    static Kql translate(Session session, String text, Listings listings, Function<Statement.Query, Result> prepare) {
-        return Kql.translate(text, table -> {
-            // Only a read plan tells the columns of a history, or of a lake tier that has not yet seen a change of them.
+    static Execution open(Session session, String text, Listings listings, boolean run, Door door) {
+        Kql query = Kql.translate(text, table -> {
+            // Only a read plan tells the columns of a history, or of a lake tier that has not yet seen them change.
             if (table.table().contains("$") || session.tier() != null) {
-                try (Result all = prepare.apply(Listings.everything(table))) {
+                try (Execution all = door.open(Listings.everything(table), false)) {
                     return List.copyOf(all.columns());
                 }
             }
             return listings.columns(session, table);
         });
-    }
-
-    /** DuckDB's failures have a hint about SQL. */
-    static StreamhouseException reworded(StreamhouseException failure) {
-        return failure.code() == ErrorCode.QUERY_FAILED
-                ? new StreamhouseException(failure.code(), String.valueOf(failure.getMessage()), "Check the values that the query meets. EXPLAIN shows the SQL that it runs as.", failure)
-                : failure;
+        try {
+            return door.open(new Statement.Query(query.sql(), 1, 1), run).answering(query);
+        } catch (StreamhouseException e) {
+            if (e.code() != ErrorCode.QUERY_FAILED) {
+                throw e;
+            }
+            throw new StreamhouseException(
+                    e.code(), String.valueOf(e.getMessage()), "Check the values that the query meets. EXPLAIN shows the SQL that it runs as.", e);
+        }
     }
 }

@@ -1,5 +1,6 @@
 package io.streamhouse.sql;
 
+import io.streamhouse.sql.syntax.Statement;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.ReadCatalog;
@@ -79,7 +80,20 @@ final class Listings {
                 Objects.requireNonNullElse(table.error(), "sys.tables shows how far the copy is."));
     }
 
-    static Result describe(Execution query) {
+    /** What DESCRIBE lists. */
+List<Result.Field> columns(Session session, TableReference table) {
+List<Result.Field> fields = new ArrayList<>();
+try (Result rows = describe(session, table)) {
+for (@Nullable Object[] row = rows.next(); row != null; row = rows.next()) { fields.add(new Result.Field(String.valueOf(row[0]), String.valueOf(row[1]))); }
+}
+return fields;
+}
+
+static Statement.Query everything(TableReference table) {
+return new Statement.Query("FROM " + (table.schema() == null ? "" : SqlText.name(table.schema()) + ".") + SqlText.name(table.table()), 1, 1);
+}
+
+static Result describe(Execution query) {
         List<@Nullable Object[]> rows = new ArrayList<>();
         query.columns().forEach(field -> rows.add(new Object[] {field.name(), field.type(), false}));
         return Result.of(DESCRIPTION, rows);

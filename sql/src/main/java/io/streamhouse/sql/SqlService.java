@@ -261,10 +261,7 @@ public final class SqlService implements AutoCloseable {
             return explain(session, explain, request);
         }
         if (statement instanceof Statement.Describe describe && Ask.Suffix.of(describe.table()) != Ask.Suffix.NONE) {
-            TableReference table = describe.table();
-            String name =
-                    (table.schema() == null ? "" : SqlText.name(table.schema()) + ".") + SqlText.name(table.table());
-            return run(session, new Statement.DescribeQuery(new Statement.Query("FROM " + name, 1, 1)), request);
+            return run(session, new Statement.DescribeQuery(Listings.everything(describe.table())), request);
         }
         if (statement instanceof Statement.DescribeQuery describe) {
             try (Execution query = open(session, describe.query(), request, false)) {
@@ -300,7 +297,7 @@ public final class SqlService implements AutoCloseable {
         try (Execution query = open(session, explain.query(), request, explain.analyze())) {
             List<String> lines =
                     new ArrayList<>(query.explain().isEmpty() ? List.of("no table is read") : query.explain());
-            lines.addAll(views.explain(query.plans()));
+            lines.addAll(views.explain(query.plans())); lines.addAll(query.translation());
             if (explain.analyze()) {
                 String rows = Relation.count(drain(query), "row");
                 lines.add("result: " + rows + " in " + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - started)
@@ -311,14 +308,21 @@ public final class SqlService implements AutoCloseable {
     }
 
     private Execution open(Session session, Statement statement, Request request, boolean run) {
-        if (!(statement instanceof Statement.Query written)) {
+        if (statement instanceof Statement.Kql kql) {
+request.begins(kql.text(), true);
+return KqlQueries.open(session, kql.text(), listings, run, (query, runs) -> start(session, query, request, runs));
+}
+if (!(statement instanceof Statement.Query written)) {
             throw new StreamhouseException(
                     ErrorCode.NOT_SUPPORTED, "A query in this language cannot be used here", "Write it in SQL.");
         }
         request.begins(written.text(), true);
         Statement.Query query =
                 new Statement.Query(rewriter.rewrite(session, written.text()), written.line(), written.column());
-        try {
+return start(session, query, request, run);
+}
+
+private Execution start(Session session, Statement.Query query, Request request, boolean run) { try {
             return request.catchingUp(() -> engine.join().open(session, query, request, run));
         } catch (CompletionException e) {
             throw new StreamhouseException(

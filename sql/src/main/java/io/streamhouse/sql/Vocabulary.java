@@ -1,5 +1,6 @@
 package io.streamhouse.sql;
 
+import io.streamhouse.sql.kql.Kql;
 import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType.Primitive;
@@ -37,6 +38,8 @@ final class Vocabulary {
                         "keyword",
                         Functions.keywords()));
         return new SystemTable(COLUMNS, rows);
+        add(rows, "kql", Kql.vocabulary());
+return new SystemTable(COLUMNS, rows);
     }
 
     private static void add(

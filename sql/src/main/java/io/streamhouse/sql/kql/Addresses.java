@@ -1,5 +1,8 @@
 package io.streamhouse.sql.kql;
 
+import java.util.List;
+
+
 /** The functions that take URLs and IPv4 addresses apart. */
 final class Addresses {
     private static final List<String> PRIVATE = List.of("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16");

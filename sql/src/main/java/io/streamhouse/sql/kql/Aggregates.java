@@ -1,5 +1,18 @@
 package io.streamhouse.sql.kql;
 
+import io.streamhouse.sql.kql.grammar.KqlParser.ArgumentContext;
+import java.util.ArrayList;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import java.math.BigDecimal;
+import io.streamhouse.sql.kql.grammar.KqlParser.CallContext;
+import java.util.stream.Collectors;
+import java.util.HashSet;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+
 /** The aggregates that one operator computes. Each becomes a column of the grouping SELECT, and stands for that column. */
 final class Aggregates {
     /** One of the values of an aggregate, with its usual name. */

@@ -1,5 +1,19 @@
 package io.streamhouse.sql.kql;
 
+import java.util.ArrayList;
+import java.util.function.BiFunction;
+import io.streamhouse.sql.kql.grammar.KqlParser.CallContext;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import io.streamhouse.sql.kql.grammar.KqlParser.PipelineContext;
+import java.util.Set;
+import java.util.stream.Stream;
+import io.streamhouse.catalog.read.TableReference;
+
+
 /** Finds what a call means. The functions here need more than a {@link Signature} can say. */
 final class Calls {
     private static final Map<String, BiFunction<Scope, CallContext, Meaning>> OF_TABLES = Map.of(
@@ -11,6 +25,12 @@ final class Calls {
 
     private static final Map<String, Function<List<Value>, Value>> OF_VALUES = Map.ofEntries(
             Map.entry("case", Calls::cases),
+Map.entry("parse_url", Addresses::url),
+Map.entry("parse_urlquery", Addresses::query),
+Map.entry("parse_ipv4", Addresses::number),
+Map.entry("ipv4_is_in_range", Addresses::isInRange),
+Map.entry("ipv4_is_match", Addresses::isMatch),
+Map.entry("ipv4_is_private", Addresses::isPrivate),
 Map.entry("range", Sources::array),
 Map.entry("array_sort_asc", values -> sorted("array_sort_asc", values)),
 Map.entry("array_sort_desc", values -> sorted("array_sort_desc", values)),

@@ -1,5 +1,11 @@
 package io.streamhouse.sql.kql;
 
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import io.streamhouse.sql.Result;
+import io.streamhouse.sql.SqlText;
+
+
 /**
  * A column of some {@link Rows}.
  *

@@ -1,5 +1,8 @@
 package io.streamhouse.sql.kql;
 
+import java.util.List;
+
+
 /** Between types. */
 final class Conversions {
     private Conversions() {}
@@ -9,7 +12,11 @@ final class Conversions {
         if (value.type() == type) {
             return value;
         }
-        return Registry.call(type == Type.DYNAMIC ? "<json>" : "to" + type, value);
+        if (type == Type.DYNAMIC) {
+boolean spelled = value.type() == Type.DATETIME || value.type() == Type.TIMESPAN;
+return spelled ? Value.of(type, "to_json(nullif($1, ''))", to(Type.STRING, value)) : Value.of(type, "to_json($1)", value);
+}
+return Registry.call("to" + type, value);
     }
 
     /** Where the query did not ask for a conversion. */

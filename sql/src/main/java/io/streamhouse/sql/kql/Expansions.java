@@ -1,5 +1,16 @@
 package io.streamhouse.sql.kql;
 
+import io.streamhouse.sql.kql.grammar.KqlParser.ApplyContext;
+import java.util.ArrayList;
+import io.streamhouse.sql.kql.grammar.KqlParser.ExpansionContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.ExpansionsContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.ItemContext;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.antlr.v4.runtime.tree.TerminalNode;
+
+
 /** {@code mv-expand} and {@code mv-apply}. */
 final class Expansions {
     private Expansions() {}

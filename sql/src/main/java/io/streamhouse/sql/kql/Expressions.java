@@ -1,5 +1,30 @@
 package io.streamhouse.sql.kql;
 
+import io.streamhouse.sql.kql.grammar.KqlParser.AccessContext;
+import java.util.ArrayList;
+import io.streamhouse.sql.kql.grammar.KqlParser.BinaryTestContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.CallContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.ComparisonContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.ExpressionContext;
+import java.util.function.Function;
+import java.util.List;
+import io.streamhouse.sql.kql.grammar.KqlParser.ListTestContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.NameContext;
+import org.jspecify.annotations.Nullable;
+import org.antlr.v4.runtime.ParserRuleContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.PipelineContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.PostfixContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.RangeTestContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.RegexTestContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.SumContext;
+import java.util.function.Supplier;
+import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.sql.kql.grammar.KqlParser.TestContext;
+import org.antlr.v4.runtime.Token;
+import io.streamhouse.sql.kql.grammar.KqlParser.UnaryContext;
+import io.streamhouse.sql.kql.Scope.Want;
+
+
 /** Gives scalar expressions their types and their SQL. */
 record Expressions(Scope scope) {
     Meaning meaning(ExpressionContext expression, Want want) {

@@ -1,5 +1,17 @@
 package io.streamhouse.sql.kql;
 
+import java.util.ArrayList;
+import io.streamhouse.sql.kql.grammar.KqlParser.CallContext;
+import java.util.stream.Collectors;
+import java.util.HashSet;
+import io.streamhouse.sql.kql.grammar.KqlParser.ItemContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.ItemsContext;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.stream.Stream;
+
+
 /** Groups rows, for {@code summarize}, {@code distinct} and {@code make-series}. Keys are added first, and then the results. */
 final class Grouping {
     private final Translator translator;

@@ -1,5 +1,17 @@
 package io.streamhouse.sql.kql;
 
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import io.streamhouse.sql.kql.grammar.KqlParser.EqualityContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.JoinContext;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import io.streamhouse.sql.kql.grammar.KqlParser.MatchesContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.NameContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.SideContext;
+
+
 /** {@code join} and {@code lookup}. */
 final class Joins {
     private record Match(Column left, Column right) {

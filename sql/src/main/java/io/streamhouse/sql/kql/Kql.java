@@ -1,5 +1,15 @@
 package io.streamhouse.sql.kql;
 
+import io.streamhouse.sql.kql.grammar.KqlParser.BodyContext;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.streamhouse.sql.Result;
+import java.util.Set;
+import io.streamhouse.catalog.read.TableReference;
+import java.util.TreeSet;
+
+
 /** A KQL query as SQL, which is then checked and run like any other. */
 public final class Kql {
     /** The tables that the user may know of. */
@@ -41,8 +51,9 @@ public final class Kql {
         return sql;
     }
 
-    /** The result of the SQL, with KQL's names and values. */
-    public Result present(Result rows) {
-        return new KqlResult(rows, columns);
-    }
+    /** The columns of the SQL's result, as KQL names them. */
+public List<Result.Field> fields(List<Result.Field> ofSql) { return Presentation.fields(columns, ofSql); }
+
+/** Turns the values of a row of that result into KQL's. */
+public void present(@Nullable Object[] row) { Presentation.present(columns, row); }
 }

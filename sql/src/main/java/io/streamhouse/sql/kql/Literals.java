@@ -1,5 +1,28 @@
 package io.streamhouse.sql.kql;
 
+import java.math.BigDecimal;
+import java.util.stream.Collectors;
+import io.streamhouse.catalog.table.DataType;
+import java.time.DateTimeException;
+import java.time.format.DateTimeFormatter;
+import io.streamhouse.catalog.ErrorCode;
+import java.util.Iterator;
+import io.streamhouse.catalog.Json;
+import io.streamhouse.sql.kql.grammar.KqlParser.JsonContext;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.streamhouse.sql.kql.grammar.KqlLexer;
+import io.streamhouse.sql.kql.grammar.KqlParser.LiteralContext;
+import java.time.LocalDateTime;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.regex.Pattern;
+import io.streamhouse.sql.SqlText;
+import org.antlr.v4.runtime.tree.TerminalNode;
+import java.util.UUID;
+
+
 /** The values that a query spells out. */
 final class Literals {
     private static final Pattern ESCAPE = Pattern.compile("\\\\(u\\p{XDigit}{4}|x\\p{XDigit}{2}|.)", Pattern.DOTALL);

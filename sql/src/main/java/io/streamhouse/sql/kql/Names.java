@@ -1,5 +1,20 @@
 package io.streamhouse.sql.kql;
 
+import io.streamhouse.sql.kql.grammar.KqlParser.AccessContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.CallContext;
+import io.streamhouse.catalog.ErrorCode;
+import java.util.HashSet;
+import java.util.stream.IntStream;
+import io.streamhouse.sql.kql.grammar.KqlParser.ItemContext;
+import java.util.List;
+import io.streamhouse.sql.kql.grammar.KqlParser.NameContext;
+import org.jspecify.annotations.Nullable;
+import org.antlr.v4.runtime.tree.ParseTree;
+import java.util.regex.Pattern;
+import io.streamhouse.sql.kql.grammar.KqlParser.PostfixContext;
+import java.util.Set;
+
+
 /** The names that Kusto gives to columns which the query leaves unnamed. One instance serves one operator. */
 final class Names {
     private static final Pattern KEEPS_NAME =

@@ -1,5 +1,34 @@
 package io.streamhouse.sql.kql;
 
+import io.streamhouse.sql.kql.grammar.KqlParser.ApplyContext;
+import java.util.ArrayList;
+import io.streamhouse.sql.kql.grammar.KqlParser.CountContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.DistinctContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.ExpandContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.ExpressionContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.ExtendContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.GetSchemaContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.InvokeContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.JoinContext;
+import io.streamhouse.sql.kql.grammar.KqlBaseVisitor;
+import java.util.List;
+import io.streamhouse.sql.kql.grammar.KqlParser.MakeSeriesContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.OperatorContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.OrderingContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.ParseContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.PickContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.ProjectContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.RenameContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.RenderContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.SerializeContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.SortContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.SummarizeContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.TakeContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.TopContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.UniteContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.WhereContext;
+
+
 /** Applies one tabular operator. */
 final class Operators extends KqlBaseVisitor<Rows> {
     private final Scope scope;

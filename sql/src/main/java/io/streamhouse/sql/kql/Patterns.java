@@ -1,5 +1,20 @@
 package io.streamhouse.sql.kql;
 
+import java.util.ArrayList;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.streamhouse.sql.kql.grammar.KqlParser.ParseContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.PartContext;
+import java.util.regex.Pattern;
+import static java.util.Objects.requireNonNullElse;
+
+
 /** What takes text apart with the groups of a regular expression: {@code extract}, {@code extract_all} and {@code parse}. */
 final class Patterns {
     /** An escape, a class, or the start of a capturing group with its name. */

@@ -1,5 +1,15 @@
 package io.streamhouse.sql.kql;
 
+import java.util.ArrayList;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import static java.util.Objects.requireNonNull;
+
+
 /** Comparisons, with Kusto's rules for null, empty strings, NaN and terms. */
 final class Predicates {
     private static final List<String> TEXT_TESTS = List.of("has", "hasprefix", "hassuffix", "contains", "startswith", "endswith");

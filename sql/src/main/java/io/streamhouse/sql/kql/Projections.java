@@ -1,5 +1,30 @@
 package io.streamhouse.sql.kql;
 
+import java.util.ArrayList;
+import io.streamhouse.sql.kql.grammar.KqlParser.CallContext;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.antlr.v4.runtime.misc.Interval;
+import io.streamhouse.sql.kql.grammar.KqlParser.ItemContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.ItemsContext;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import io.streamhouse.sql.kql.grammar.KqlParser.NameContext;
+import org.jspecify.annotations.Nullable;
+import org.antlr.v4.runtime.tree.ParseTree;
+import java.util.regex.Pattern;
+import io.streamhouse.sql.kql.grammar.KqlParser.PatternContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.PickContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.RenamingContext;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.antlr.v4.runtime.Token;
+
+
 /** The operators that choose and compute columns. */
 final class Projections {
     private static final Pattern DIGITS = Pattern.compile("\\d+");

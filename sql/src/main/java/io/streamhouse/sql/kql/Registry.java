@@ -1,5 +1,19 @@
 package io.streamhouse.sql.kql;
 
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.util.HashMap;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.UncheckedIOException;
+import static java.util.Objects.requireNonNull;
+
+
 /** The functions and signs that are a {@link Signature} each, read from the files beside this class. */
 final class Registry {
     static final Registry SCALARS = new Registry("conversions", "numbers", "strings", "times", "dynamic");

@@ -1,5 +1,8 @@
 package io.streamhouse.sql.kql;
 
+import java.util.List;
+
+
 /** The functions that look at other rows, in the rows' order. */
 record RowFunctions(Stage stage) {
     static final List<String> NAMES = List.of("next", "prev", "row_cumsum", "row_number", "row_rank_dense", "row_rank_min");

@@ -1,5 +1,13 @@
 package io.streamhouse.sql.kql;
 
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import io.streamhouse.catalog.ErrorCode;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+
+
 /**
  * A tabular expression, as one SELECT that operators add to for as long as they can. So a plain query stays as flat as it would be
  * in SQL, and is found to be a lookup by key where that would be.

@@ -1,5 +1,15 @@
 package io.streamhouse.sql.kql;
 
+import io.streamhouse.sql.kql.grammar.KqlParser.ArgumentContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.CallContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.ExpressionContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.LetContext;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.streamhouse.sql.kql.grammar.KqlParser.PipelineContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.PostfixContext;
+
+
 /**
  * What names mean at one place of a query.
  *

@@ -1,5 +1,11 @@
 package io.streamhouse.sql.kql;
 
+import java.util.ArrayList;
+import io.streamhouse.sql.kql.grammar.KqlParser.ExpressionContext;
+import java.util.List;
+import io.streamhouse.sql.kql.grammar.KqlParser.MakeSeriesContext;
+
+
 /** {@code make-series}. */
 final class Series {
     private Series() {}

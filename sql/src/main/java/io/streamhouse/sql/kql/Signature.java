@@ -1,5 +1,17 @@
 package io.streamhouse.sql.kql;
 
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+
 /**
  * One form of a function, from a line such as {@code substring(text, long, long = NULL) string: SQL}. The SQL is a
  * {@link Template}, in which {@code $*} is all the arguments of a last parameter that ends in {@code ...}. Beside KQL's types there are:

@@ -1,5 +1,15 @@
 package io.streamhouse.sql.kql;
 
+import java.util.stream.Collectors;
+import io.streamhouse.sql.kql.grammar.KqlParser.DatatableContext;
+import java.util.stream.IntStream;
+import java.util.List;
+import io.streamhouse.sql.kql.grammar.KqlParser.PipelineContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.RangeContext;
+import java.util.StringJoiner;
+import io.streamhouse.sql.kql.grammar.KqlParser.UnaryContext;
+
+
 /** What a pipeline starts with. */
 final class Sources {
     private Sources() {}

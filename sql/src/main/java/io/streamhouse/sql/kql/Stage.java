@@ -1,5 +1,13 @@
 package io.streamhouse.sql.kql;
 
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+
+
 /** The rows under one operator's expressions. A step is put below the operator for what SQL cannot compute in the same SELECT. */
 final class Stage {
     private final Translator translator;

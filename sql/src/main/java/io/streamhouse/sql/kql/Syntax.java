@@ -1,5 +1,40 @@
 package io.streamhouse.sql.kql;
 
+import java.util.concurrent.atomic.AtomicReference;
+import org.antlr.v4.runtime.BailErrorStrategy;
+import io.streamhouse.sql.kql.grammar.KqlParser.BodyContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.CallContext;
+import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.dfa.DFA;
+import io.streamhouse.catalog.ErrorCode;
+import java.util.HashMap;
+import org.antlr.v4.runtime.InputMismatchException;
+import java.util.stream.IntStream;
+import org.antlr.v4.runtime.misc.Interval;
+import io.streamhouse.sql.kql.grammar.KqlLexer;
+import io.streamhouse.sql.kql.grammar.KqlParser;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import io.streamhouse.sql.kql.grammar.KqlParser.NameContext;
+import org.jspecify.annotations.Nullable;
+import io.streamhouse.sql.kql.grammar.KqlParser.OptionContext;
+import org.antlr.v4.runtime.misc.ParseCancellationException;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.antlr.v4.runtime.atn.ParserATNSimulator;
+import java.util.regex.Pattern;
+import io.streamhouse.sql.kql.grammar.KqlParser.PostfixContext;
+import org.antlr.v4.runtime.atn.PredictionContextCache;
+import org.antlr.v4.runtime.atn.PredictionMode;
+import org.antlr.v4.runtime.RecognitionException;
+import io.streamhouse.sql.syntax.Script;
+import java.util.stream.Stream;
+import org.antlr.v4.runtime.Token;
+import static java.util.Objects.requireNonNull;
+
+
 /** Parses a query, within bounds. */
 final class Syntax {
     static final List<String> OPERATORS = List.of(("count distinct extend filter getschema invoke join limit lookup"

@@ -1,5 +1,14 @@
 package io.streamhouse.sql.kql;
 
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+
 /**
  * SQL of our own in which {@code $1}, {@code $2} and so on stand for arguments. It holds no text of the user's. Its lambdas'
  * parameters end in {@code $}, as no column's id does.

@@ -1,5 +1,12 @@
 package io.streamhouse.sql.kql;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import io.streamhouse.sql.SqlText;
+
+
 /** {@code format_datetime} and {@code format_timespan}. */
 final class TimeFormats {
     private static final Pattern ELEMENT = Pattern.compile("([a-zA-Z])\\1*+|.", Pattern.DOTALL);

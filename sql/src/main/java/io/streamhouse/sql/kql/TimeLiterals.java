@@ -1,5 +1,20 @@
 package io.streamhouse.sql.kql;
 
+import java.math.BigDecimal;
+import java.time.temporal.ChronoUnit;
+import java.time.format.DateTimeFormatter;
+import java.util.function.IntUnaryOperator;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.time.OffsetDateTime;
+import java.util.regex.Pattern;
+import java.time.ZoneOffset;
+import static java.util.Objects.requireNonNullElse;
+
+
 /** Reads and writes times as KQL spells them. */
 final class TimeLiterals {
     static final long SECOND = 10_000_000;

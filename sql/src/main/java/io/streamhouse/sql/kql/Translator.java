@@ -1,5 +1,18 @@
 package io.streamhouse.sql.kql;
 
+import java.util.ArrayList;
+import io.streamhouse.catalog.ErrorCode;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import io.streamhouse.sql.Result;
+import io.streamhouse.sql.syntax.Script;
+import io.streamhouse.sql.SqlText;
+import io.streamhouse.catalog.StreamhouseException;
+import java.util.function.Supplier;
+import io.streamhouse.catalog.read.TableReference;
+
+
 /** What one translation has made so far, and the bounds on it. A function or a let is expanded at each use. */
 final class Translator {
     private static final int LONGEST_SQL = 2 << 20;

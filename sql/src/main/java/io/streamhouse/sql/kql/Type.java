@@ -1,5 +1,10 @@
 package io.streamhouse.sql.kql;
 
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+
 /** KQL's types, each with the type that holds it in DuckDB. */
 enum Type {
     BOOL("BOOLEAN", "SByte"),

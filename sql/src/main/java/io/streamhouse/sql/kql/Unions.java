@@ -1,5 +1,20 @@
 package io.streamhouse.sql.kql;
 
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import io.streamhouse.sql.kql.grammar.KqlParser.NameContext;
+import org.jspecify.annotations.Nullable;
+import io.streamhouse.sql.kql.grammar.KqlParser.PostfixContext;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.StringJoiner;
+import io.streamhouse.sql.kql.grammar.KqlParser.UnionContext;
+
+
 /** {@code union}. Columns are matched by name and type. */
 final class Unions {
     private record Slot(String name, Type type) {

@@ -1,5 +1,15 @@
 package io.streamhouse.sql.kql;
 
+import io.streamhouse.sql.kql.grammar.KqlParser.ArgumentContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.FieldContext;
+import java.util.HashMap;
+import io.streamhouse.sql.kql.grammar.KqlParser.LambdaContext;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.streamhouse.sql.kql.grammar.KqlParser.ParameterContext;
+
+
 /** A function from {@code let}. Each call expands its body. */
 record UserFunction(LambdaContext lambda, Scope declared) implements Meaning {
     /** {@code piped} is the input of {@code invoke}. */

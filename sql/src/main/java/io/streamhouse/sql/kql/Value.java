@@ -1,5 +1,10 @@
 package io.streamhouse.sql.kql;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.streamhouse.sql.SqlText;
+
+
 /**
  * A scalar expression.
  *

@@ -1,39 +1,41 @@
 package io.streamhouse.sql.kql;
 
+import io.streamhouse.catalog.ErrorCode;
+import java.util.stream.IntStream;
+import io.streamhouse.catalog.Json;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.ObjectReader;
+import io.streamhouse.sql.Result;
+import io.streamhouse.catalog.StreamhouseException;
+
+
 /** Gives the rows of a translated query their names, and spells their values as Kusto does. */
-final class KqlResult implements Result {
+final class Presentation {
     private static final ObjectReader DYNAMIC = Json.MAPPER
             .readerFor(Object.class)
             .with(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS);
 
-    private final Result rows;
-    private final List<Column> columns;
+    private Presentation() {}
 
-    KqlResult(Result rows, List<Column> columns) {
-        this.rows = rows;
-        this.columns = columns;
-    }
-
-    @Override
-    public List<Field> columns() {
+static List<Result.Field> fields(List<Column> columns, List<Result.Field> ofSql) {
         return IntStream.range(0, columns.size())
-                .mapToObj(index -> new Field(
+                .mapToObj(index -> new Result.Field(
                         columns.get(index).name(),
                         switch (columns.get(index).type()) {
                             case DATETIME -> "TIMESTAMPTZ";
                             case TIMESPAN -> "TIMESPAN";
-                            default -> rows.columns().get(index).type();
+                            default -> ofSql.get(index).type();
                         }))
                 .toList();
     }
 
-    @Override
-    public @Nullable Object @Nullable [] next() {
-        @Nullable Object[] row = rows.next();
-        for (int index = 0; row != null && index < row.length; index++) {
+    static void present(List<Column> columns, @Nullable Object[] row) {
+        for (int index = 0; index < row.length; index++) {
             row[index] = present(columns.get(index).type(), row[index]);
         }
-        return row;
     }
 
     private static @Nullable Object present(Type type, @Nullable Object value) {
@@ -60,23 +62,4 @@ final class KqlResult implements Result {
         }
     }
 
-    @Override
-    public @Nullable Tier tier() {
-        return rows.tier();
-    }
-
-    @Override
-    public @Nullable Instant asOf() {
-        return rows.asOf();
-    }
-
-    @Override
-    public List<ReadPlan> plans() {
-        return rows.plans();
-    }
-
-    @Override
-    public void close() {
-        rows.close();
-    }
 }
