@@ -32,8 +32,8 @@ Map.entry("ipv4_is_in_range", Addresses::isInRange),
 Map.entry("ipv4_is_match", Addresses::isMatch),
 Map.entry("ipv4_is_private", Addresses::isPrivate),
 Map.entry("range", Sources::array),
-Map.entry("array_sort_asc", values -> sorted("array_sort_asc", values)),
-Map.entry("array_sort_desc", values -> sorted("array_sort_desc", values)),
+Map.entry("array_sort_asc", values -> packed(sorted("array_sort_asc", values))),
+Map.entry("array_sort_desc", values -> packed(sorted("array_sort_desc", values))),
             Map.entry("coalesce", Calls::coalesce),
             Map.entry("bag_pack", Calls::pack),
             Map.entry("pack", Calls::pack),
@@ -93,18 +93,17 @@ Map.entry("array_sort_desc", values -> sorted("array_sort_desc", values)),
         return arguments;
     }
 
-    /** The array in the order that sorts the keys. */
-static Value sorted(String function, Value keys, Value array, Value nullsLast) {
-Value order = Registry.call(function.endsWith("asc") ? "<ascending>" : "<descending>", keys);
-return Registry.call("<reorder>", array, order, keys, nullsLast);
+    /** Each array in the order that sorts the first. A last argument may say whether nulls come last. */
+static List<Value> sorted(String function, List<Value> arguments) {
+List<Value> arrays = new ArrayList<>(counted(arguments, 1, 64));
+Value nullsLast = arrays.size() > 1 && arrays.get(arrays.size() - 1).type() == Type.BOOL ? arrays.remove(arrays.size() - 1) : Value.of(Type.BOOL, "true");
+Value order = Registry.call(function.endsWith("asc") ? "<ascending>" : "<descending>", arrays.get(0));
+return arrays.stream().map(array -> Registry.call("<reorder>", array, order, arrays.get(0), nullsLast)).toList();
 }
 
-private static Value sorted(String function, List<Value> arguments) {
-Value array = counted(arguments, 1, 2).get(0);
-if (arguments.size() > 1 && arguments.get(1).type() != Type.BOOL) {
-throw Problem.invalid("with several arrays this function gives several columns", "Use it by itself, in extend or project.");
-}
-return sorted(function, array, array, arguments.size() > 1 ? arguments.get(1) : Value.of(Type.BOOL, "true"));
+/** Inside an expression, several results are an array, of which an index picks one. */
+private static Value packed(List<Value> results) {
+return results.size() == 1 ? results.get(0) : Registry.call("pack_array", results);
 }
 
 private static Rows table(Scope scope, CallContext call) {

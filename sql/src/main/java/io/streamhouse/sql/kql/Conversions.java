@@ -12,7 +12,10 @@ final class Conversions {
         if (value.type() == type) {
             return value;
         }
-        if (type == Type.DYNAMIC) {
+        if (value.type().widensTo(type)) {
+return Value.of(type, "CAST($1 AS " + (type == Type.DECIMAL ? "DECIMAL(19,0)" : type.sql) + ")", value);
+}
+if (type == Type.DYNAMIC) {
 boolean spelled = value.type() == Type.DATETIME || value.type() == Type.TIMESPAN;
 return spelled ? Value.of(type, "to_json(nullif($1, ''))", to(Type.STRING, value)) : Value.of(type, "to_json($1)", value);
 }

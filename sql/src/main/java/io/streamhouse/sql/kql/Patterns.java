@@ -128,7 +128,7 @@ final class Patterns {
                     case REAL, DECIMAL -> "((?-U)[-+]?\\d+(?:\\.\\d*)?(?:[eE][-+]?\\d+)?)";
                     case BOOL -> "((?i)true|false|\\d)";
                     case GUID -> "([[:xdigit:]-]{36})";
-                    case DATETIME -> delimited ? "((?-U).*?)" : "((?-U)[\\d/-]+(?:[T ][\\d:.]+(?:Z|[-+]\\d\\d:\\d\\d)?)?)";
+                    case DATETIME -> delimited && !kind.equals("regex") ? "((?-U).*?)" : "((?-U)[\\d/-]+(?:[T ][\\d:.]+(?:Z|[-+]\\d\\d:\\d\\d)?)?)";
                     case TIMESPAN -> "((?-U)-?[\\d.:]+[a-z]*)";
                     case STRING, DYNAMIC -> anything;
                 };

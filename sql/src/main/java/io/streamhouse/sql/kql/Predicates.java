@@ -193,8 +193,8 @@ final class Predicates {
         List<Value> sides = word.equals("in")
                 ? alike(subject, Value.varying(first.type(), first.sql()))
                 : List.of(Registry.call("tolower", subject), Registry.call("tolower", first));
-        String left = sides.get(0).column() == null && isStoredAs(Column.ZONED, subject) ? subject.sql() : sides.get(0).sql();
-        return definite(Value.varying(Type.BOOL, "(" + left + " IN (SELECT " + sides.get(1).sql() + " FROM " + open.subquery() + "))"));
+        
+        return definite(Value.varying(Type.BOOL, "(" + sides.get(0).sql() + " IN (SELECT " + sides.get(1).sql() + " FROM " + open.subquery() + "))"));
     }
 
     private static Value definite(Value test) {

@@ -83,15 +83,12 @@ final class Projections {
         if (call == null || !Syntax.name(call.name()).matches("array_sort_(asc|desc)")) {
             return List.of();
         }
-        List<Value> arrays = new ArrayList<>(scope.arguments(call));
-        if (arrays.size() < 2 || arrays.get(1).type() != Type.DYNAMIC) {
-            return List.of();
-        }
-        Value nullsLast = arrays.get(arrays.size() - 1).type() == Type.BOOL ? arrays.remove(arrays.size() - 1) : Value.of(Type.BOOL, "true");
-        return IntStream.range(0, arrays.size())
+        List<Value> arrays = Problem.at(call.start, () -> Calls.sorted(Syntax.name(call.name()), scope.arguments(call)));
+if (arrays.size() == 1) { return List.of(); }
+return IntStream.range(0, arrays.size())
                 .mapToObj(index -> new Aggregates.Output(
                         Names.of(call.argument(index)).replaceFirst("^$", "array" + index) + "_sorted",
-                        Problem.at(call.start, () -> Calls.sorted(Syntax.name(call.name()), arrays.get(0), arrays.get(index), nullsLast))))
+                        arrays.get(index)))
                 .toList();
     }
 

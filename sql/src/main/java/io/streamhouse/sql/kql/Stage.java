@@ -79,7 +79,11 @@ final class Stage {
         if (!input.order().serialized()) {
             throw Problem.invalid("a row function needs rows that have an order", "Put sort, top or serialize before it.");
         }
-        rows = translator.numbered(settled());
+        if (!settled().order().isByNumber()) {
+// An aggregate may already have named the keys.
+rows.order().keys().forEach(key -> rows = rows.plus(key.column().named("")));
+rows = translator.numbered(rows);
+}
         return rows.order().keys().get(0).column().id();
     }
 

@@ -72,7 +72,7 @@ final class TimeLiterals {
 
     /** In UTC. Fails with a {@code DateTimeException}. */
     static LocalDateTime datetime(String text) {
-        Matcher parts = ISO.matcher(AMERICAN.matcher(text).replaceFirst("$3-$1-$2"));
+        Matcher parts = ISO.matcher(AMERICAN.matcher(text).replaceFirst("$3-$1-$2").replaceFirst("^(\\d{4}), *(\\d+), *(\\d+)$", "$1-$2-$3"));
         OffsetDateTime time;
         if (parts.matches()) {
             IntUnaryOperator part = group -> Integer.parseInt(requireNonNullElse(parts.group(group), group <= 3 ? "1" : "0"));

@@ -69,7 +69,7 @@ sum : product (signs+=('+' | '-') product)* ;
 product : unary (signs+=('*' | '/' | '%') unary)* ;
 unary : sign=('+' | '-')? postfix ;
 postfix : (literal | call | name | '(' pipeline ')') access* ;
-access : '.' name | '[' expression ']' ;
+access : '.' name | '.'? '[' expression ']' ;
 call : name '(' (argument (',' argument)*)? ')' ;
 argument : '*' | (name '=')? pipeline ;
 
@@ -80,7 +80,7 @@ name
     : NAME | '[' STRING ']'
     | 'asc' | 'count' | 'default' | 'desc' | 'distinct' | 'extend' | 'filter' | 'first' | 'flags' | 'from' | 'invoke'
     | 'join' | 'kind' | 'last' | 'limit' | 'lookup' | 'matches' | 'nulls' | 'order' | 'parse' | 'project' | 'range'
-    | 'regex' | 'render' | 'sample' | 'sort' | 'step' | 'take' | 'to' | 'top' | 'view'
+    | 'print' | 'regex' | 'render' | 'sample' | 'sort' | 'step' | 'take' | 'to' | 'top' | 'view'
     ;
 
 TEXT_TEST : '!'? ('has' | 'hasprefix' | 'hassuffix' | 'contains' | 'startswith' | 'endswith') '_cs'? ;
