@@ -27,6 +27,7 @@ final class Vocabulary {
     static SystemTable table() {
         List<@Nullable Object[]> rows = new ArrayList<>();
         add(rows, "sql", Map.of("function", QueryTree.functionNames()));
+        add(rows, "kql", Kql.vocabulary());
         add(
                 rows,
                 "promql",
@@ -38,7 +39,6 @@ final class Vocabulary {
                         "keyword",
                         Functions.keywords()));
         return new SystemTable(COLUMNS, rows);
-        add(rows, "kql", Kql.vocabulary());
 return new SystemTable(COLUMNS, rows);
     }
 

@@ -118,7 +118,7 @@ class KqlTest extends WithShop {
     @Test
     void nestingAndExpansionAreBounded() {
         refused("print " + "(".repeat(100_000), ErrorCode.REQUEST_TOO_LARGE, "brackets nest");
-        refused("print 1" + "+1".repeat(90_000), ErrorCode.REQUEST_TOO_LARGE, "too many steps");
+        refused("print 1" + "+1".repeat(20_000), ErrorCode.REQUEST_TOO_LARGE, "too many steps");
         refused("let a = 1;" + "let a = a + a;".repeat(60) + "print a", ErrorCode.REQUEST_TOO_LARGE, "expands to");
         refused("let a = print 1;" + "let a = union a, a;".repeat(60) + "a", ErrorCode.REQUEST_TOO_LARGE, "expands to");
         refused("let f = () { 1 };" + "let f = () { let a = f(); f() };".repeat(60) + "print f()", ErrorCode.REQUEST_TOO_LARGE, "too many steps");

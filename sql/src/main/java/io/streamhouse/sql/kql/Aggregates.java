@@ -83,7 +83,7 @@ final class Aggregates {
         }
         String prefix = plain.replaceFirst("^make_(list|set|bag).*", "$1");
         return List.of(new Output(
-                (plain.startsWith("make_") ? prefix : name) + "_" + (plain.equals("count") ? "" : label), apply(plain, arguments, filter)));
+                (plain.startsWith("make_") ? prefix : name) + "_" + (name.equals("countif") ? "" : label), apply(plain, arguments, filter)));
     }
 
     /** In a template, {@code $F} is where the filter goes and {@code $O} the order. */

@@ -62,7 +62,7 @@ record Scope(Translator translator, @Nullable Binding bindings, Stage stage, boo
 
     @Nullable
     Meaning bound(String name) {
-        Binding binding = bindings;
+        Binding binding = bindings; translator.spend(binding == null ? 0 : binding.count());
         while (binding != null && !binding.name().equals(name)) {
             binding = binding.earlier();
         }

@@ -45,7 +45,7 @@ final class Translator {
         }
     }
 
-    <T> T nested(Supplier<T> step) {
+    <T> T nested(Supplier<T> step) { spend(0);
         if (++depth > DEEPEST) {
             throw Problem.tooLarge("expressions and functions nest more than " + DEEPEST + " deep");
         }

@@ -14,7 +14,8 @@ import io.streamhouse.sql.kql.grammar.KqlParser.ParameterContext;
 record UserFunction(LambdaContext lambda, Scope declared) implements Meaning {
     /** {@code piped} is the input of {@code invoke}. */
     Meaning call(Scope caller, @Nullable Rows piped, List<ArgumentContext> arguments) {
-        List<ParameterContext> parameters = lambda.parameter();
+        declared.translator().spend(lambda.stop.getStopIndex() - lambda.start.getStartIndex());
+List<ParameterContext> parameters = lambda.parameter();
         List<String> names = parameters.stream().map(each -> Syntax.name(each.name())).toList();
         Map<Integer, Meaning> given = new HashMap<>();
         if (piped != null && !names.isEmpty()) {
