@@ -22,19 +22,29 @@ final class KqlBenchmark {
                 "ALTER TABLE hosts ADD PRIMARY KEY (host)");
         bench.replicate("ops");
         bench.streamhouse.sql("SYNC ops TO WARM");
-        compare(bench, "Count by host",
+        compare(
+                bench,
+                "Count by host",
                 "ops.logs | where millis > 100 | summarize count(), sum(millis) by host | sort by host asc",
                 "SELECT host, count(*), sum(millis) FROM ops.logs WHERE millis > 100 GROUP BY 1 ORDER BY 1");
-        compare(bench, "Hourly bins",
+        compare(
+                bench,
+                "Hourly bins",
                 "ops.logs | summarize count(), max(millis) by bin(logged, 1h) | sort by logged asc",
                 "SELECT time_bucket(INTERVAL 1 HOUR, logged), count(*), max(millis) FROM ops.logs GROUP BY 1 ORDER BY 1");
-        compare(bench, "A term",
+        compare(
+                bench,
+                "A term",
                 "ops.logs | where message has 'failed' | count",
                 "SELECT count(*) FROM ops.logs WHERE regexp_matches(message, '\\bfailed\\b', 'i')");
-        compare(bench, "Join",
+        compare(
+                bench,
+                "Join",
                 "ops.logs | join kind=inner ops.hosts on host | summarize sum(millis) by zone | sort by zone asc",
                 "SELECT zone, sum(millis) FROM ops.logs JOIN ops.hosts USING (host) GROUP BY 1 ORDER BY 1");
-        compare(bench, "The slowest of an hour",
+        compare(
+                bench,
+                "The slowest of an hour",
                 "ops.logs | where logged between (datetime(2031-05-06) .. 1h) | top 10 by millis, id | project id, host",
                 "SELECT id, host FROM ops.logs WHERE logged BETWEEN '2031-05-06' AND '2031-05-06 01:00:00' ORDER BY millis DESC, id DESC LIMIT 10");
         compare(bench, "One key", "ops.logs | where id == 7", "SELECT * FROM ops.logs WHERE id = 7");
@@ -45,9 +55,12 @@ final class KqlBenchmark {
         Samples inKql = new Samples();
         Samples inSql = new Samples();
         for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
-            Reply translated = (round < 0 ? new Samples() : inKql).time(() -> bench.streamhouse.sql("KQL $$" + kql + "$$"));
+            Reply translated =
+                    (round < 0 ? new Samples() : inKql).time(() -> bench.streamhouse.sql("KQL $$" + kql + "$$"));
             Reply written = (round < 0 ? new Samples() : inSql).time(() -> bench.streamhouse.sql(sql));
-            Bench.require(!written.rows().isEmpty() && translated.rows().equals(written.rows()), name + " gave other rows in KQL");
+            Bench.require(
+                    !written.rows().isEmpty() && translated.rows().equals(written.rows()),
+                    name + " gave other rows in KQL");
         }
         bench.report.add(name + ", in SQL, p50", inSql.median(), "ms");
         bench.report.addAtMost(name + ", in KQL", inKql.median() / inSql.median(), "times", TARGET);

@@ -45,7 +45,7 @@ public final class Main implements Callable<Integer> {
         BENCHMARKS.put("delivery", perLake(DeliveryBenchmark::run));
         BENCHMARKS.put("policy", perLake(PolicyBenchmark::run));
         BENCHMARKS.put("kql", perLake(KqlBenchmark::run));
-BENCHMARKS.put("trino", perLake(TrinoBenchmark::run));
+        BENCHMARKS.put("trino", perLake(TrinoBenchmark::run));
         BENCHMARKS.put("commit-cost", perLake(CommitCostBenchmark::run));
         BENCHMARKS.put("upkeep", perLake(UpkeepBenchmark::run));
         BENCHMARKS.put("history", perLake(HistoryBenchmark::run));

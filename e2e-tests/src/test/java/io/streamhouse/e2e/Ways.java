@@ -135,16 +135,20 @@ final class Ways {
         addPromql(ways);
         String all = "SELECT * FROM $source.customer";
         for (String query : List.of(
- "%s.customer", "%s.['customer$cold']", "%s.['customer$history'] | project all = pack_all()", "desk.notes | summarize make_set(name), make_set(email)",
- "%s.customer | where id == 2 | union (%1$s.customer | where id == 1)")) {
- String body = Json.write(Map.of("query", query.formatted(shop.name)));
- ways.add(applying("KQL " + query, (login, rows) -> send(login, "/v1/kql", body), "/v1/kql"));
-}
-ways.add(applying("SUBSCRIBE KQL", (login, rows) -> {
- try (Stream<String> lines = subscribe(login, "KQL '" + table + " | sort by id'")) { return lines.filter(line -> line.contains("{")).findFirst(); }
-}));
-String all = "SELECT * FROM $source.customer";
-ways.add(applying("KQL by psql", (login, rows) -> Client.PSQL.rows(shop, login, "KQL '$source.customer'")));
+                "%s.customer",
+                "%s.['customer$cold']",
+                "%s.['customer$history'] | project all = pack_all()",
+                "desk.notes | summarize make_set(name), make_set(email)",
+                "%s.customer | where id == 2 | union (%1$s.customer | where id == 1)")) {
+            String body = Json.write(Map.of("query", query.formatted(shop.name)));
+            ways.add(applying("KQL " + query, (login, rows) -> send(login, "/v1/kql", body), "/v1/kql"));
+        }
+        ways.add(applying("SUBSCRIBE KQL", (login, rows) -> {
+            try (Stream<String> lines = subscribe(login, "KQL '" + table + " | sort by id'")) {
+                return lines.filter(line -> line.contains("{")).findFirst();
+            }
+        }));
+        ways.add(applying("KQL by psql", (login, rows) -> Client.PSQL.rows(shop, login, "KQL '$source.customer'")));
         ways.add(applying("psql", (login, rows) -> Client.PSQL.rows(shop, login, all), "+1"));
         ways.add(applying("Flight", (login, rows) -> Client.FLIGHT.rows(shop, login, all), "+2"));
         ways.add(applying("Trino", (login, rows) -> Client.TRINO.rows(shop, login, all)));

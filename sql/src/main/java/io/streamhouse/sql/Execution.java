@@ -1,11 +1,11 @@
 package io.streamhouse.sql;
 
-import io.streamhouse.sql.kql.Kql;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.ReadPlan;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.Tier;
+import io.streamhouse.sql.kql.Kql;
 import io.streamhouse.sql.live.Inputs;
 import io.streamhouse.sql.promql.table.Scanner;
 import java.io.IOException;
@@ -43,7 +43,7 @@ final class Execution implements Result, ArrowResult {
     private @Nullable PreparedStatement statement;
     private @Nullable ResultSet rows;
     private @Nullable Result known;
-private @Nullable Kql translated;
+    private @Nullable Kql translated;
 
     Execution(
             Worker worker,
@@ -121,12 +121,19 @@ private @Nullable Kql translated;
     }
 
     /** Makes it give KQL's names and values, though not through Arrow. */
-Execution answering(Kql query) { translated = query; return this; }
+    Execution answering(Kql query) {
+        translated = query;
+        return this;
+    }
 
-List<String> explain() { return bindings.explain(); }
+    List<String> explain() {
+        return bindings.explain();
+    }
 
-/** For EXPLAIN. */
-List<String> translation() { return translated == null ? List.of() : List.of("runs as: " + translated.sql()); }
+    /** For EXPLAIN. */
+    List<String> translation() {
+        return translated == null ? List.of() : List.of("runs as: " + translated.sql());
+    }
 
     @Override
     public List<Field> columns() {
@@ -135,12 +142,14 @@ List<String> translation() { return translated == null ? List.of() : List.of("ru
 
     @Override
     public @Nullable Object @Nullable [] next() {
-@Nullable Object[] row = nextOfSql();
-if (row != null && translated != null) { translated.present(row); }
-return row;
-}
+        @Nullable Object[] row = nextOfSql();
+        if (row != null && translated != null) {
+            translated.present(row);
+        }
+        return row;
+    }
 
-private @Nullable Object @Nullable [] nextOfSql() {
+    private @Nullable Object @Nullable [] nextOfSql() {
         if (known != null) {
             @Nullable Object[] row = known.next();
             if (row == null) {

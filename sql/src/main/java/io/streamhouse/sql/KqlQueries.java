@@ -1,11 +1,11 @@
 package io.streamhouse.sql;
 
 import io.streamhouse.catalog.ErrorCode;
-import java.util.List;
-import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.read.Session;
 import io.streamhouse.sql.kql.Kql;
 import io.streamhouse.sql.syntax.Statement;
+import java.util.List;
 
 /** Translates KQL against the tables that a session may know of, and opens the result as any query is opened. */
 final class KqlQueries {
@@ -32,7 +32,10 @@ final class KqlQueries {
                 throw e;
             }
             throw new StreamhouseException(
-                    e.code(), String.valueOf(e.getMessage()), "Check the values that the query meets. EXPLAIN shows the SQL that it runs as.", e);
+                    e.code(),
+                    String.valueOf(e.getMessage()),
+                    "Check the values that the query meets. EXPLAIN shows the SQL that it runs as.",
+                    e);
         }
     }
 }

@@ -1,6 +1,5 @@
 package io.streamhouse.sql;
 
-import io.streamhouse.sql.syntax.Statement;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.ReadCatalog;
@@ -11,6 +10,7 @@ import io.streamhouse.catalog.table.DataType.Primitive;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.sql.syntax.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -81,19 +81,25 @@ final class Listings {
     }
 
     /** What DESCRIBE lists. */
-List<Result.Field> columns(Session session, TableReference table) {
-List<Result.Field> fields = new ArrayList<>();
-try (Result rows = describe(session, table)) {
-for (@Nullable Object[] row = rows.next(); row != null; row = rows.next()) { fields.add(new Result.Field(String.valueOf(row[0]), String.valueOf(row[1]))); }
-}
-return fields;
-}
+    List<Result.Field> columns(Session session, TableReference table) {
+        List<Result.Field> fields = new ArrayList<>();
+        try (Result rows = describe(session, table)) {
+            for (@Nullable Object[] row = rows.next(); row != null; row = rows.next()) {
+                fields.add(new Result.Field(String.valueOf(row[0]), String.valueOf(row[1])));
+            }
+        }
+        return fields;
+    }
 
-static Statement.Query everything(TableReference table) {
-return new Statement.Query("FROM " + (table.schema() == null ? "" : SqlText.name(table.schema()) + ".") + SqlText.name(table.table()), 1, 1);
-}
+    static Statement.Query everything(TableReference table) {
+        return new Statement.Query(
+                "FROM " + (table.schema() == null ? "" : SqlText.name(table.schema()) + ".")
+                        + SqlText.name(table.table()),
+                1,
+                1);
+    }
 
-static Result describe(Execution query) {
+    static Result describe(Execution query) {
         List<@Nullable Object[]> rows = new ArrayList<>();
         query.columns().forEach(field -> rows.add(new Object[] {field.name(), field.type(), false}));
         return Result.of(DESCRIPTION, rows);

@@ -5,7 +5,6 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.catalog.read.Session;
-import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.sql.live.LiveQuery;
 import io.streamhouse.sql.live.Subscription;
@@ -297,7 +296,8 @@ public final class SqlService implements AutoCloseable {
         try (Execution query = open(session, explain.query(), request, explain.analyze())) {
             List<String> lines =
                     new ArrayList<>(query.explain().isEmpty() ? List.of("no table is read") : query.explain());
-            lines.addAll(views.explain(query.plans())); lines.addAll(query.translation());
+            lines.addAll(views.explain(query.plans()));
+            lines.addAll(query.translation());
             if (explain.analyze()) {
                 String rows = Relation.count(drain(query), "row");
                 lines.add("result: " + rows + " in " + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - started)
@@ -309,20 +309,22 @@ public final class SqlService implements AutoCloseable {
 
     private Execution open(Session session, Statement statement, Request request, boolean run) {
         if (statement instanceof Statement.Kql kql) {
-request.begins(kql.text(), true);
-return KqlQueries.open(session, kql.text(), listings, run, (query, runs) -> start(session, query, request, runs));
-}
-if (!(statement instanceof Statement.Query written)) {
+            request.begins(kql.text(), true);
+            return KqlQueries.open(
+                    session, kql.text(), listings, run, (query, runs) -> start(session, query, request, runs));
+        }
+        if (!(statement instanceof Statement.Query written)) {
             throw new StreamhouseException(
                     ErrorCode.NOT_SUPPORTED, "A query in this language cannot be used here", "Write it in SQL.");
         }
         request.begins(written.text(), true);
         Statement.Query query =
                 new Statement.Query(rewriter.rewrite(session, written.text()), written.line(), written.column());
-return start(session, query, request, run);
-}
+        return start(session, query, request, run);
+    }
 
-private Execution start(Session session, Statement.Query query, Request request, boolean run) { try {
+    private Execution start(Session session, Statement.Query query, Request request, boolean run) {
+        try {
             return request.catchingUp(() -> engine.join().open(session, query, request, run));
         } catch (CompletionException e) {
             throw new StreamhouseException(

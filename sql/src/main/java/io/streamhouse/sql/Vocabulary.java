@@ -1,9 +1,9 @@
 package io.streamhouse.sql;
 
-import io.streamhouse.sql.kql.Kql;
 import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType.Primitive;
+import io.streamhouse.sql.kql.Kql;
 import io.streamhouse.sql.promql.Functions;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -39,7 +39,6 @@ final class Vocabulary {
                         "keyword",
                         Functions.keywords()));
         return new SystemTable(COLUMNS, rows);
-return new SystemTable(COLUMNS, rows);
     }
 
     private static void add(

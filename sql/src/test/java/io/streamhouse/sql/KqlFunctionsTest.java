@@ -1,23 +1,24 @@
 package io.streamhouse.sql;
 
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.util.stream.Stream;
-import java.util.stream.Collectors;
-import java.util.Map;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.List;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.streamhouse.sql.kql.Kql;
 import io.streamhouse.sql.syntax.Language;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KqlFunctionsTest extends WithShop {
     private static final Pattern FORM = Pattern.compile("(?m)^([a-z][a-z0-9_ ]*)\\((.*?)(?:\\.\\.\\.)?\\) (\\w+):");
@@ -32,21 +33,49 @@ class KqlFunctionsTest extends WithShop {
                 dynamic(null), dynamic(null), dynamic(null)]
             """;
 
+    /** DuckDB folds a constant null while it binds, and may forget its type. */
+    private static final String NULLS = Stream.of(
+                    "int", "long", "decimal", "real", "datetime", "timespan", "guid", "dynamic")
+            .map(type -> "let a_" + type + " = " + type + "(null); ")
+            .collect(Collectors.joining(
+                    "", "", "let a_array = a_dynamic; let a_bag = a_dynamic; print a_bool = true, a_string = 'UTC'"));
+
     private static final Map<String, String> TYPES = Map.of(
-            "bool", "BOOLEAN", "int", "INTEGER", "long", "BIGINT", "decimal", "DECIMAL", "real", "DOUBLE", "string", "VARCHAR",
-            "text", "VARCHAR", "datetime", "TIMESTAMPTZ", "timespan", "TIMESPAN", "guid", "UUID");
+            "bool",
+            "BOOLEAN",
+            "int",
+            "INTEGER",
+            "long",
+            "BIGINT",
+            "decimal",
+            "DECIMAL",
+            "real",
+            "DOUBLE",
+            "string",
+            "VARCHAR",
+            "text",
+            "VARCHAR",
+            "datetime",
+            "TIMESTAMPTZ",
+            "timespan",
+            "TIMESPAN",
+            "guid",
+            "UUID");
 
     @ParameterizedTest
     @ValueSource(strings = {"conversions", "numbers", "strings", "times", "dynamic", "aggregates"})
     void everyFormPassesTheAllowListAndGivesItsType(String file) throws IOException {
         List<MatchResult> forms;
         try (InputStream input = Kql.class.getResourceAsStream(file + ".txt")) {
-            forms = FORM.matcher(new String(input.readAllBytes(), UTF_8)).results().toList();
+            forms = FORM.matcher(new String(input.readAllBytes(), UTF_8))
+                    .results()
+                    .toList();
         }
         assertThat(forms).hasSizeGreaterThan(20);
         List<String> calls = forms.stream().map(KqlFunctionsTest::call).toList();
-        String query = SAMPLES + (file.equals("aggregates") ? "| summarize " : "| project ") + String.join(", ", calls);
-        try (Answer answer = shop.open(Language.KQL.statement(query))) {
+        String step = (file.equals("aggregates") ? "| summarize " : "| project ") + String.join(", ", calls);
+        assertThat(shop.rows(Language.KQL.statement(NULLS + step))).hasSize(1);
+        try (Answer answer = shop.open(Language.KQL.statement(SAMPLES + step))) {
             for (int index = 0; index < forms.size(); index++) {
                 String result = forms.get(index).group(3);
                 assertThat(answer.result().columns().get(index).type())
@@ -67,7 +96,11 @@ class KqlFunctionsTest extends WithShop {
                     case "json" -> "a_long";
                     case "any", "same" -> "a_bool";
                     case "real" -> name.equals("percentile") && form.group(2).endsWith(kind) ? "50.0" : "a_real";
-                    case "long" -> name.matches("make_(list|set|bag)|round") && form.group(2).contains("long = ") ? "2" : "a_long";
+                    case "long" ->
+                        name.matches("make_(list|set|bag)|round")
+                                        && form.group(2).contains("long = ")
+                                ? "2"
+                                : "a_long";
                     default -> kind.startsWith("'") ? kind.replaceFirst("/.*", "'") : "a_" + kind;
                 })
                 .collect(Collectors.joining(", ", name + "(", ")"));
@@ -76,12 +109,19 @@ class KqlFunctionsTest extends WithShop {
     @Test
     void theManualListsExactlyWhatThereIs() throws IOException {
         String manual = Files.readString(Path.of(System.getProperty("streamhouse.checkout"), "docs", "kql.md"));
-        Map.of("operator", "Operators", "keyword", "Tests", "function", "Functions", "aggregate", "Aggregates").forEach((kind, heading) -> {
-            String list = manual.split("\n### " + heading + "\n")[1].split("\n#")[0];
-            assertThat(Pattern.compile("`([^`]+)`").matcher(list).results().map(name -> name.group(1)))
-                    .containsExactlyInAnyOrderElementsOf(Kql.vocabulary().get(kind));
-        });
-        assertThat(shop.rows("SELECT kind FROM sys.vocabulary WHERE language = 'kql' AND name IN ('mv-expand', 'ago') ORDER BY name"))
+        Map.of("operator", "Operators", "keyword", "Tests", "function", "Functions", "aggregate", "Aggregates")
+                .forEach((kind, heading) -> {
+                    String list = manual.split("\n### " + heading + "\n")[1].split("\n#")[0];
+                    assertThat(Pattern.compile("`([^`]+)`")
+                                    .matcher(list)
+                                    .results()
+                                    .map(name -> name.group(1)))
+                            .containsExactlyInAnyOrderElementsOf(
+                                    Kql.vocabulary().get(kind));
+                });
+        assertThat(
+                        shop.rows(
+                                "SELECT kind FROM sys.vocabulary WHERE language = 'kql' AND name IN ('mv-expand', 'ago') ORDER BY name"))
                 .containsExactly("[function]", "[operator]");
     }
 
@@ -112,7 +152,6 @@ class KqlFunctionsTest extends WithShop {
             case(1 > 2, 'a', bool(null), 'b', 'c'), iff(true, 1, 2.5), max_of(1, long(null), 3), extract_json('$.a[0]', '{"a": [5]}', typeof(int)) => c, 1.0, 3, 5
             """)
     void expressionsHaveKustosValues(String expressions, String values) {
-        assertThat(shop.rows(Language.KQL.statement("print " + expressions)))
-                .containsExactly("[" + values + "]");
+        assertThat(shop.rows(Language.KQL.statement("print " + expressions))).containsExactly("[" + values + "]");
     }
 }

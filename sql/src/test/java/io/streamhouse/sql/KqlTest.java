@@ -1,20 +1,21 @@
 package io.streamhouse.sql;
 
-import io.streamhouse.sql.live.Update;
-import io.streamhouse.sql.live.Subscription;
-import java.time.Duration;
-import java.util.stream.Collectors;
-import io.streamhouse.catalog.ErrorCode;
-import java.util.Arrays;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.List;
-import org.junit.jupiter.api.BeforeAll;
-import io.streamhouse.catalog.StreamhouseException;
-import org.junit.jupiter.api.Test;
-import io.streamhouse.catalog.table.Generation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.table.Generation;
+import io.streamhouse.sql.live.Subscription;
+import io.streamhouse.sql.live.Update;
 import io.streamhouse.sql.syntax.Language;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class KqlTest extends WithShop {
@@ -23,7 +24,15 @@ class KqlTest extends WithShop {
 
     @BeforeAll
     static void addEvents() {
-        Generation events = shop.generation(1, "id BIGINT", "at TIMESTAMPTZ", "who VARCHAR", "day DATE", "tags VARCHAR[]", "x$ SMALLINT", "took TIME");
+        Generation events = shop.generation(
+                1,
+                "id BIGINT",
+                "at TIMESTAMPTZ",
+                "who VARCHAR",
+                "day DATE",
+                "tags VARCHAR[]",
+                "x$ SMALLINT",
+                "took TIME");
         shop.upsert(events, 1, 1L, 3_600_000_000L, "ann", 1, List.of("x", "y"), 7, 1_000_000L);
         shop.upsert(events, 1, 2L, 3_660_000_000L, "", null, List.of(), null, null);
         shop.upsert(events, 1, 3L, 7_200_000_000L, null, null, null, null, null);
@@ -33,8 +42,8 @@ class KqlTest extends WithShop {
     /** The names, then the rows. */
     private static String run(String query) {
         try (Answer answer = shop.open(Language.KQL.statement(query))) {
-            return answer.result().columns().stream().map(Result.Field::name).collect(Collectors.joining(" "))
-                    + ": " + String.join("", House.rows(answer.result()));
+            return answer.result().columns().stream().map(Result.Field::name).collect(Collectors.joining(" ")) + ": "
+                    + String.join("", House.rows(answer.result()));
         }
     }
 
@@ -112,7 +121,9 @@ class KqlTest extends WithShop {
     private static void refused(String query, ErrorCode code, String message) {
         assertThatThrownBy(() -> run(query))
                 .hasMessageContaining(message)
-                .isInstanceOfSatisfying(StreamhouseException.class, failure -> assertThat(failure.code()).isEqualTo(code));
+                .isInstanceOfSatisfying(
+                        StreamhouseException.class,
+                        failure -> assertThat(failure.code()).isEqualTo(code));
     }
 
     @Test
@@ -121,9 +132,16 @@ class KqlTest extends WithShop {
         refused("print 1" + "+1".repeat(20_000), ErrorCode.REQUEST_TOO_LARGE, "too many steps");
         refused("let a = 1;" + "let a = a + a;".repeat(60) + "print a", ErrorCode.REQUEST_TOO_LARGE, "expands to");
         refused("let a = print 1;" + "let a = union a, a;".repeat(60) + "a", ErrorCode.REQUEST_TOO_LARGE, "expands to");
-        refused("let f = () { 1 };" + "let f = () { let a = f(); f() };".repeat(60) + "print f()", ErrorCode.REQUEST_TOO_LARGE, "too many steps");
-        refused("let f = () { 1 };" + "let f = () { f() };".repeat(900) + "print f()", ErrorCode.REQUEST_TOO_LARGE, "nest more than");
-        assertThat(run("print x = " + "bin(".repeat(20) + "7" + ", 2)".repeat(20))).isEqualTo("x: [6]");
+        refused(
+                "let f = () { 1 };" + "let f = () { let a = f(); f() };".repeat(60) + "print f()",
+                ErrorCode.REQUEST_TOO_LARGE,
+                "too many steps");
+        refused(
+                "let f = () { 1 };" + "let f = () { f() };".repeat(900) + "print f()",
+                ErrorCode.REQUEST_TOO_LARGE,
+                "nest more than");
+        assertThat(run("print x = " + "bin(".repeat(20) + "7" + ", 2)".repeat(20)))
+                .isEqualTo("x: [6]");
         assertThat(run("print x = 0" + " | extend x = x + 1".repeat(60))).isEqualTo("x: [60]");
     }
 
@@ -142,10 +160,12 @@ class KqlTest extends WithShop {
         String statement = Language.KQL.statement("subscribe beats | summarize t = count() * 1s every '50ms';");
         try (Answer answer = shop.sql.execute(House.SHOP, statement, null, new Cancellation(), true)) {
             Subscription live = answer.subscription();
-            assertThat(((Update.Whole) live.next(Arrays::toString, Duration.ofMinutes(1))).rows()).containsExactly("[00:00:00]");
+            assertThat(((Update.Whole) live.next(Arrays::toString, Duration.ofMinutes(1))).rows())
+                    .containsExactly("[00:00:00]");
             shop.upsert(beats, 2, 1);
             shop.pin("shop.beats", beats, null, 2);
-            assertThat(((Update.Difference) live.next(Arrays::toString, Duration.ofMinutes(1))).added()).containsExactly("[00:00:01]");
+            assertThat(((Update.Difference) live.next(Arrays::toString, Duration.ofMinutes(1))).added())
+                    .containsExactly("[00:00:01]");
         }
     }
 }

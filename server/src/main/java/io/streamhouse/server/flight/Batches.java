@@ -181,9 +181,14 @@ final class Batches {
             throw new StreamhouseException(
                     ErrorCode.NOT_SUPPORTED,
                     "A Flight call takes one statement, and no SET",
-                    "Give schema, tier and freshness as properties of the connection."); }
-if (statements.get(0) instanceof Statement.Kql) {
-throw new StreamhouseException(ErrorCode.NOT_SUPPORTED, "KQL is not supported over Flight", "Send it to POST /v1/kql or the Postgres port."); }
+                    "Give schema, tier and freshness as properties of the connection.");
+        }
+        if (statements.get(0) instanceof Statement.Kql) {
+            throw new StreamhouseException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "KQL is not supported over Flight",
+                    "Send it to POST /v1/kql or the Postgres port.");
+        }
         return statements.get(0);
     }
 }

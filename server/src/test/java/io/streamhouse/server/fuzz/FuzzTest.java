@@ -21,7 +21,8 @@ class FuzzTest {
     /** Instrumenting more would only slow the start. */
     private static final String WATCHED = Stream.of(
                     "sql.syntax.*",
-                    "sql.temporal.*", "sql.kql.*",
+                    "sql.temporal.*",
+                    "sql.kql.*",
                     "server.postgres.*",
                     "server.redis.*",
                     "server.load.*",

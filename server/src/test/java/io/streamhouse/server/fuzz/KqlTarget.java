@@ -1,16 +1,20 @@
 package io.streamhouse.server.fuzz;
 
-import io.streamhouse.catalog.StreamhouseException;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.sql.Result;
 import io.streamhouse.sql.kql.Kql;
 import io.streamhouse.sql.syntax.Language;
+import java.util.List;
 
 /** KQL's parser, and its translation. */
 final class KqlTarget implements Target {
     private static final List<Result.Field> COLUMNS = List.of(
-            new Result.Field("n", "BIGINT"), new Result.Field("s", "VARCHAR"), new Result.Field("t", "TIMESTAMPTZ"), new Result.Field("d", "INTEGER[]"));
+            new Result.Field("n", "BIGINT"),
+            new Result.Field("s", "VARCHAR"),
+            new Result.Field("t", "TIMESTAMPTZ"),
+            new Result.Field("d", "INTEGER[]"));
 
     @Override
     public List<byte[]> seeds() {

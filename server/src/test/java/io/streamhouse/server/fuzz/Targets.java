@@ -18,7 +18,8 @@ public final class Targets {
             new FramesTarget(),
             new LoadTarget(),
             new PgOutputTarget(),
-            new MySqlStatementTarget(), new KqlTarget());
+            new MySqlStatementTarget(),
+            new KqlTarget());
 
     private static final long FREE_BYTES = 8 << 20;
     private static final long BYTES_FOR_A_BYTE = 16 << 10;

@@ -2,7 +2,6 @@ package io.streamhouse.sql.kql;
 
 import java.util.List;
 
-
 /** The functions that take URLs and IPv4 addresses apart. */
 final class Addresses {
     private static final List<String> PRIVATE = List.of("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16");
@@ -15,11 +14,17 @@ final class Addresses {
     }
 
     static Value query(List<Value> arguments) {
-        return Value.of(Type.DYNAMIC, "json_object('Query Parameters', $1)", Registry.call("<query>", Calls.counted(arguments, 1, 1)));
+        return Value.of(
+                Type.DYNAMIC,
+                "json_object('Query Parameters', $1)",
+                Registry.call("<query>", Calls.counted(arguments, 1, 1)));
     }
 
     static Value number(List<Value> arguments) {
-        return Value.of(Type.LONG, "($1[1] >> (32 - $1[2])) << (32 - $1[2])", address(Calls.counted(arguments, 1, 1).get(0)));
+        return Value.of(
+                Type.LONG,
+                "($1[1] >> (32 - $1[2])) << (32 - $1[2])",
+                address(Calls.counted(arguments, 1, 1).get(0)));
     }
 
     static Value isInRange(List<Value> arguments) {
@@ -31,7 +36,9 @@ final class Addresses {
 
     /** By the shortest of the prefixes. */
     static Value isMatch(List<Value> arguments) {
-        Value prefix = Calls.counted(arguments, 2, 3).size() > 2 ? Conversions.require(Type.LONG, arguments.get(2)) : Value.of(32);
+        Value prefix = Calls.counted(arguments, 2, 3).size() > 2
+                ? Conversions.require(Type.LONG, arguments.get(2))
+                : Value.of(32);
         return Value.of(
                 Type.BOOL,
                 "xor($1[1], $2[1]) >> (32 - least($1[2], $2[2], $3)) = 0",
@@ -42,7 +49,11 @@ final class Addresses {
 
     static Value isPrivate(List<Value> arguments) {
         Value address = Calls.counted(arguments, 1, 1).get(0);
-        return Predicates.joined("OR", PRIVATE.stream().map(range -> isInRange(List.of(address, Value.of(range)))).toList());
+        return Predicates.joined(
+                "OR",
+                PRIVATE.stream()
+                        .map(range -> isInRange(List.of(address, Value.of(range))))
+                        .toList());
     }
 
     private static Value address(Value text) {

@@ -1,39 +1,40 @@
 package io.streamhouse.sql.kql;
 
-import java.util.ArrayList;
-import java.util.function.BiFunction;
+import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.sql.kql.grammar.KqlParser.CallContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.PipelineContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import io.streamhouse.sql.kql.grammar.KqlParser.PipelineContext;
-import java.util.Set;
 import java.util.stream.Stream;
-import io.streamhouse.catalog.read.TableReference;
-
 
 /** Finds what a call means. The functions here need more than a {@link Signature} can say. */
 final class Calls {
     private static final Map<String, BiFunction<Scope, CallContext, Meaning>> OF_TABLES = Map.of(
             "materialize", (scope, call) -> scope.translator().materialized(table(scope, call)),
             "toscalar", Calls::toScalar,
-            "table", (scope, call) -> namedTable(scope, counted(scope.arguments(call), 1, 1).get(0).literalText("a table's name")),
+            "table",
+                    (scope, call) -> namedTable(
+                            scope, counted(scope.arguments(call), 1, 1).get(0).literalText("a table's name")),
             "pack_all", Calls::packAll,
             "column_ifexists", Calls::columnIfExists);
 
     private static final Map<String, Function<List<Value>, Value>> OF_VALUES = Map.ofEntries(
             Map.entry("case", Calls::cases),
-Map.entry("parse_url", Addresses::url),
-Map.entry("parse_urlquery", Addresses::query),
-Map.entry("parse_ipv4", Addresses::number),
-Map.entry("ipv4_is_in_range", Addresses::isInRange),
-Map.entry("ipv4_is_match", Addresses::isMatch),
-Map.entry("ipv4_is_private", Addresses::isPrivate),
-Map.entry("range", Sources::array),
-Map.entry("array_sort_asc", values -> packed(sorted("array_sort_asc", values))),
-Map.entry("array_sort_desc", values -> packed(sorted("array_sort_desc", values))),
+            Map.entry("parse_url", Addresses::url),
+            Map.entry("parse_urlquery", Addresses::query),
+            Map.entry("parse_ipv4", Addresses::number),
+            Map.entry("ipv4_is_in_range", Addresses::isInRange),
+            Map.entry("ipv4_is_match", Addresses::isMatch),
+            Map.entry("ipv4_is_private", Addresses::isPrivate),
+            Map.entry("range", Sources::array),
+            Map.entry("array_sort_asc", values -> packed(sorted("array_sort_asc", values))),
+            Map.entry("array_sort_desc", values -> packed(sorted("array_sort_desc", values))),
             Map.entry("coalesce", Calls::coalesce),
             Map.entry("bag_pack", Calls::pack),
             Map.entry("pack", Calls::pack),
@@ -63,7 +64,9 @@ Map.entry("array_sort_desc", values -> packed(sorted("array_sort_desc", values))
         if (Aggregates.has(name)) {
             Aggregates aggregates = scope.stage().aggregates();
             if (aggregates == null) {
-                throw Problem.invalid(name + " is an aggregate", "Use it in summarize or make-series, and not inside another aggregate.");
+                throw Problem.invalid(
+                        name + " is an aggregate",
+                        "Use it in summarize or make-series, and not inside another aggregate.");
             }
             return aggregates.one(call);
         }
@@ -79,7 +82,8 @@ Map.entry("array_sort_desc", values -> packed(sorted("array_sort_desc", values))
             return ofValues.apply(scope.arguments(call));
         }
         if (!Character.isLetter(name.charAt(0)) || Registry.SCALARS.forms(name).isEmpty()) {
-            throw Problem.unsupported("the function " + Problem.shown(name) + (name.equals("database") ? " without .table" : ""));
+            throw Problem.unsupported(
+                    "the function " + Problem.shown(name) + (name.equals("database") ? " without .table" : ""));
         }
         return Registry.call(name, scope.arguments(call));
     }
@@ -88,25 +92,30 @@ Map.entry("array_sort_desc", values -> packed(sorted("array_sort_desc", values))
         if (arguments.size() < least || arguments.size() > most) {
             throw Problem.invalid(
                     "this function cannot take " + arguments.size() + " arguments",
-                    "Give it " + least + (most == least ? "." : most == Integer.MAX_VALUE ? " or more." : " to " + most + "."));
+                    "Give it " + least
+                            + (most == least ? "." : most == Integer.MAX_VALUE ? " or more." : " to " + most + "."));
         }
         return arguments;
     }
 
     /** Each array in the order that sorts the first. A last argument may say whether nulls come last. */
-static List<Value> sorted(String function, List<Value> arguments) {
-List<Value> arrays = new ArrayList<>(counted(arguments, 1, 64));
-Value nullsLast = arrays.size() > 1 && arrays.get(arrays.size() - 1).type() == Type.BOOL ? arrays.remove(arrays.size() - 1) : Value.of(Type.BOOL, "true");
-Value order = Registry.call(function.endsWith("asc") ? "<ascending>" : "<descending>", arrays.get(0));
-return arrays.stream().map(array -> Registry.call("<reorder>", array, order, arrays.get(0), nullsLast)).toList();
-}
+    static List<Value> sorted(String function, List<Value> arguments) {
+        List<Value> arrays = new ArrayList<>(counted(arguments, 1, 64));
+        Value nullsLast = arrays.size() > 1 && arrays.get(arrays.size() - 1).type() == Type.BOOL
+                ? arrays.remove(arrays.size() - 1)
+                : Value.of(Type.BOOL, "true");
+        Value order = Registry.call(function.endsWith("asc") ? "<ascending>" : "<descending>", arrays.get(0));
+        return arrays.stream()
+                .map(array -> Registry.call("<reorder>", array, order, arrays.get(0), nullsLast))
+                .toList();
+    }
 
-/** Inside an expression, several results are an array, of which an index picks one. */
-private static Value packed(List<Value> results) {
-return results.size() == 1 ? results.get(0) : Registry.call("pack_array", results);
-}
+    /** Inside an expression, several results are an array, of which an index picks one. */
+    private static Value packed(List<Value> results) {
+        return results.size() == 1 ? results.get(0) : Registry.call("pack_array", results);
+    }
 
-private static Rows table(Scope scope, CallContext call) {
+    private static Rows table(Scope scope, CallContext call) {
         scope.requireNoRow();
         return scope.rows(only(call));
     }
@@ -164,15 +173,21 @@ private static Rows table(Scope scope, CallContext call) {
     private static Value cases(List<Value> arguments) {
         int last = counted(arguments, 3, Integer.MAX_VALUE).size() - 1;
         if (last % 2 != 0) {
-            throw Problem.invalid("case has no value for when nothing holds", "Give conditions and values in turn, and one more value.");
+            throw Problem.invalid(
+                    "case has no value for when nothing holds",
+                    "Give conditions and values in turn, and one more value.");
         }
         IntPredicate isResult = index -> index % 2 == 1 || index == last;
-        Type type = Conversions.common(IntStream.rangeClosed(0, last).filter(isResult).mapToObj(arguments::get).toList());
+        Type type = Conversions.common(IntStream.rangeClosed(0, last)
+                .filter(isResult)
+                .mapToObj(arguments::get)
+                .toList());
         StringBuilder template = new StringBuilder("CASE");
         List<Value> all = new ArrayList<>();
         for (int index = 0; index <= last; index++) {
             all.add(Conversions.require(isResult.test(index) ? type : Type.BOOL, arguments.get(index)));
-            template.append(index == last ? " ELSE $" : index % 2 == 0 ? " WHEN $" : " THEN $").append(index + 1);
+            template.append(index == last ? " ELSE $" : index % 2 == 0 ? " WHEN $" : " THEN $")
+                    .append(index + 1);
         }
         return Value.of(type, template + " END", all);
     }
@@ -180,7 +195,9 @@ private static Rows table(Scope scope, CallContext call) {
     /** An empty string counts as null. */
     private static Value coalesce(List<Value> arguments) {
         Type type = Conversions.common(counted(arguments, 1, Integer.MAX_VALUE));
-        String present = type == Type.STRING ? "CASE WHEN $1 <> '' THEN $1 END" : type == Type.DYNAMIC ? "CASE WHEN json_type($1) <> 'NULL' THEN $1 END" : "$1";
+        String present = type == Type.STRING
+                ? "CASE WHEN $1 <> '' THEN $1 END"
+                : type == Type.DYNAMIC ? "CASE WHEN json_type($1) <> 'NULL' THEN $1 END" : "$1";
         List<Value> all = new ArrayList<>();
         arguments.forEach(each -> all.add(Value.of(type, present, Conversions.to(type, each))));
         all.add(Value.absent(type));
@@ -192,7 +209,8 @@ private static Rows table(Scope scope, CallContext call) {
         if (!path.startsWith("$") || path.contains("*")) {
             throw Problem.invalid("this is not a path to one value", "Write one such as $.hosts[1].name.");
         }
-        Value found = Value.of(Type.DYNAMIC, "json_extract($1, $2)", Registry.call("parse_json", arguments.get(1)), Value.of(path));
+        Value found = Value.of(
+                Type.DYNAMIC, "json_extract($1, $2)", Registry.call("parse_json", arguments.get(1)), Value.of(path));
         return Conversions.to(arguments.size() > 2 ? Literals.type(arguments.get(2)) : Type.STRING, found);
     }
 }

@@ -1,10 +1,9 @@
 package io.streamhouse.sql.kql;
 
-import java.util.function.BiFunction;
-import org.jspecify.annotations.Nullable;
 import io.streamhouse.sql.Result;
 import io.streamhouse.sql.SqlText;
-
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A column of some {@link Rows}.
@@ -15,7 +14,12 @@ import io.streamhouse.sql.SqlText;
  *     DuckDB can still skip files by them.
  * @param definition its SQL, as long as it is in the SELECT that computes it
  */
-record Column(String name, Type type, String id, String reading, @Nullable String definition) {
+record Column(
+        String name,
+        Type type,
+        String id,
+        String reading,
+        @Nullable String definition) {
     static final String EXACT = "$1";
     static final String NULLABLE_TEXT = "coalesce($1, '')";
     static final String ZONED = "make_timestamp(epoch_us($1))";
@@ -66,7 +70,9 @@ record Column(String name, Type type, String id, String reading, @Nullable Strin
 
     /** After an outer join. */
     Column nullable() {
-        return type == Type.STRING && reading.equals(EXACT) ? new Column(name, type, id, NULLABLE_TEXT, definition) : this;
+        return type == Type.STRING && reading.equals(EXACT)
+                ? new Column(name, type, id, NULLABLE_TEXT, definition)
+                : this;
     }
 
     String selected() {

@@ -2,7 +2,6 @@ package io.streamhouse.sql.kql;
 
 import java.util.List;
 
-
 /** Between types. */
 final class Conversions {
     private Conversions() {}
@@ -13,20 +12,23 @@ final class Conversions {
             return value;
         }
         if (value.type().widensTo(type)) {
-return Value.of(type, "CAST($1 AS " + (type == Type.DECIMAL ? "DECIMAL(19,0)" : type.sql) + ")", value);
-}
-if (type == Type.DYNAMIC) {
-boolean spelled = value.type() == Type.DATETIME || value.type() == Type.TIMESPAN;
-return spelled ? Value.of(type, "to_json(nullif($1, ''))", to(Type.STRING, value)) : Value.of(type, "to_json($1)", value);
-}
-return Registry.call("to" + type, value);
+            return Value.of(type, "CAST($1 AS " + (type == Type.DECIMAL ? "DECIMAL(19,0)" : type.sql) + ")", value);
+        }
+        if (type == Type.DYNAMIC) {
+            boolean spelled = value.type() == Type.DATETIME || value.type() == Type.TIMESPAN;
+            return spelled
+                    ? Value.of(type, "to_json(nullif($1, ''))", to(Type.STRING, value))
+                    : Value.of(type, "to_json($1)", value);
+        }
+        return Registry.call("to" + type, value);
     }
 
     /** Where the query did not ask for a conversion. */
     static Value require(Type type, Value value) {
         if (!value.type().widensTo(type) && value.type() != Type.DYNAMIC && type != Type.DYNAMIC) {
             throw Problem.invalid(
-                    "expected a value of the type " + type + " but found " + value.type(), "Convert it with to" + type + "().");
+                    "expected a value of the type " + type + " but found " + value.type(),
+                    "Convert it with to" + type + "().");
         }
         return to(type, value);
     }
@@ -35,7 +37,8 @@ return Registry.call("to" + type, value);
     static Value declared(Type type, Value value) {
         boolean narrows = (value.type() == Type.LONG && (type == Type.INT || type == Type.BOOL))
                 || (value.type() == Type.REAL && type == Type.DECIMAL)
-                || (value.type() == Type.STRING && (type == Type.DATETIME || type == Type.TIMESPAN || type == Type.GUID));
+                || (value.type() == Type.STRING
+                        && (type == Type.DATETIME || type == Type.TIMESPAN || type == Type.GUID));
         return narrows ? to(type, value) : require(type, value);
     }
 
@@ -56,7 +59,10 @@ return Registry.call("to" + type, value);
 
     /** Not a value of KQL's, but a list of JSON. */
     static Value elements(Value array) {
-        return Value.of(Type.DYNAMIC, "CASE WHEN json_type($1) = 'ARRAY' THEN json_extract($1, '$[*]') END", array);
+        return Value.of(
+                Type.DYNAMIC,
+                "CASE WHEN json_type($1) = 'ARRAY' THEN CAST(json_extract($1, '$[*]') AS JSON[]) END",
+                array);
     }
 
     /** Likewise a map. Of a key that is given twice, the first counts. */

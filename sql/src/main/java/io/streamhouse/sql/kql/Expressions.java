@@ -1,29 +1,28 @@
 package io.streamhouse.sql.kql;
 
+import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.sql.kql.Scope.Want;
 import io.streamhouse.sql.kql.grammar.KqlParser.AccessContext;
-import java.util.ArrayList;
 import io.streamhouse.sql.kql.grammar.KqlParser.BinaryTestContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.CallContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.ComparisonContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.ExpressionContext;
-import java.util.function.Function;
-import java.util.List;
 import io.streamhouse.sql.kql.grammar.KqlParser.ListTestContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.NameContext;
-import org.jspecify.annotations.Nullable;
-import org.antlr.v4.runtime.ParserRuleContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.PipelineContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.PostfixContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.RangeTestContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.RegexTestContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.SumContext;
-import java.util.function.Supplier;
-import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.sql.kql.grammar.KqlParser.TestContext;
-import org.antlr.v4.runtime.Token;
 import io.streamhouse.sql.kql.grammar.KqlParser.UnaryContext;
-import io.streamhouse.sql.kql.Scope.Want;
-
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.Token;
+import org.jspecify.annotations.Nullable;
 
 /** Gives scalar expressions their types and their SQL. */
 record Expressions(Scope scope) {
@@ -33,14 +32,20 @@ record Expressions(Scope scope) {
     }
 
     Value value(ExpressionContext expression) {
-        return joined("OR", expression, expression.conjunction(), each -> joined("AND", each, each.comparison(), this::comparison));
+        return joined(
+                "OR",
+                expression,
+                expression.conjunction(),
+                each -> joined("AND", each, each.comparison(), this::comparison));
     }
 
     private <T> Value joined(String word, ParserRuleContext whole, List<T> parts, Function<T, Value> evaluation) {
         if (parts.size() == 1) {
             return evaluation.apply(parts.get(0));
         }
-        return step(whole.start, () -> Predicates.joined(word, parts.stream().map(evaluation).toList()));
+        return step(
+                whole.start,
+                () -> Predicates.joined(word, parts.stream().map(evaluation).toList()));
     }
 
     private Value comparison(ComparisonContext comparison) {
@@ -76,8 +81,11 @@ record Expressions(Scope scope) {
                     return Predicates.in(word, subject, table);
                 }
                 Rows open = table.settled();
-                String list = "to_json(coalesce(list(" + open.columns().get(0).value().sql() + "), []))";
-                item = scope.translator().scalar(open.grouped("", List.of(scope.translator().define("", Type.DYNAMIC, list)), Rows.Order.NONE));
+                String list =
+                        "to_json(coalesce(list(" + open.columns().get(0).value().sql() + "), []))";
+                item = scope.translator()
+                        .scalar(open.grouped(
+                                "", List.of(scope.translator().define("", Type.DYNAMIC, list)), Rows.Order.NONE));
             }
             items.add(item.asValue());
         }
@@ -101,7 +109,10 @@ record Expressions(Scope scope) {
     Value unary(UnaryContext unary) {
         PostfixContext operand = unary.postfix();
         boolean negative = unary.sign != null && unary.sign.getText().equals("-");
-        if (negative && operand.access().isEmpty() && operand.literal() != null && Literals.takesSign(operand.literal())) {
+        if (negative
+                && operand.access().isEmpty()
+                && operand.literal() != null
+                && Literals.takesSign(operand.literal())) {
             return Literals.of("-", operand.literal());
         }
         return step(unary.start, () -> {
@@ -119,14 +130,22 @@ record Expressions(Scope scope) {
         Meaning meaning = Problem.at(operand.start, () -> primary(operand, accesses.isEmpty() ? want : Want.VALUE));
         for (AccessContext access : accesses) {
             Meaning whole = meaning;
-            meaning = step(access.start, () -> Registry.call(
-                    "<access>",
-                    whole.asValue(),
-                    access.name() == null
-                            ? scope.translator().nested(() -> value(access.expression()))
-                            : Value.of(Syntax.name(access.name()))));
+            meaning = step(
+                    access.start,
+                    () -> element(
+                            whole.asValue(),
+                            access.name() == null
+                                    ? scope.translator().nested(() -> value(access.expression()))
+                                    : Value.of(Syntax.name(access.name()))));
         }
         return meaning;
+    }
+
+    /** The usual key needs neither escapes nor a look at what it is applied to. */
+    private static Value element(Value whole, Value key) {
+        return whole.type() == Type.DYNAMIC && key.constant() instanceof String name && name.matches("[A-Za-z_]\\w*")
+                ? Value.of(Type.DYNAMIC, "json_extract($1, $2)", whole, Value.of("$." + name))
+                : Registry.call("<access>", whole, key);
     }
 
     /** {@code table}, {@code schema.table} or {@code database('schema').table}, unless the name means something else. */
@@ -140,11 +159,15 @@ record Expressions(Scope scope) {
             return first == null ? null : new TableReference(null, first);
         }
         CallContext call = operand.call();
-        if (call != null && Syntax.name(call.name()).equals("database") && call.argument().size() == 1) {
+        if (call != null
+                && Syntax.name(call.name()).equals("database")
+                && call.argument().size() == 1) {
             first = Problem.at(call.start, () -> scope.value(call.argument(0)).literalText("a database's name"));
         }
         NameContext last = accesses.get(0).name();
-        return first == null || last == null || accesses.size() > 1 ? null : new TableReference(first, Syntax.name(last));
+        return first == null || last == null || accesses.size() > 1
+                ? null
+                : new TableReference(first, Syntax.name(last));
     }
 
     private Meaning primary(PostfixContext operand, Want want) {

@@ -1,16 +1,15 @@
 package io.streamhouse.sql.kql;
 
-import java.util.ArrayList;
 import io.streamhouse.sql.kql.grammar.KqlParser.CallContext;
-import java.util.stream.Collectors;
-import java.util.HashSet;
 import io.streamhouse.sql.kql.grammar.KqlParser.ItemContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.ItemsContext;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-
+import org.jspecify.annotations.Nullable;
 
 /** Groups rows, for {@code summarize}, {@code distinct} and {@code make-series}. Keys are added first, and then the results. */
 final class Grouping {
@@ -40,7 +39,10 @@ final class Grouping {
     Grouping keys(@Nullable ItemsContext items) {
         for (ItemContext item : items == null ? List.<ItemContext>of() : items.item()) {
             Value value = scope.value(item.expression());
-            Problem.at(item.start, () -> key(names.of(item, List.of(Names.of(item.expression()))).get(0), value));
+            Problem.at(
+                    item.start,
+                    () -> key(
+                            names.of(item, List.of(Names.of(item.expression()))).get(0), value));
         }
         return this;
     }
@@ -48,7 +50,9 @@ final class Grouping {
     /** NULL and empty text are one group. */
     Column key(String name, Value value) {
         Column stored = Conversions.comparable(value).column();
-        Column key = stored != null && stored.type() != Type.STRING ? stored.named(name) : translator.define(name, value.type(), value.sql());
+        Column key = stored != null && stored.type() != Type.STRING
+                ? stored.named(name)
+                : translator.define(name, value.type(), value.sql());
         keys.add(key);
         keyNames.add(name);
         Rows.requireFew(keys.size());
@@ -58,10 +62,14 @@ final class Grouping {
     void result(ItemContext item) {
         CallContext call = Syntax.call(item.expression());
         Rows groups = Rows.of("", keys.stream().map(Column::settled).toList(), Rows.Order.NONE);
-        List<Aggregates.Output> outputs = call != null && Aggregates.has(Syntax.name(call.name())) && !(scope.bound(Syntax.name(call.name())) instanceof UserFunction)
+        List<Aggregates.Output> outputs = call != null
+                        && Aggregates.has(Syntax.name(call.name()))
+                        && !(scope.bound(Syntax.name(call.name())) instanceof UserFunction)
                 ? Problem.at(call.start, () -> aggregates.all(call))
-                : List.of(new Aggregates.Output("", scope.on(new Stage(translator, groups, aggregates)).value(item.expression())));
-        List<String> named = names.of(item, outputs.stream().map(Aggregates.Output::name).toList());
+                : List.of(new Aggregates.Output(
+                        "", scope.on(new Stage(translator, groups, aggregates)).value(item.expression())));
+        List<String> named =
+                names.of(item, outputs.stream().map(Aggregates.Output::name).toList());
         for (int index = 0; index < outputs.size(); index++) {
             results.add(translator.define(named.get(index), outputs.get(index).value()));
         }
@@ -76,11 +84,15 @@ final class Grouping {
             computed.add(translator.define("", Type.LONG, "count(*)"));
         }
         Rows.Order order = input.order().isByNumber() && !keys.isEmpty()
-                ? Rows.Order.byNumber(translator.define("", Type.LONG, "min(" + input.order().keys().get(0).column().id() + ")"))
+                ? Rows.Order.byNumber(translator.define(
+                        "",
+                        Type.LONG,
+                        "min(" + input.order().keys().get(0).column().id() + ")"))
                 : Rows.Order.NONE;
         return input.grouped(groupBy(keys), computed, order)
                 .settled()
-                .with(Stream.concat(keys.stream().map(Column::settled), results.stream()).toList());
+                .with(Stream.concat(keys.stream().map(Column::settled), results.stream())
+                        .toList());
     }
 
     static String groupBy(List<Column> keys) {

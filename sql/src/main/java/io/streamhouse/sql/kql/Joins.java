@@ -1,16 +1,15 @@
 package io.streamhouse.sql.kql;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import io.streamhouse.sql.kql.grammar.KqlParser.EqualityContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.JoinContext;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import io.streamhouse.sql.kql.grammar.KqlParser.MatchesContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.NameContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.SideContext;
-
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** {@code join} and {@code lookup}. */
 final class Joins {
@@ -32,8 +31,21 @@ final class Joins {
         Map<String, String> options = Syntax.options(join.option(), "kind");
         String kind = lookup
                 ? Syntax.choice(options, "kind", "leftouter", "inner")
-                : Syntax.choice(options, "kind", "innerunique", "inner", "leftouter", "rightouter", "fullouter", "leftsemi",
-                        "rightsemi", "leftanti", "anti", "leftantisemi", "rightanti", "rightantisemi");
+                : Syntax.choice(
+                        options,
+                        "kind",
+                        "innerunique",
+                        "inner",
+                        "leftouter",
+                        "rightouter",
+                        "fullouter",
+                        "leftsemi",
+                        "rightsemi",
+                        "leftanti",
+                        "anti",
+                        "leftantisemi",
+                        "rightanti",
+                        "rightantisemi");
         Rows left = input.settled();
         Rows right = scope.translator().renumbered(scope.rows(join.postfix()));
         List<Match> matches = new ArrayList<>();
@@ -42,15 +54,22 @@ final class Joins {
         if (kind.contains("anti") || kind.contains("semi")) {
             Rows kept = kind.startsWith("right") ? right : left;
             Rows other = kind.startsWith("right") ? left : right;
-            return Rows.of(kept.subquery() + (kind.contains("anti") ? " ANTI" : " SEMI") + " JOIN " + other.subquery() + on, kept.columns(), kept.order());
+            return Rows.of(
+                    kept.subquery() + (kind.contains("anti") ? " ANTI" : " SEMI") + " JOIN " + other.subquery() + on,
+                    kept.columns(),
+                    kept.order());
         }
-        String word = kind.startsWith("inner") ? "" : " " + kind.replace("outer", "").toUpperCase(Locale.ROOT);
-        String from = (kind.equals("innerunique") ? unique(left, matches) : left).subquery() + word + " JOIN " + right.subquery() + on;
-        List<Column> columns = new ArrayList<>(left.columns().stream().map(Column::nullable).toList());
+        String word =
+                kind.startsWith("inner") ? "" : " " + kind.replace("outer", "").toUpperCase(Locale.ROOT);
+        String from = (kind.equals("innerunique") ? unique(left, matches) : left).subquery() + word + " JOIN "
+                + right.subquery() + on;
+        List<Column> columns =
+                new ArrayList<>(left.columns().stream().map(Column::nullable).toList());
         Names names = new Names().reserving(left.columns()).reserving(right.columns());
         for (Column column : right.columns()) {
             if (!lookup || matches.stream().noneMatch(match -> match.right().equals(column))) {
-                columns.add(column.nullable().named(left.find(column.name()) == null ? column.name() : names.unique(column.name())));
+                columns.add(column.nullable()
+                        .named(left.find(column.name()) == null ? column.name() : names.unique(column.name())));
             }
         }
         return Rows.of(from, columns, Rows.Order.NONE);
@@ -59,7 +78,11 @@ final class Joins {
     /** One row for each key: the first, if the rows have an order. */
     private static Rows unique(Rows left, List<Match> matches) {
         String keys = matches.stream().map(match -> match.left().value().sql()).collect(Collectors.joining(", "));
-        return left.grouped(" QUALIFY row_number() OVER (PARTITION BY " + keys + left.order().sql() + ") = 1", left.columns(), Rows.Order.NONE);
+        return left.grouped(
+                " QUALIFY row_number() OVER (PARTITION BY " + keys
+                        + left.order().sql() + ") = 1",
+                left.columns(),
+                Rows.Order.NONE);
     }
 
     private static void collect(MatchesContext written, Rows left, Rows right, List<Match> into) {
@@ -68,9 +91,11 @@ final class Joins {
                 collect(equality.matches(), left, right, into);
                 continue;
             }
-            List<String> sides = equality.side().stream().map(SideContext::getText).toList();
+            List<String> sides =
+                    equality.side().stream().map(SideContext::getText).toList();
             if (!sides.isEmpty() && sides.get(0).equals(sides.get(1))) {
-                throw Problem.syntax("one side must be $left and the other $right").at(equality.start);
+                throw Problem.syntax("one side must be $left and the other $right")
+                        .at(equality.start);
             }
             NameContext one = equality.name(Math.max(0, sides.indexOf("$left")));
             NameContext other = equality.name(Math.max(0, sides.indexOf("$right")));

@@ -1,14 +1,13 @@
 package io.streamhouse.sql.kql;
 
+import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.sql.Result;
 import io.streamhouse.sql.kql.grammar.KqlParser.BodyContext;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.streamhouse.sql.Result;
 import java.util.Set;
-import io.streamhouse.catalog.read.TableReference;
 import java.util.TreeSet;
-
+import org.jspecify.annotations.Nullable;
 
 /** A KQL query as SQL, which is then checked and run like any other. */
 public final class Kql {
@@ -52,8 +51,12 @@ public final class Kql {
     }
 
     /** The columns of the SQL's result, as KQL names them. */
-public List<Result.Field> fields(List<Result.Field> ofSql) { return Presentation.fields(columns, ofSql); }
+    public List<Result.Field> fields(List<Result.Field> ofSql) {
+        return Presentation.fields(columns, ofSql);
+    }
 
-/** Turns the values of a row of that result into KQL's. */
-public void present(@Nullable Object[] row) { Presentation.present(columns, row); }
+    /** Turns the values of a row of that result into KQL's. */
+    public void present(@Nullable Object[] row) {
+        Presentation.present(columns, row);
+    }
 }

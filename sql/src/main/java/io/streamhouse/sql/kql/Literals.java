@@ -1,27 +1,26 @@
 package io.streamhouse.sql.kql;
 
-import java.math.BigDecimal;
-import java.util.stream.Collectors;
-import io.streamhouse.catalog.table.DataType;
-import java.time.DateTimeException;
-import java.time.format.DateTimeFormatter;
-import io.streamhouse.catalog.ErrorCode;
-import java.util.Iterator;
-import io.streamhouse.catalog.Json;
-import io.streamhouse.sql.kql.grammar.KqlParser.JsonContext;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import io.streamhouse.sql.kql.grammar.KqlLexer;
-import io.streamhouse.sql.kql.grammar.KqlParser.LiteralContext;
-import java.time.LocalDateTime;
-import java.util.Locale;
-import java.util.regex.Matcher;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.regex.Pattern;
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.Json;
+import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.sql.SqlText;
-import org.antlr.v4.runtime.tree.TerminalNode;
+import io.streamhouse.sql.kql.grammar.KqlLexer;
+import io.streamhouse.sql.kql.grammar.KqlParser.JsonContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.LiteralContext;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Iterator;
+import java.util.Locale;
 import java.util.UUID;
-
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.antlr.v4.runtime.tree.TerminalNode;
 
 /** The values that a query spells out. */
 final class Literals {
@@ -75,12 +74,17 @@ final class Literals {
             Object constant =
                     switch (type) {
                         case BOOL -> bool(text);
-                        case INT -> Long.valueOf(Math.toIntExact(integer(text)));
+                        case INT ->
+                            Long.valueOf(BigDecimal.valueOf(integer(text)).intValueExact());
                         case LONG -> Long.valueOf(integer(text));
-                        case REAL -> Double.valueOf(text.replaceFirst("(?i)nan", "NaN").replaceFirst("(?i)inf$", "Infinity"));
+                        case REAL ->
+                            Double.valueOf(text.replaceFirst("(?i)nan", "NaN").replaceFirst("(?i)inf$", "Infinity"));
                         case TIMESPAN -> Long.valueOf(TimeLiterals.ticks(text));
                         case DATETIME -> TimeLiterals.datetime(text);
-                        case GUID -> UUID.fromString(matching(GUID, text).replace("-", "").replaceFirst("(.{8})(.{4})(.{4})(.{4})", "$1-$2-$3-$4-"));
+                        case GUID ->
+                            UUID.fromString(matching(GUID, text)
+                                    .replace("-", "")
+                                    .replaceFirst("(.{8})(.{4})(.{4})(.{4})", "$1-$2-$3-$4-"));
                         default -> new BigDecimal(new BigDecimal(matching(DECIMAL, text)).toPlainString());
                     };
             return of(type, constant);
@@ -94,10 +98,16 @@ final class Literals {
             if (Math.max(exact.precision(), exact.scale()) > DataType.Decimal.MAX_PRECISION) {
                 throw new ArithmeticException();
             }
-            return Value.literal(type, "CAST('" + exact.toPlainString() + "' AS DECIMAL(38," + exact.scale() + "))", exact);
+            return Value.literal(
+                    type, "CAST('" + exact.toPlainString() + "' AS DECIMAL(38," + exact.scale() + "))", exact);
         }
-        String text = constant instanceof LocalDateTime time ? DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time) : constant.toString();
-        return Value.literal(type, "CAST(" + (constant instanceof Long ? text : SqlText.string(text)) + " AS " + type.sql + ")", constant);
+        String text = constant instanceof LocalDateTime time
+                ? DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time)
+                : constant.toString();
+        return Value.literal(
+                type,
+                "CAST(" + (constant instanceof Long ? text : SqlText.string(text)) + " AS " + type.sql + ")",
+                constant);
     }
 
     private static String matching(Pattern pattern, String text) {
@@ -136,7 +146,10 @@ final class Literals {
             String code = escape.group(1);
             int known = "abfnrtv0\\'\"".indexOf(code);
             if (code.length() < 3 && known < 0) {
-                throw new Problem(ErrorCode.SYNTAX_ERROR, "this string has an unknown escape", "Double the backslash, or put @ before the string.")
+                throw new Problem(
+                                ErrorCode.SYNTAX_ERROR,
+                                "this string has an unknown escape",
+                                "Double the backslash, or put @ before the string.")
                         .at(token.getSymbol());
             }
             return Matcher.quoteReplacement(Character.toString(
@@ -152,7 +165,9 @@ final class Literals {
 
     /** An element of a dynamic literal, with a type of its own if it is a number or a string. */
     static Value element(JsonNode json) {
-        return json.isTextual() ? Value.of(json.asText()) : json.isIntegralNumber() ? Value.of(json.asLong()) : dynamic(json);
+        return json.isTextual()
+                ? Value.of(json.asText())
+                : json.isIntegralNumber() ? Value.of(json.asLong()) : dynamic(json);
     }
 
     private static JsonNode json(JsonContext json) {
@@ -168,10 +183,13 @@ final class Literals {
             }
             return value.type() == Type.TIMESPAN && constant instanceof Long ticks
                     ? NODES.textNode(TimeLiterals.text(ticks))
-                    : constant == null ? NODES.nullNode() : constant instanceof JsonNode inner ? inner : Json.MAPPER.valueToTree(constant);
+                    : constant == null
+                            ? NODES.nullNode()
+                            : constant instanceof JsonNode inner ? inner : Json.MAPPER.valueToTree(constant);
         }
         if (json.start.getText().equals("[")) {
-            return NODES.arrayNode().addAll(json.json().stream().map(Literals::json).toList());
+            return NODES.arrayNode()
+                    .addAll(json.json().stream().map(Literals::json).toList());
         }
         ObjectNode bag = NODES.objectNode();
         Iterator<JsonContext> values = json.json().iterator();

@@ -1,24 +1,23 @@
 package io.streamhouse.sql.kql;
 
+import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.sql.kql.grammar.KqlParser.AccessContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.CallContext;
-import io.streamhouse.catalog.ErrorCode;
-import java.util.HashSet;
-import java.util.stream.IntStream;
 import io.streamhouse.sql.kql.grammar.KqlParser.ItemContext;
-import java.util.List;
 import io.streamhouse.sql.kql.grammar.KqlParser.NameContext;
-import org.jspecify.annotations.Nullable;
-import org.antlr.v4.runtime.tree.ParseTree;
-import java.util.regex.Pattern;
 import io.streamhouse.sql.kql.grammar.KqlParser.PostfixContext;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
-
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.jspecify.annotations.Nullable;
 
 /** The names that Kusto gives to columns which the query leaves unnamed. One instance serves one operator. */
 final class Names {
-    private static final Pattern KEEPS_NAME =
-            Pattern.compile("bin|bin_at|floor|to(bool|boolean|int|long|real|double|decimal|string|datetime|timespan|guid|dynamic)");
+    private static final Pattern KEEPS_NAME = Pattern.compile(
+            "bin|bin_at|floor|to(bool|boolean|int|long|real|double|decimal|string|datetime|timespan|guid|dynamic)");
 
     private final Set<String> taken = new HashSet<>();
 
@@ -40,7 +39,11 @@ final class Names {
             if (name.isEmpty() || (access.name() == null && (index == null || index.literal() == null))) {
                 return "";
             }
-            name.append('_').append(index == null ? Syntax.name(access.name()) : index.getText().replaceAll("[\"']", ""));
+            name.append('_')
+                    .append(
+                            index == null
+                                    ? Syntax.name(access.name())
+                                    : index.getText().replaceAll("[\"']", ""));
         }
         return name.toString();
     }
@@ -64,7 +67,8 @@ final class Names {
     String given(NameContext written) {
         String name = Syntax.name(written);
         if (!taken.add(name)) {
-            throw new Problem(ErrorCode.AMBIGUOUS_NAME, "two columns are named " + Problem.shown(name), "Rename one.").at(written.start);
+            throw new Problem(ErrorCode.AMBIGUOUS_NAME, "two columns are named " + Problem.shown(name), "Rename one.")
+                    .at(written.start);
         }
         return name;
     }
@@ -72,7 +76,8 @@ final class Names {
     /** For the values of one item, each with the name that it has by itself. */
     List<String> of(ItemContext item, List<String> usual) {
         if (item.name().size() > usual.size()) {
-            throw Problem.invalid("there are more names than values", "Give one name for each.").at(item.start);
+            throw Problem.invalid("there are more names than values", "Give one name for each.")
+                    .at(item.start);
         }
         return IntStream.range(0, usual.size())
                 .mapToObj(index -> index < item.name().size() ? given(item.name(index)) : unique(usual.get(index)))

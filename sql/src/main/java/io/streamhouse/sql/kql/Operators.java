@@ -1,7 +1,7 @@
 package io.streamhouse.sql.kql;
 
+import io.streamhouse.sql.kql.grammar.KqlBaseVisitor;
 import io.streamhouse.sql.kql.grammar.KqlParser.ApplyContext;
-import java.util.ArrayList;
 import io.streamhouse.sql.kql.grammar.KqlParser.CountContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.DistinctContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.ExpandContext;
@@ -10,8 +10,6 @@ import io.streamhouse.sql.kql.grammar.KqlParser.ExtendContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.GetSchemaContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.InvokeContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.JoinContext;
-import io.streamhouse.sql.kql.grammar.KqlBaseVisitor;
-import java.util.List;
 import io.streamhouse.sql.kql.grammar.KqlParser.MakeSeriesContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.OperatorContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.OrderingContext;
@@ -27,7 +25,8 @@ import io.streamhouse.sql.kql.grammar.KqlParser.TakeContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.TopContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.UniteContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.WhereContext;
-
+import java.util.ArrayList;
+import java.util.List;
 
 /** Applies one tabular operator. */
 final class Operators extends KqlBaseVisitor<Rows> {
@@ -105,7 +104,9 @@ final class Operators extends KqlBaseVisitor<Rows> {
 
     @Override
     public Rows visitCount(CountContext count) {
-        return input.settled().grouped("", List.of(translator.define("Count", Type.LONG, "count(*)")), Rows.Order.NONE).settled();
+        return input.settled()
+                .grouped("", List.of(translator.define("Count", Type.LONG, "count(*)")), Rows.Order.NONE)
+                .settled();
     }
 
     @Override
@@ -123,7 +124,9 @@ final class Operators extends KqlBaseVisitor<Rows> {
     public Rows visitTake(TakeContext take) {
         if (take.start.getText().equals("sample")) {
             Rows.Key chance = new Rows.Key(translator.define("", Type.REAL, "random()"), " ASC");
-            return input.settled().ordered(new Rows.Order(List.of(chance), true)).limited(count(take.expression()));
+            return input.settled()
+                    .ordered(new Rows.Order(List.of(chance), true))
+                    .limited(count(take.expression()));
         }
         return input.limited(count(take.expression()));
     }
@@ -167,7 +170,8 @@ final class Operators extends KqlBaseVisitor<Rows> {
     @Override
     public Rows visitInvoke(InvokeContext invoke) {
         String name = Syntax.name(invoke.call().name());
-        if (scope.bound(name) instanceof UserFunction function && !function.lambda().parameter().isEmpty()) {
+        if (scope.bound(name) instanceof UserFunction function
+                && !function.lambda().parameter().isEmpty()) {
             return function.call(scope, input, invoke.call().argument()).asRows();
         }
         throw Problem.invalid(Problem.shown(name) + " is not a function that takes a table", "Define one with let.");
@@ -189,11 +193,17 @@ final class Operators extends KqlBaseVisitor<Rows> {
         Stage stage = new Stage(translator, input);
         List<Rows.Key> keys = new ArrayList<>();
         for (OrderingContext ordering : orderings) {
-            Value value = Problem.at(ordering.start, () -> Conversions.comparable(scope.on(stage).value(ordering.expression())));
-            boolean ascending = ordering.direction != null && ordering.direction.getText().equals("asc");
-            boolean nullsFirst = ordering.nulls == null ? ascending : ordering.nulls.getText().equals("first");
+            Value value = Problem.at(
+                    ordering.start, () -> Conversions.comparable(scope.on(stage).value(ordering.expression())));
+            boolean ascending =
+                    ordering.direction != null && ordering.direction.getText().equals("asc");
+            boolean nullsFirst = ordering.nulls == null
+                    ? ascending
+                    : ordering.nulls.getText().equals("first");
             keys.add(new Rows.Key(
-                    value.type() == Type.STRING ? translator.define("", Type.STRING, value.sql()) : translator.define("", value),
+                    value.type() == Type.STRING
+                            ? translator.define("", Type.STRING, value.sql())
+                            : translator.define("", value),
                     (ascending ? " ASC" : " DESC") + (nullsFirst ? " NULLS FIRST" : " NULLS LAST")));
         }
         Rows rows = stage.result(stage.input().columns());
@@ -205,6 +215,8 @@ final class Operators extends KqlBaseVisitor<Rows> {
 
     private String count(ExpressionContext written) {
         Value count = Conversions.require(Type.LONG, scope.value(written));
-        return count.constant() == null ? "coalesce(" + count.sql() + ", 0)" : Long.toString(count.literalNumber("a number of rows"));
+        return count.constant() == null
+                ? "coalesce(" + count.sql() + ", 0)"
+                : Long.toString(count.literalNumber("a number of rows"));
     }
 }

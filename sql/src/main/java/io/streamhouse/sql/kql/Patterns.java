@@ -1,19 +1,19 @@
 package io.streamhouse.sql.kql;
 
-import java.util.ArrayList;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.streamhouse.sql.kql.grammar.KqlParser.ParseContext;
-import io.streamhouse.sql.kql.grammar.KqlParser.PartContext;
-import java.util.regex.Pattern;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.streamhouse.sql.kql.grammar.KqlParser.ParseContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.PartContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** What takes text apart with the groups of a regular expression: {@code extract}, {@code extract_all} and {@code parse}. */
 final class Patterns {
@@ -43,12 +43,15 @@ final class Patterns {
         if (arguments.size() == 2) {
             LongStream.rangeClosed(1, names.size()).forEach(groups::add);
         } else if (arguments.get(1).constant() instanceof ArrayNode chosen) {
-            chosen.forEach(each -> groups.add(each.isTextual() && !names.contains(each.asText())
-                    ? -1
-                    : each.isTextual() ? names.indexOf(each.asText()) + 1 : each.asLong()));
+            chosen.forEach(each -> groups.add(
+                    each.isTextual() && !names.contains(each.asText())
+                            ? -1
+                            : each.isTextual() ? names.indexOf(each.asText()) + 1 : each.asLong()));
         }
         if (groups.isEmpty() || groups.size() > 16) {
-            throw Problem.invalid("extract_all needs 1 to 16 groups", "Put brackets around what to extract, and choose among them with a dynamic literal.");
+            throw Problem.invalid(
+                    "extract_all needs 1 to 16 groups",
+                    "Put brackets around what to extract, and choose among them with a dynamic literal.");
         }
         List<Value> lists = groups.stream()
                 .map(group -> Value.of(
@@ -57,7 +60,9 @@ final class Patterns {
                         Conversions.to(Type.STRING, arguments.get(arguments.size() - 1)),
                         Value.of(withOnly(pattern, group))))
                 .toList();
-        String matches = lists.size() == 1 ? "$1" : "list_transform($1, lambda x$, i$: [" + Template.places(1, lists.size(), "[i$], ") + "[i$]])";
+        String matches = lists.size() == 1
+                ? "$1"
+                : "list_transform($1, lambda x$, i$: [" + Template.places(1, lists.size(), "[i$], ") + "[i$]])";
         return Value.of(Type.DYNAMIC, "CASE WHEN len($1) > 0 THEN to_json(" + matches + ") END", lists);
     }
 
@@ -69,19 +74,31 @@ final class Patterns {
             throw Problem.invalid("these flags are not valid", "With kind=regex, the flags are i, m, s and U.");
         }
         Stage stage = new Stage(outer.translator(), input);
-        Value text = stage.hoist(Type.STRING, Conversions.to(Type.STRING, outer.on(stage).value(parse.expression())).sql());
+        Value text = stage.hoist(
+                Type.STRING,
+                Conversions.to(Type.STRING, outer.on(stage).value(parse.expression()))
+                        .sql());
         List<PartContext> parts = parse.part();
-        List<PartContext> fields = parts.stream().filter(part -> part.name() != null).toList();
+        List<PartContext> fields =
+                parts.stream().filter(part -> part.name() != null).toList();
         StringBuilder pattern = new StringBuilder(kind.equals("regex") ? "(?" + flags + ":" : "(?s:^");
         for (int index = 0; index < parts.size(); index++) {
             pattern.append(piece(kind, parts.get(index), index + 1 < parts.size() ? parts.get(index + 1) : null));
         }
         Value regex = Value.of(pattern + ")");
         Rows.requireFew(fields.size());
-        String names = IntStream.range(0, fields.size()).mapToObj(index -> "'g" + index + "'").toList().toString();
-        String groups = fields.isEmpty() ? "" : stage.hoist(Type.DYNAMIC, "regexp_extract(" + text.sql() + ", " + regex.sql() + ", " + names + ")").sql();
+        String names = IntStream.range(0, fields.size())
+                .mapToObj(index -> "'g" + index + "'")
+                .toList()
+                .toString();
+        String groups = fields.isEmpty()
+                ? ""
+                : stage.hoist(Type.DYNAMIC, "regexp_extract(" + text.sql() + ", " + regex.sql() + ", " + names + ")")
+                        .sql();
         List<Value> values = IntStream.range(0, fields.size())
-                .mapToObj(index -> Conversions.to(type(fields.get(index)), Value.varying(Type.STRING, "coalesce(struct_extract(" + groups + ", 'g" + index + "'), '')")))
+                .mapToObj(index -> Conversions.to(
+                        type(fields.get(index)),
+                        Value.varying(Type.STRING, "coalesce(struct_extract(" + groups + ", 'g" + index + "'), '')")))
                 .toList();
         String converted = values.stream()
                 .filter(value -> value.type() != Type.STRING && !kind.equals("relaxed"))
@@ -91,7 +108,11 @@ final class Patterns {
         List<Column> added = IntStream.range(0, fields.size())
                 .mapToObj(index -> stage.add(
                         Syntax.name(fields.get(index).name()),
-                        Registry.call("iff", whole, values.get(index), Value.absent(values.get(index).type()))))
+                        Registry.call(
+                                "iff",
+                                whole,
+                                values.get(index),
+                                Value.absent(values.get(index).type()))))
                 .toList();
         List<Column> columns = Projections.extended(stage.input().columns(), added);
         if (parse.start.getText().equals("parse")) {
@@ -117,7 +138,8 @@ final class Patterns {
         boolean delimited = next != null && next.STRING() != null;
         String anything = delimited && !kind.equals("regex") ? "(.*?)" : "(.*)";
         if (type(part) == Type.STRING && next != null && !delimited) {
-            throw Problem.syntax("a string column must be last, or have a string after it").at(next.start);
+            throw Problem.syntax("a string column must be last, or have a string after it")
+                    .at(next.start);
         }
         if (kind.equals("relaxed") && (delimited || next == null)) {
             return anything;
@@ -128,7 +150,10 @@ final class Patterns {
                     case REAL, DECIMAL -> "((?-U)[-+]?\\d+(?:\\.\\d*)?(?:[eE][-+]?\\d+)?)";
                     case BOOL -> "((?i)true|false|\\d)";
                     case GUID -> "([[:xdigit:]-]{36})";
-                    case DATETIME -> delimited && !kind.equals("regex") ? "((?-U).*?)" : "((?-U)[\\d/-]+(?:[T ][\\d:.]+(?:Z|[-+]\\d\\d:\\d\\d)?)?)";
+                    case DATETIME ->
+                        delimited && !kind.equals("regex")
+                                ? "((?-U).*?)"
+                                : "((?-U)[\\d/-]+(?:[T ][\\d:.]+(?:Z|[-+]\\d\\d:\\d\\d)?)?)";
                     case TIMESPAN -> "((?-U)-?[\\d.:]+[a-z]*)";
                     case STRING, DYNAMIC -> anything;
                 };
@@ -149,7 +174,8 @@ final class Patterns {
     /** The same pattern with that group as its only one, since DuckDB reaches no further than the ninth. With -2 it has none. */
     private static String withOnly(String pattern, long group) {
         if (group > groupNames(pattern).size() || group == -1 || group < -2) {
-            throw Problem.invalid("the regular expression has no such group", "Groups count from 1, and 0 is the whole match.");
+            throw Problem.invalid(
+                    "the regular expression has no such group", "Groups count from 1, and 0 is the whole match.");
         }
         AtomicLong number = new AtomicLong();
         String rewritten = PIECE.matcher(pattern)

@@ -1,18 +1,19 @@
 package io.streamhouse.sql.kql;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
-import static java.util.Objects.requireNonNull;
-
 
 /** Comparisons, with Kusto's rules for null, empty strings, NaN and terms. */
 final class Predicates {
-    private static final List<String> TEXT_TESTS = List.of("has", "hasprefix", "hassuffix", "contains", "startswith", "endswith");
+    private static final List<String> TEXT_TESTS =
+            List.of("has", "hasprefix", "hassuffix", "contains", "startswith", "endswith");
 
     /** A term ends where letters and digits do. An end of the needle that is neither may stand anywhere. */
     private static final String TERM_START = "CASE WHEN regexp_matches($2, '^[\\pL\\pN]') THEN '(?:^|[^\\pL\\pN])' END";
@@ -34,13 +35,17 @@ final class Predicates {
 
     /** The word is AND or OR. */
     static Value joined(String word, List<Value> operands) {
-        List<Value> all = operands.stream().map(each -> Conversions.require(Type.BOOL, each)).toList();
+        List<Value> all = operands.stream()
+                .map(each -> Conversions.require(Type.BOOL, each))
+                .toList();
         if (all.size() == 1) {
             return all.get(0);
         }
         String template = Template.places(1, all.size(), " " + word + " ");
         return Value.of(Type.BOOL, template, all)
-                .filteringBy("(" + Template.plainly(template, all.stream().map(Value::condition).toList()) + ")");
+                .filteringBy("("
+                        + Template.plainly(
+                                template, all.stream().map(Value::condition).toList()) + ")");
     }
 
     static Value binary(String sign, Value left, Value right) {
@@ -50,7 +55,10 @@ final class Predicates {
             case "<", "<=" -> greater(sign.replace('<', '>'), right, left);
             case ">", ">=" -> greater(sign, left, right);
             case "=~" -> text("lower($1) = lower($2)", left, right);
-            default -> sign.startsWith("!") ? not(binary(sign.equals("!~") ? "=~" : sign.substring(1), left, right)) : word(sign, left, right);
+            default ->
+                sign.startsWith("!")
+                        ? not(binary(sign.equals("!~") ? "=~" : sign.substring(1), left, right))
+                        : word(sign, left, right);
         };
     }
 
@@ -76,7 +84,9 @@ final class Predicates {
     private static Value equal(Value left, Value right) {
         List<Value> sides = alike(left, right);
         Value plain = Value.of(Type.BOOL, "$1 = $2" + unlessNan(sides), sides);
-        String template = left.constant() == null && right.constant() == null && sides.get(0).type() != Type.STRING
+        String template = left.constant() == null
+                        && right.constant() == null
+                        && sides.get(0).type() != Type.STRING
                 ? "CASE WHEN $1 IS NOT NULL OR $2 IS NOT NULL THEN coalesce($1 = $2" + unlessNan(sides) + ", false) END"
                 : "coalesce($1 = $2" + unlessNan(sides) + ", false)";
         return Value.of(Type.BOOL, template, sides).filteringBy(plain.sql());
@@ -93,13 +103,16 @@ final class Predicates {
     /** In DuckDB, NaN equals itself and is greater than all else. */
     private static String unlessNan(List<Value> sides) {
         Value first = sides.get(0);
-        return first.type() != Type.REAL || (first.constant() instanceof Double known && !known.isNaN()) ? "" : " AND NOT isnan($1)";
+        return first.type() != Type.REAL || (first.constant() instanceof Double known && !known.isNaN())
+                ? ""
+                : " AND NOT isnan($1)";
     }
 
     /** Both sides in types that DuckDB compares rightly, and a table's column as it is stored where that gives the same. */
     private static List<Value> alike(Value left, Value right) {
         if (left.type() == Type.DYNAMIC && right.type() == Type.DYNAMIC) {
-            throw Problem.invalid("two dynamic values cannot be compared", "Convert one, as with tostring() or tolong().");
+            throw Problem.invalid(
+                    "two dynamic values cannot be compared", "Convert one, as with tostring() or tolong().");
         }
         Value first = towards(right.type(), left);
         Value second = towards(first.type(), right);
@@ -128,7 +141,8 @@ final class Predicates {
         }
         // A lookup by key is known by its bare literal.
         if (value.constant() instanceof Long || value.constant() instanceof UUID) {
-            String bare = value.constant() instanceof Long ? "(" + value.constant() + ")" : "'" + value.constant() + "'";
+            String bare =
+                    value.constant() instanceof Long ? "(" + value.constant() + ")" : "'" + value.constant() + "'";
             return Value.literal(value.type(), bare, value.constant());
         }
         return value;
@@ -143,7 +157,12 @@ final class Predicates {
         if (!Template.isVolatile(subject.sql())) {
             return joined("AND", List.of(greater(">=", subject, low), greater(">=", end, subject)));
         }
-        return Value.of(Type.BOOL, between(place(1, subject), place(2, low), place(3, end)).sql(), subject, low, end);
+        return Value.of(
+                Type.BOOL,
+                between(place(1, subject), place(2, low), place(3, end)).sql(),
+                subject,
+                low,
+                end);
     }
 
     /** For {@code in}, {@code in~}, {@code has_any} and {@code has_all}. A dynamic array stands for its elements. */
@@ -157,14 +176,23 @@ final class Predicates {
                 flatten(literal, scalars);
             } else if (item.type() == Type.DYNAMIC) {
                 Value known = subject.type() == Type.DYNAMIC ? Conversions.to(Type.STRING, subject) : subject;
-                String each = binary(sign, place(1, known), Value.varying(Type.DYNAMIC, "e$")).sql();
-                String list = "list_transform(CASE WHEN json_type($2) = 'ARRAY' THEN json_extract($2, '$[*]') ELSE [$2] END, lambda e$: " + each + ")";
-                tests.add(Value.of(Type.BOOL, "coalesce(list_bool_" + (all ? "and(" : "or(") + list + "), " + all + ")", known, item));
+                String each = binary(sign, place(1, known), Value.varying(Type.DYNAMIC, "e$"))
+                        .sql();
+                String list =
+                        "list_transform(CASE WHEN json_type($2) = 'ARRAY' THEN json_extract($2, '$[*]') ELSE [$2] END, lambda e$: "
+                                + each + ")";
+                tests.add(Value.of(
+                        Type.BOOL,
+                        "coalesce(list_bool_" + (all ? "and(" : "or(") + list + "), " + all + ")",
+                        known,
+                        item));
             } else {
                 scalars.add(item);
             }
         }
-        if (!sign.equals("has") && !scalars.isEmpty() && scalars.stream().allMatch(each -> each.type() != Type.DYNAMIC)) {
+        if (!sign.equals("has")
+                && !scalars.isEmpty()
+                && scalars.stream().allMatch(each -> each.type() != Type.DYNAMIC)) {
             tests.add(in(sign, subject, scalars));
         } else {
             long length = subject.sql().length();
@@ -180,10 +208,12 @@ final class Predicates {
         List<Value> all = new ArrayList<>(List.of(first));
         items.forEach(each -> all.add(towards(first.type(), form.apply(each))));
         Conversions.common(all);
-        if (first.type() == Type.STRING && items.stream().allMatch(each -> each.constant() instanceof String text && !text.isEmpty())) {
+        if (first.type() == Type.STRING
+                && items.stream().allMatch(each -> each.constant() instanceof String text && !text.isEmpty())) {
             all.set(0, stored(first, items.get(0)));
         }
-        return definite(Value.of(Type.BOOL, "$1 IN (" + Template.places(2, all.size(), ", ") + ")" + unlessNan(all), all));
+        return definite(
+                Value.of(Type.BOOL, "$1 IN (" + Template.places(2, all.size(), ", ") + ")" + unlessNan(all), all));
     }
 
     /** Among the first column of a table. */
@@ -193,8 +223,10 @@ final class Predicates {
         List<Value> sides = word.equals("in")
                 ? alike(subject, Value.varying(first.type(), first.sql()))
                 : List.of(Registry.call("tolower", subject), Registry.call("tolower", first));
-        
-        return definite(Value.varying(Type.BOOL, "(" + sides.get(0).sql() + " IN (SELECT " + sides.get(1).sql() + " FROM " + open.subquery() + "))"));
+
+        return definite(Value.varying(
+                Type.BOOL,
+                "(" + sides.get(0).sql() + " IN (SELECT " + sides.get(1).sql() + " FROM " + open.subquery() + "))"));
     }
 
     private static Value definite(Value test) {

@@ -1,26 +1,24 @@
 package io.streamhouse.sql.kql;
 
-import io.streamhouse.catalog.ErrorCode;
-import java.util.stream.IntStream;
-import io.streamhouse.catalog.Json;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.ObjectReader;
-import io.streamhouse.sql.Result;
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.StreamhouseException;
-
+import io.streamhouse.sql.Result;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Gives the rows of a translated query their names, and spells their values as Kusto does. */
 final class Presentation {
-    private static final ObjectReader DYNAMIC = Json.MAPPER
-            .readerFor(Object.class)
-            .with(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS);
+    private static final ObjectReader DYNAMIC =
+            Json.MAPPER.readerFor(Object.class).with(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS);
 
     private Presentation() {}
 
-static List<Result.Field> fields(List<Column> columns, List<Result.Field> ofSql) {
+    static List<Result.Field> fields(List<Column> columns, List<Result.Field> ofSql) {
         return IntStream.range(0, columns.size())
                 .mapToObj(index -> new Result.Field(
                         columns.get(index).name(),
@@ -58,8 +56,10 @@ static List<Result.Field> fields(List<Column> columns, List<Result.Field> ofSql)
             return DYNAMIC.readValue(json);
         } catch (JsonProcessingException e) {
             throw new StreamhouseException(
-                    ErrorCode.QUERY_FAILED, "A dynamic value is too large or too deep to return", "Return tostring() of it.", e);
+                    ErrorCode.QUERY_FAILED,
+                    "A dynamic value is too large or too deep to return",
+                    "Return tostring() of it.",
+                    e);
         }
     }
-
 }

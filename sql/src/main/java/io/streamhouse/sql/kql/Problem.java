@@ -1,11 +1,10 @@
 package io.streamhouse.sql.kql;
 
 import io.streamhouse.catalog.ErrorCode;
-import io.streamhouse.sql.syntax.Script;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.sql.syntax.Script;
 import java.util.function.Supplier;
 import org.antlr.v4.runtime.Token;
-
 
 /** A mistake in a query, found by code that does not know its place. */
 final class Problem extends RuntimeException {

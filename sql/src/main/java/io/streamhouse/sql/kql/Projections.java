@@ -1,29 +1,28 @@
 package io.streamhouse.sql.kql;
 
-import java.util.ArrayList;
 import io.streamhouse.sql.kql.grammar.KqlParser.CallContext;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import org.antlr.v4.runtime.misc.Interval;
 import io.streamhouse.sql.kql.grammar.KqlParser.ItemContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.ItemsContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.NameContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.PatternContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.PickContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.RenamingContext;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import io.streamhouse.sql.kql.grammar.KqlParser.NameContext;
-import org.jspecify.annotations.Nullable;
-import org.antlr.v4.runtime.tree.ParseTree;
-import java.util.regex.Pattern;
-import io.streamhouse.sql.kql.grammar.KqlParser.PatternContext;
-import io.streamhouse.sql.kql.grammar.KqlParser.PickContext;
-import io.streamhouse.sql.kql.grammar.KqlParser.RenamingContext;
 import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.Token;
-
+import org.antlr.v4.runtime.misc.Interval;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.jspecify.annotations.Nullable;
 
 /** The operators that choose and compute columns. */
 final class Projections {
@@ -40,7 +39,11 @@ final class Projections {
 
     static Rows project(Scope scope, Rows input, ItemsContext items) {
         Stage stage = new Stage(scope.translator(), input);
-        return stage.result(computed(scope.on(stage), items, new Names(), index -> Names.of(items.item(index).expression())));
+        return stage.result(computed(
+                scope.on(stage),
+                items,
+                new Names(),
+                index -> Names.of(items.item(index).expression())));
     }
 
     static Rows extend(Scope scope, Rows input, ItemsContext items) {
@@ -70,9 +73,11 @@ final class Projections {
             if (outputs.isEmpty()) {
                 outputs = List.of(new Aggregates.Output(usual.apply(index), scope.value(item.expression())));
             }
-            List<String> named = names.of(item, outputs.stream().map(Aggregates.Output::name).toList());
+            List<String> named =
+                    names.of(item, outputs.stream().map(Aggregates.Output::name).toList());
             for (int place = 0; place < named.size(); place++) {
-                columns.add(scope.stage().add(named.get(place), outputs.get(place).value()));
+                columns.add(
+                        scope.stage().add(named.get(place), outputs.get(place).value()));
             }
         }
         return columns;
@@ -83,9 +88,12 @@ final class Projections {
         if (call == null || !Syntax.name(call.name()).matches("array_sort_(asc|desc)")) {
             return List.of();
         }
-        List<Value> arrays = Problem.at(call.start, () -> Calls.sorted(Syntax.name(call.name()), scope.arguments(call)));
-if (arrays.size() == 1) { return List.of(); }
-return IntStream.range(0, arrays.size())
+        List<Value> arrays =
+                Problem.at(call.start, () -> Calls.sorted(Syntax.name(call.name()), scope.arguments(call)));
+        if (arrays.size() == 1) {
+            return List.of();
+        }
+        return IntStream.range(0, arrays.size())
                 .mapToObj(index -> new Aggregates.Output(
                         Names.of(call.argument(index)).replaceFirst("^$", "array" + index) + "_sorted",
                         arrays.get(index)))
@@ -97,10 +105,14 @@ return IntStream.range(0, arrays.size())
         for (RenamingContext renaming : renamings) {
             Column old = Problem.at(renaming.name(1).start, () -> input.column(Syntax.name(renaming.name(1))));
             if (wanted.put(old, renaming.name(0)) != null) {
-                throw Problem.invalid("this column is renamed twice", "Copy it with extend.").at(renaming.start);
+                throw Problem.invalid("this column is renamed twice", "Copy it with extend.")
+                        .at(renaming.start);
             }
         }
-        Names names = new Names().reserving(input.columns().stream().filter(column -> !wanted.containsKey(column)).toList());
+        Names names = new Names()
+                .reserving(input.columns().stream()
+                        .filter(column -> !wanted.containsKey(column))
+                        .toList());
         return input.with(input.columns().stream()
                 .map(column -> wanted.containsKey(column) ? column.named(names.given(wanted.get(column))) : column)
                 .toList());
@@ -113,11 +125,16 @@ return IntStream.range(0, arrays.size())
         Set<Column> matched = new LinkedHashSet<>();
         for (PatternContext pattern : pick.pattern()) {
             translator.spend((long) rows.columns().size() * pattern.getText().length());
-            matched.addAll(Problem.at(pattern.start, () -> matching(rows, pattern, operator.equals("project-reorder"))));
+            matched.addAll(
+                    Problem.at(pattern.start, () -> matching(rows, pattern, operator.equals("project-reorder"))));
         }
         List<Column> columns = operator.equals("project-reorder")
-                ? Stream.concat(matched.stream(), rows.columns().stream()).distinct().toList()
-                : rows.columns().stream().filter(column -> matched.contains(column) == operator.equals("project-keep")).toList();
+                ? Stream.concat(matched.stream(), rows.columns().stream())
+                        .distinct()
+                        .toList()
+                : rows.columns().stream()
+                        .filter(column -> matched.contains(column) == operator.equals("project-keep"))
+                        .toList();
         if (columns.isEmpty()) {
             throw Problem.invalid("no column is left", "Keep at least one.");
         }
@@ -127,9 +144,13 @@ return IntStream.range(0, arrays.size())
     private static List<Column> matching(Rows rows, PatternContext pattern, boolean ordered) {
         List<ParseTree> pieces = new ArrayList<>(pattern.children);
         String direction = "";
-        if (ordered && pieces.size() > 1 && pieces.get(pieces.size() - 1).getText().matches("(granny-)?(asc|desc)")) {
+        if (ordered
+                && pieces.size() > 1
+                && pieces.get(pieces.size() - 1).getText().matches("(granny-)?(asc|desc)")) {
             Token last = pattern.stop;
-            if (last.getInputStream().getText(Interval.of(last.getStartIndex() - 1, last.getStartIndex() - 1)).isBlank()) {
+            if (last.getInputStream()
+                    .getText(Interval.of(last.getStartIndex() - 1, last.getStartIndex() - 1))
+                    .isBlank()) {
                 direction = pieces.remove(pieces.size() - 1).getText();
             }
         }
@@ -141,13 +162,17 @@ return IntStream.range(0, arrays.size())
         if (parts.size() == 1) {
             return List.of(rows.column(parts.get(0)));
         }
-        Comparator<Column> byName = Comparator.comparing(direction.startsWith("granny") ? Projections::withPaddedNumbers : Column::name);
+        Comparator<Column> byName =
+                Comparator.comparing(direction.startsWith("granny") ? Projections::withPaddedNumbers : Column::name);
         Stream<Column> found = rows.columns().stream().filter(column -> matches(column.name(), parts));
-        return (direction.isEmpty() ? found : found.sorted(direction.endsWith("asc") ? byName : byName.reversed())).toList();
+        return (direction.isEmpty() ? found : found.sorted(direction.endsWith("asc") ? byName : byName.reversed()))
+                .toList();
     }
 
     private static String withPaddedNumbers(Column column) {
-        return DIGITS.matcher(column.name()).replaceAll(number -> "0".repeat(Math.max(0, WIDEST_NUMBER - number.group().length())) + number.group());
+        return DIGITS.matcher(column.name())
+                .replaceAll(number ->
+                        "0".repeat(Math.max(0, WIDEST_NUMBER - number.group().length())) + number.group());
     }
 
     /** Anything may stand between the parts. */

@@ -1,18 +1,18 @@
 package io.streamhouse.sql.kql;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.HashMap;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
-
+import java.util.stream.Collectors;
 
 /** The functions and signs that are a {@link Signature} each, read from the files beside this class. */
 final class Registry {
@@ -30,7 +30,9 @@ final class Registry {
                         .filter(line -> !line.isEmpty() && !line.startsWith("#"))
                         .map(Signature::parse)
                         .forEach(each -> each.names()
-                                .forEach(name -> signatures.computeIfAbsent(name, key -> new ArrayList<>()).add(each)));
+                                .forEach(name -> signatures
+                                        .computeIfAbsent(name, key -> new ArrayList<>())
+                                        .add(each)));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
@@ -70,7 +72,10 @@ final class Registry {
         if (best == null) {
             throw Problem.invalid(
                     name.replaceFirst("^<(\\w+)>$", "$1") + " cannot take "
-                            + arguments.stream().limit(10).map(each -> each.type().toString()).collect(Collectors.joining(", ", "(", ")")),
+                            + arguments.stream()
+                                    .limit(10)
+                                    .map(each -> each.type().toString())
+                                    .collect(Collectors.joining(", ", "(", ")")),
                     "It takes " + forms(name).stream().map(Signature::shown).collect(Collectors.joining(" or ")) + ".");
         }
         return best;

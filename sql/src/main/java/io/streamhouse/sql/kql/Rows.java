@@ -1,12 +1,11 @@
 package io.streamhouse.sql.kql;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import io.streamhouse.catalog.ErrorCode;
+import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-
+import org.jspecify.annotations.Nullable;
 
 /**
  * A tabular expression, as one SELECT that operators add to for as long as they can. So a plain query stays as flat as it would be
@@ -15,7 +14,8 @@ import java.util.stream.Stream;
  * @param grouping the clauses between WHERE and ORDER BY
  * @param limit the number of rows, or nothing
  */
-record Rows(String from, List<String> conditions, List<Column> columns, Order order, String grouping, String limit) implements Meaning {
+record Rows(String from, List<String> conditions, List<Column> columns, Order order, String grouping, String limit)
+        implements Meaning {
     /** The direction is empty if the column numbers the rows, each with a number of its own. */
     record Key(Column column, String direction) {}
 
@@ -37,7 +37,10 @@ record Rows(String from, List<String> conditions, List<Column> columns, Order or
 
         Order settled() {
             return new Order(
-                    keys.stream().map(key -> new Key(key.column().settled(), key.direction())).toList(), serialized);
+                    keys.stream()
+                            .map(key -> new Key(key.column().settled(), key.direction()))
+                            .toList(),
+                    serialized);
         }
 
         String sql() {
@@ -108,7 +111,10 @@ record Rows(String from, List<String> conditions, List<Column> columns, Order or
 
     @Nullable
     Column find(String name) {
-        return columns.stream().filter(column -> column.name().equals(name)).findFirst().orElse(null);
+        return columns.stream()
+                .filter(column -> column.name().equals(name))
+                .findFirst()
+                .orElse(null);
     }
 
     Column column(String name) {
@@ -133,7 +139,8 @@ record Rows(String from, List<String> conditions, List<Column> columns, Order or
 
     /** The whole query. */
     String result() {
-        boolean needsIds = !grouping.isEmpty() || order.keys().stream().anyMatch(key -> key.column().definition() != null);
+        boolean needsIds = !grouping.isEmpty()
+                || order.keys().stream().anyMatch(key -> key.column().definition() != null);
         Rows last = needsIds ? settled() : this;
         return last.select(last.columns.stream().map(Column::output), true);
     }

@@ -4,11 +4,10 @@ import io.streamhouse.sql.kql.grammar.KqlParser.ArgumentContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.CallContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.ExpressionContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.LetContext;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.streamhouse.sql.kql.grammar.KqlParser.PipelineContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.PostfixContext;
-
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What names mean at one place of a query.
@@ -53,16 +52,21 @@ record Scope(Translator translator, @Nullable Binding bindings, Stage stage, boo
         Scope scope = this;
         for (LetContext let : lets) {
             Scope before = scope;
-            scope = Problem.at(let.start, () -> before.with(
-                    Syntax.name(let.name()),
-                    let.lambda() == null ? before.meaning(let.pipeline(), Want.EITHER) : new UserFunction(let.lambda(), before)));
+            scope = Problem.at(
+                    let.start,
+                    () -> before.with(
+                            Syntax.name(let.name()),
+                            let.lambda() == null
+                                    ? before.meaning(let.pipeline(), Want.EITHER)
+                                    : new UserFunction(let.lambda(), before)));
         }
         return scope;
     }
 
     @Nullable
     Meaning bound(String name) {
-        Binding binding = bindings; translator.spend(binding == null ? 0 : binding.count());
+        Binding binding = bindings;
+        translator.spend(binding == null ? 0 : binding.count());
         while (binding != null && !binding.name().equals(name)) {
             binding = binding.earlier();
         }
@@ -70,11 +74,14 @@ record Scope(Translator translator, @Nullable Binding bindings, Stage stage, boo
     }
 
     Rows rows(PipelineContext pipeline) {
-        return Problem.at(pipeline.start, () -> outside().meaning(pipeline, Want.TABLE).asRows());
+        return Problem.at(
+                pipeline.start, () -> outside().meaning(pipeline, Want.TABLE).asRows());
     }
 
     Rows rows(PostfixContext operand) {
-        return Problem.at(operand.start, () -> new Expressions(outside()).operand(operand, Want.TABLE).asRows());
+        return Problem.at(
+                operand.start,
+                () -> new Expressions(outside()).operand(operand, Want.TABLE).asRows());
     }
 
     Value value(ExpressionContext expression) {
@@ -83,9 +90,11 @@ record Scope(Translator translator, @Nullable Binding bindings, Stage stage, boo
 
     Value value(ArgumentContext argument) {
         if (argument.pipeline() == null || argument.name() != null) {
-            throw Problem.syntax("this function takes no * and no named argument").at(argument.start);
+            throw Problem.syntax("this function takes no * and no named argument")
+                    .at(argument.start);
         }
-        return Problem.at(argument.start, () -> meaning(argument.pipeline(), Want.VALUE).asValue());
+        return Problem.at(
+                argument.start, () -> meaning(argument.pipeline(), Want.VALUE).asValue());
     }
 
     List<Value> arguments(CallContext call) {
@@ -98,7 +107,8 @@ record Scope(Translator translator, @Nullable Binding bindings, Stage stage, boo
                 return new Expressions(this).meaning(pipeline.expression(), want);
             }
             Scope scope = outside();
-            return Operators.apply(scope, Problem.at(pipeline.start, () -> Sources.of(scope, pipeline)), pipeline.operator());
+            return Operators.apply(
+                    scope, Problem.at(pipeline.start, () -> Sources.of(scope, pipeline)), pipeline.operator());
         });
     }
 

@@ -1,16 +1,15 @@
 package io.streamhouse.sql.kql;
 
 import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-
+import org.jspecify.annotations.Nullable;
 
 /**
  * One form of a function, from a line such as {@code substring(text, long, long = NULL) string: SQL}. The SQL is a
@@ -30,8 +29,8 @@ record Signature(List<String> names, List<Parameter> parameters, boolean repeats
     static final int NO_FIT = 1_000_000;
 
     private static final Pattern LINE = Pattern.compile("([^(]+)\\((.*?)(\\.\\.\\.)?\\) (\\w+): (.*)");
-    private static final Map<String, Type> KINDS = Map.of(
-            "text", Type.STRING, "json", Type.DYNAMIC, "array", Type.DYNAMIC, "bag", Type.DYNAMIC);
+    private static final Map<String, Type> KINDS =
+            Map.of("text", Type.STRING, "json", Type.DYNAMIC, "array", Type.DYNAMIC, "bag", Type.DYNAMIC);
 
     static Signature parse(String line) {
         Matcher parts = LINE.matcher(line);
@@ -43,12 +42,14 @@ record Signature(List<String> names, List<Parameter> parameters, boolean repeats
                 .map(each -> each.split(" = ", 2))
                 .map(each -> new Parameter(each[0], each.length > 1 ? each[1] : null))
                 .toList();
-        return new Signature(List.of(parts.group(1).split(" ")), parameters, parts.group(3) != null, parts.group(4), parts.group(5));
+        return new Signature(
+                List.of(parts.group(1).split(" ")), parameters, parts.group(3) != null, parts.group(4), parts.group(5));
     }
 
     /** How far the arguments are from the parameters' own types. */
     int distance(List<Value> arguments) {
-        long required = parameters.stream().filter(each -> each.fallback() == null).count();
+        long required =
+                parameters.stream().filter(each -> each.fallback() == null).count();
         if (arguments.size() < required || (arguments.size() > parameters.size() && !repeats)) {
             return NO_FIT;
         }
@@ -92,7 +93,8 @@ record Signature(List<String> names, List<Parameter> parameters, boolean repeats
             converted.add(
                     index < arguments.size()
                             ? convert(kind(index), arguments.get(index), common)
-                            : Value.literal(Type.DYNAMIC, "(" + parameters.get(index).fallback() + ")", null));
+                            : Value.literal(
+                                    Type.DYNAMIC, "(" + parameters.get(index).fallback() + ")", null));
         }
         String body = template.replace("$*", Template.places(parameters.size(), converted.size(), ", "));
         Type type = result.equals("same") ? common : type(result);
@@ -133,7 +135,8 @@ record Signature(List<String> names, List<Parameter> parameters, boolean repeats
     /** For a hint. */
     String shown() {
         return parameters.stream()
-                .map(each -> (each.fallback() == null ? "%s" : "[%s]").formatted(each.kind().replaceFirst("^(text|json|same)$", "any")))
+                .map(each -> (each.fallback() == null ? "%s" : "[%s]")
+                        .formatted(each.kind().replaceFirst("^(text|json|same)$", "any")))
                 .collect(Collectors.joining(", ", "(", repeats ? ", ...)" : ")"));
     }
 }

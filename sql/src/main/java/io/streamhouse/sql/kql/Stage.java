@@ -4,9 +4,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-
+import org.jspecify.annotations.Nullable;
 
 /** The rows under one operator's expressions. A step is put below the operator for what SQL cannot compute in the same SELECT. */
 final class Stage {
@@ -77,13 +76,14 @@ final class Stage {
     /** The id of a column that numbers the rows in their order. */
     String number() {
         if (!input.order().serialized()) {
-            throw Problem.invalid("a row function needs rows that have an order", "Put sort, top or serialize before it.");
+            throw Problem.invalid(
+                    "a row function needs rows that have an order", "Put sort, top or serialize before it.");
         }
         if (!settled().order().isByNumber()) {
-// An aggregate may already have named the keys.
-rows.order().keys().forEach(key -> rows = rows.plus(key.column().named("")));
-rows = translator.numbered(rows);
-}
+            // An aggregate may already have named the keys.
+            rows.order().keys().forEach(key -> rows = rows.plus(key.column().named("")));
+            rows = translator.numbered(rows);
+        }
         return rows.order().keys().get(0).column().id();
     }
 
@@ -96,6 +96,8 @@ rows = translator.numbered(rows);
 
     /** The rows with just these columns, which are the input's or were added. */
     Rows result(List<Column> columns) {
-        return rows.with(columns.stream().map(each -> pending.contains(each.id()) ? each : each.settled()).toList());
+        return rows.with(columns.stream()
+                .map(each -> pending.contains(each.id()) ? each : each.settled())
+                .toList());
     }
 }

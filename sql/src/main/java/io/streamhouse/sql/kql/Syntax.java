@@ -1,39 +1,39 @@
 package io.streamhouse.sql.kql;
 
-import java.util.concurrent.atomic.AtomicReference;
-import org.antlr.v4.runtime.BailErrorStrategy;
-import io.streamhouse.sql.kql.grammar.KqlParser.BodyContext;
-import io.streamhouse.sql.kql.grammar.KqlParser.CallContext;
-import org.antlr.v4.runtime.CharStreams;
-import org.antlr.v4.runtime.CommonTokenStream;
-import org.antlr.v4.runtime.dfa.DFA;
+import static java.util.Objects.requireNonNull;
+
 import io.streamhouse.catalog.ErrorCode;
-import java.util.HashMap;
-import org.antlr.v4.runtime.InputMismatchException;
-import java.util.stream.IntStream;
-import org.antlr.v4.runtime.misc.Interval;
 import io.streamhouse.sql.kql.grammar.KqlLexer;
 import io.streamhouse.sql.kql.grammar.KqlParser;
+import io.streamhouse.sql.kql.grammar.KqlParser.BodyContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.CallContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.NameContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.OptionContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.PostfixContext;
+import io.streamhouse.sql.syntax.Script;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
-import io.streamhouse.sql.kql.grammar.KqlParser.NameContext;
-import org.jspecify.annotations.Nullable;
-import io.streamhouse.sql.kql.grammar.KqlParser.OptionContext;
-import org.antlr.v4.runtime.misc.ParseCancellationException;
-import org.antlr.v4.runtime.tree.ParseTree;
-import org.antlr.v4.runtime.atn.ParserATNSimulator;
 import java.util.regex.Pattern;
-import io.streamhouse.sql.kql.grammar.KqlParser.PostfixContext;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.antlr.v4.runtime.BailErrorStrategy;
+import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.InputMismatchException;
+import org.antlr.v4.runtime.RecognitionException;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.atn.ParserATNSimulator;
 import org.antlr.v4.runtime.atn.PredictionContextCache;
 import org.antlr.v4.runtime.atn.PredictionMode;
-import org.antlr.v4.runtime.RecognitionException;
-import io.streamhouse.sql.syntax.Script;
-import java.util.stream.Stream;
-import org.antlr.v4.runtime.Token;
-import static java.util.Objects.requireNonNull;
-
+import org.antlr.v4.runtime.dfa.DFA;
+import org.antlr.v4.runtime.misc.Interval;
+import org.antlr.v4.runtime.misc.ParseCancellationException;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.jspecify.annotations.Nullable;
 
 /** Parses a query, within bounds. */
 final class Syntax {
@@ -97,17 +97,20 @@ final class Syntax {
             String text = token.getText();
             depth += text.length() > 1 ? 0 : "([{".contains(text) ? 1 : ")]}".contains(text) ? -1 : 0;
             if (depth > DEEPEST) {
-                throw Problem.tooLarge("brackets nest more than " + DEEPEST + " deep").at(token);
+                throw Problem.tooLarge("brackets nest more than " + DEEPEST + " deep")
+                        .at(token);
             }
             if (token.getTokenIndex() >= MOST_TOKENS) {
-                throw Problem.tooLarge("the query has more than " + MOST_TOKENS + " words and signs").at(token);
+                throw Problem.tooLarge("the query has more than " + MOST_TOKENS + " words and signs")
+                        .at(token);
             }
             if (token.getType() == KqlLexer.OTHER && "\"'`".contains(text)) {
                 throw Problem.syntax("this string is never closed").at(token);
             }
             if (before.equals("|")) {
                 int start = token.getStartIndex();
-                Matcher word = OPERATOR.matcher(token.getInputStream().getText(Interval.of(start, start + LONGEST_OPERATOR)));
+                Matcher word =
+                        OPERATOR.matcher(token.getInputStream().getText(Interval.of(start, start + LONGEST_OPERATOR)));
                 if (word.lookingAt() && !OPERATORS.contains(word.group())) {
                     throw Problem.unsupported("the operator " + word.group()).at(token);
                 }
@@ -115,7 +118,9 @@ final class Syntax {
                 throw Problem.unsupported("a management command").at(token);
             } else if (List.of(";", "=", "(", "{").contains(before)
                     && OTHER_STARTS.contains(text)
-                    && (tokens.LA(2) == KqlLexer.NAME || tokens.LA(2) == KqlLexer.STRING || text.equals("externaldata")
+                    && (tokens.LA(2) == KqlLexer.NAME
+                            || tokens.LA(2) == KqlLexer.STRING
+                            || text.equals("externaldata")
                             || (before.equals(";") && tokens.LA(2) == KqlLexer.LIST_TEST))) {
                 throw Problem.unsupported(text).at(token);
             }
@@ -132,7 +137,10 @@ final class Syntax {
                 : types.stream()
                         .map(type -> type == Token.EOF
                                 ? "\"|\" or the end of the query"
-                                : KqlParser.VOCABULARY.getDisplayName(type).replace('\'', '"').toLowerCase(Locale.ROOT))
+                                : KqlParser.VOCABULARY
+                                        .getDisplayName(type)
+                                        .replace('\'', '"')
+                                        .toLowerCase(Locale.ROOT))
                         .toList();
     }
 
@@ -182,7 +190,8 @@ final class Syntax {
                                         ? option.literal().getText()
                                         : Literals.string(option.literal().STRING(0)));
             } else if (option.key.getType() != KqlLexer.HINT) {
-                throw Problem.unsupported("the option " + key + " of this operator").at(option.start);
+                throw Problem.unsupported("the option " + key + " of this operator")
+                        .at(option.start);
             }
         }
         return options;

@@ -1,13 +1,12 @@
 package io.streamhouse.sql.kql;
 
 import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * SQL of our own in which {@code $1}, {@code $2} and so on stand for arguments. It holds no text of the user's. Its lambdas'
@@ -43,12 +42,14 @@ final class Template {
         }
         List<String> fields = new ArrayList<>();
         for (int index = 0; index < uses.length; index++) {
-            if (awkward.test(index) || !arguments.get(index).fixed() || texts.get(index).contains("(SELECT ")) {
+            if (awkward.test(index)
+                    || !arguments.get(index).fixed()
+                    || texts.get(index).contains("(SELECT ")) {
                 fields.add("v" + index + " := " + texts.set(index, "struct_extract(a$, 'v" + index + "')"));
             }
         }
-        return "list_transform([struct_pack(" + String.join(", ", fields) + ")], lambda a$: "
-                + plainly(template, texts) + ")[1]";
+        return "list_transform([struct_pack(" + String.join(", ", fields) + ")], lambda a$: " + plainly(template, texts)
+                + ")[1]";
     }
 
     static String plainly(String template, List<String> texts) {
@@ -56,7 +57,8 @@ final class Template {
         Matcher place = PLACE.matcher(template);
         while (place.find()) {
             place.appendReplacement(filled, "");
-            Translator.requireShort(filled.append(texts.get(Integer.parseInt(place.group(1)) - 1)).length());
+            Translator.requireShort(filled.append(texts.get(Integer.parseInt(place.group(1)) - 1))
+                    .length());
         }
         return place.appendTail(filled).toString();
     }

@@ -1,11 +1,10 @@
 package io.streamhouse.sql.kql;
 
+import io.streamhouse.sql.SqlText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import io.streamhouse.sql.SqlText;
-
 
 /** {@code format_datetime} and {@code format_timespan}. */
 final class TimeFormats {
@@ -33,7 +32,8 @@ final class TimeFormats {
         boolean span = type == Type.TIMESPAN;
         int width = element.length();
         if (element.matches("f{1,7}|F{1,7}")) {
-            String digits = "left(printf('%07d', " + (span ? "abs($1) % 10000000" : "microsecond($1) % 1000000 * 10") + "), " + width + ")";
+            String digits = "left(printf('%07d', " + (span ? "abs($1) % 10000000" : "microsecond($1) % 1000000 * 10")
+                    + "), " + width + ")";
             return element.startsWith("f") ? digits : "rtrim(" + digits + ", '0')";
         }
         if (!span && element.equals("tt")) {

@@ -1,19 +1,19 @@
 package io.streamhouse.sql.kql;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.math.BigDecimal;
-import java.time.temporal.ChronoUnit;
-import java.time.format.DateTimeFormatter;
-import java.util.function.IntUnaryOperator;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.util.Locale;
-import java.util.regex.Matcher;
 import java.time.OffsetDateTime;
-import java.util.regex.Pattern;
 import java.time.ZoneOffset;
-import static java.util.Objects.requireNonNullElse;
-
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
+import java.util.function.IntUnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads and writes times as KQL spells them. */
 final class TimeLiterals {
@@ -23,10 +23,12 @@ final class TimeLiterals {
     private static final Pattern AMOUNT = Pattern.compile("([-+]?\\d{1,20}(?:\\.\\d{1,20})?) *([a-z]*)");
     private static final Pattern CLOCK =
             Pattern.compile("(-?)(?:(\\d{1,8})\\.)?([01]?\\d|2[0-3]):([0-5]?\\d)(?::([0-5]?\\d(?:\\.\\d{1,9})?))?");
-    private static final Pattern ISO = Pattern.compile("(\\d{4})(?:[-/.](\\d\\d?)(?:[-/.](\\d\\d?))?)?"
-            + "(?:[T ]+(\\d\\d?)(?::(\\d\\d?)(?::(\\d\\d?)(?:\\.(\\d{1,9}))?)?)?)? *(Z|GMT|UTC|[-+]\\d\\d(?::?\\d\\d)?)?");
+    private static final Pattern ISO = Pattern.compile(
+            "(\\d{4})(?:[-/.](\\d\\d?)(?:[-/.](\\d\\d?))?)?"
+                    + "(?:[T ]+(\\d\\d?)(?::(\\d\\d?)(?::(\\d\\d?)(?:\\.(\\d{1,9}))?)?)?)? *(Z|GMT|UTC|[-+]\\d\\d(?::?\\d\\d)?)?");
     private static final Pattern AMERICAN = Pattern.compile("^(\\d\\d?)[-/](\\d\\d?)[-/](\\d{4})");
-    private static final DateTimeFormatter TICKS = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSSS'Z'", Locale.ROOT);
+    private static final DateTimeFormatter TICKS =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSSS'Z'", Locale.ROOT);
 
     private TimeLiterals() {}
 
@@ -40,7 +42,9 @@ final class TimeLiterals {
                 ticks = ticks.add(new BigDecimal(requireNonNullElse(clock.group(2 + unit), "0"))
                         .multiply(BigDecimal.valueOf(units[unit])));
             }
-            return (clock.group(1).isEmpty() ? ticks : ticks.negate()).toBigInteger().longValueExact();
+            return (clock.group(1).isEmpty() ? ticks : ticks.negate())
+                    .toBigInteger()
+                    .longValueExact();
         }
         Matcher amount = AMOUNT.matcher(text);
         if (!amount.matches()) {
@@ -58,28 +62,36 @@ final class TimeLiterals {
                     case "nano" -> 1;
                     default -> throw new IllegalArgumentException();
                 };
-        return new BigDecimal(amount.group(1)).multiply(BigDecimal.valueOf(nanoseconds, 2)).toBigInteger().longValueExact();
+        return new BigDecimal(amount.group(1))
+                .multiply(BigDecimal.valueOf(nanoseconds, 2))
+                .toBigInteger()
+                .longValueExact();
     }
 
     static String text(long ticks) {
         long seconds = Math.abs(ticks % DAY / SECOND);
         long days = Math.abs(ticks / DAY);
         long fraction = Math.abs(ticks % SECOND);
-        return (ticks < 0 ? "-" : "") + (days == 0 ? "" : days + ".")
+        return (ticks < 0 ? "-" : "")
+                + (days == 0 ? "" : days + ".")
                 + DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.ofSecondOfDay(seconds))
                 + (fraction == 0 ? "" : "." + Long.toString(SECOND + fraction).substring(1));
     }
 
     /** In UTC. Fails with a {@code DateTimeException}. */
     static LocalDateTime datetime(String text) {
-        Matcher parts = ISO.matcher(AMERICAN.matcher(text).replaceFirst("$3-$1-$2").replaceFirst("^(\\d{4}), *(\\d+), *(\\d+)$", "$1-$2-$3"));
+        Matcher parts = ISO.matcher(AMERICAN.matcher(text)
+                .replaceFirst("$3-$1-$2")
+                .replaceFirst("^(\\d{4}), *(\\d+), *(\\d+)$", "$1-$2-$3"));
         OffsetDateTime time;
         if (parts.matches()) {
-            IntUnaryOperator part = group -> Integer.parseInt(requireNonNullElse(parts.group(group), group <= 3 ? "1" : "0"));
+            IntUnaryOperator part =
+                    group -> Integer.parseInt(requireNonNullElse(parts.group(group), group <= 3 ? "1" : "0"));
             int nanoseconds = Integer.parseInt((requireNonNullElse(parts.group(7), "") + "000000000").substring(0, 9));
             time = LocalDate.of(part.applyAsInt(1), part.applyAsInt(2), part.applyAsInt(3))
                     .atTime(part.applyAsInt(4), part.applyAsInt(5), part.applyAsInt(6), nanoseconds)
-                    .atOffset(ZoneOffset.of(requireNonNullElse(parts.group(8), "Z").replaceFirst("GMT|UTC", "Z")));
+                    .atOffset(ZoneOffset.of(
+                            requireNonNullElse(parts.group(8), "Z").replaceFirst("GMT|UTC", "Z")));
         } else {
             time = OffsetDateTime.parse(text, DateTimeFormatter.RFC_1123_DATE_TIME);
         }

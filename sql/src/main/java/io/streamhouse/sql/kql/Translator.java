@@ -1,17 +1,16 @@
 package io.streamhouse.sql.kql;
 
-import java.util.ArrayList;
 import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.sql.Result;
+import io.streamhouse.sql.SqlText;
+import io.streamhouse.sql.syntax.Script;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.streamhouse.sql.Result;
-import io.streamhouse.sql.syntax.Script;
-import io.streamhouse.sql.SqlText;
-import io.streamhouse.catalog.StreamhouseException;
 import java.util.function.Supplier;
-import io.streamhouse.catalog.read.TableReference;
-
 
 /** What one translation has made so far, and the bounds on it. A function or a let is expanded at each use. */
 final class Translator {
@@ -45,7 +44,8 @@ final class Translator {
         }
     }
 
-    <T> T nested(Supplier<T> step) { spend(0);
+    <T> T nested(Supplier<T> step) {
+        spend(0);
         if (++depth > DEEPEST) {
             throw Problem.tooLarge("expressions and functions nest more than " + DEEPEST + " deep");
         }
@@ -70,31 +70,42 @@ final class Translator {
     }
 
     Rows table(TableReference table) {
-        if ((table.schema() + table.table()).indexOf(0) >= 0 || Script.mayHoldSecret(table.schema() + "." + table.table())) {
+        if ((table.schema() + table.table()).indexOf(0) >= 0
+                || Script.mayHoldSecret(table.schema() + "." + table.table())) {
             throw new Problem(ErrorCode.TABLE_NOT_FOUND, "no table has such a name", "SHOW TABLES lists the tables.");
         }
         Rows rows = Rows.of(
                 (table.schema() == null ? "" : SqlText.name(table.schema()) + ".") + SqlText.name(table.table()),
-                described.computeIfAbsent(table, this::describe).stream().map(Column::of).toList(),
+                described.computeIfAbsent(table, this::describe).stream()
+                        .map(Column::of)
+                        .toList(),
                 Rows.Order.NONE);
         // Such a name could be one of ours.
         return rows.columns().stream().anyMatch(column -> column.name().contains("$")) ? renumbered(rows) : rows;
     }
 
     private List<Result.Field> describe(TableReference table) {
-try { return tables.columns(table); } catch (StreamhouseException e) {
-if (e.code() != ErrorCode.TABLE_NOT_FOUND && e.code() != ErrorCode.SCHEMA_NOT_FOUND) { throw e; }
-throw new Problem(e.code(), String.valueOf(e.getMessage()), e.hint());
-}}
+        try {
+            return tables.columns(table);
+        } catch (StreamhouseException e) {
+            if (e.code() != ErrorCode.TABLE_NOT_FOUND && e.code() != ErrorCode.SCHEMA_NOT_FOUND) {
+                throw e;
+            }
+            throw new Problem(e.code(), String.valueOf(e.getMessage()), e.hint());
+        }
+    }
 
-/** With ids that no other rows have. */
+    /** With ids that no other rows have. */
     Rows renumbered(Rows rows) {
         Rows open = rows.settled();
         List<Rows.Key> keys = open.order().keys().stream()
                 .map(key -> new Rows.Key(key.column().copied(id()), key.direction()))
                 .toList();
-        List<Column> columns = open.columns().stream().map(column -> column.copied(id())).toList();
-        return open.with(columns).ordered(new Rows.Order(keys, open.order().serialized())).settled();
+        List<Column> columns =
+                open.columns().stream().map(column -> column.copied(id())).toList();
+        return open.with(columns)
+                .ordered(new Rows.Order(keys, open.order().serialized()))
+                .settled();
     }
 
     /** Gives each row a number in its order, so that all later steps break ties alike. */
@@ -104,7 +115,8 @@ throw new Problem(e.code(), String.valueOf(e.getMessage()), e.hint());
             return open;
         }
         String window = open.order().serialized() ? open.order().sql() : "";
-        return open.ordered(Rows.Order.byNumber(define("", Type.LONG, "row_number() OVER (" + window + ")"))).settled();
+        return open.ordered(Rows.Order.byNumber(define("", Type.LONG, "row_number() OVER (" + window + ")")))
+                .settled();
     }
 
     /** Computed once, however often they are used. */
@@ -112,7 +124,10 @@ throw new Problem(e.code(), String.valueOf(e.getMessage()), e.hint());
         String name = "kql" + id();
         shared.add(name + " AS MATERIALIZED " + rows.subquery());
         requireShort(shared.stream().mapToLong(String::length).sum());
-        return Rows.of(name, rows.columns().stream().map(Column::settled).toList(), rows.order().settled());
+        return Rows.of(
+                name,
+                rows.columns().stream().map(Column::settled).toList(),
+                rows.order().settled());
     }
 
     /** The first value of the first row. */

@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-
 /** KQL's types, each with the type that holds it in DuckDB. */
 enum Type {
     BOOL("BOOLEAN", "SByte"),
@@ -26,9 +25,10 @@ enum Type {
     final String sql;
 
     /** As {@code getschema} names it. */
-final String dotNet;
+    final String dotNet;
 
-Type(String sql, String dotNet) { this.dotNet = dotNet;
+    Type(String sql, String dotNet) {
+        this.dotNet = dotNet;
         this.sql = sql;
     }
 

@@ -1,19 +1,18 @@
 package io.streamhouse.sql.kql;
 
+import io.streamhouse.sql.kql.grammar.KqlParser.NameContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.PostfixContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.UnionContext;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import io.streamhouse.sql.kql.grammar.KqlParser.NameContext;
-import org.jspecify.annotations.Nullable;
-import io.streamhouse.sql.kql.grammar.KqlParser.PostfixContext;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.StringJoiner;
-import io.streamhouse.sql.kql.grammar.KqlParser.UnionContext;
-
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** {@code union}. Columns are matched by name and type. */
 final class Unions {
@@ -37,7 +36,9 @@ final class Unions {
         }
         for (PostfixContext operand : union.postfix()) {
             boolean named = operand.name() != null;
-            NameContext table = operand.access().isEmpty() ? operand.name() : operand.access(0).name();
+            NameContext table = operand.access().isEmpty()
+                    ? operand.name()
+                    : operand.access(0).name();
             sources.add(named && table != null ? Syntax.name(table) : "union_arg" + parts.size());
             parts.add(scope.rows(operand).settled());
             scope.translator().spend(parts.get(parts.size() - 1).subquery().length());
@@ -46,7 +47,8 @@ final class Unions {
         parts.forEach(part -> part.columns().forEach(column -> slots.add(Slot.of(column))));
         Rows.requireFew(slots.size());
         if (inner) {
-            parts.forEach(part -> slots.retainAll(part.columns().stream().map(Slot::of).collect(Collectors.toSet())));
+            parts.forEach(part ->
+                    slots.retainAll(part.columns().stream().map(Slot::of).collect(Collectors.toSet())));
         }
         String source = options.get("withsource");
         List<Column> columns = columns(scope.translator(), source, slots);
@@ -56,8 +58,10 @@ final class Unions {
             Map<Slot, Column> own = part.columns().stream().collect(Collectors.toMap(Slot::of, column -> column));
             Stream<Value> values = Stream.concat(
                     source == null ? Stream.of() : Stream.of(Value.of(sources.get(index))),
-                    slots.stream().map(slot -> own.containsKey(slot) ? own.get(slot).value() : Value.absent(slot.type())));
-            selects.add("SELECT " + values.map(Value::sql).collect(Collectors.joining(", ")) + " FROM " + part.subquery());
+                    slots.stream()
+                            .map(slot -> own.containsKey(slot) ? own.get(slot).value() : Value.absent(slot.type())));
+            selects.add(
+                    "SELECT " + values.map(Value::sql).collect(Collectors.joining(", ")) + " FROM " + part.subquery());
             Translator.requireShort(selects.length());
         }
         String ids = columns.stream().map(Column::id).collect(Collectors.joining(", "));
@@ -76,7 +80,9 @@ final class Unions {
         }
         for (Slot slot : slots) {
             String name = plain.getOrDefault(slot.name(), "");
-            columns.add(translator.define(name.isEmpty() ? names.unique(slot.name() + "_" + slot.type()) : name, slot.type(), "").settled());
+            columns.add(translator
+                    .define(name.isEmpty() ? names.unique(slot.name() + "_" + slot.type()) : name, slot.type(), "")
+                    .settled());
         }
         if (columns.isEmpty()) {
             throw Problem.invalid("the tables have no column in common", "Use kind=outer.");

@@ -1,9 +1,8 @@
 package io.streamhouse.sql.kql;
 
+import io.streamhouse.sql.SqlText;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.streamhouse.sql.SqlText;
-
 
 /**
  * A scalar expression.
@@ -20,7 +19,8 @@ record Value(
         boolean fixed,
         @Nullable Object constant,
         @Nullable Column column,
-        @Nullable String filter) implements Meaning {
+        @Nullable String filter)
+        implements Meaning {
     Value {
         Translator.requireShort(sql.length());
     }
@@ -41,7 +41,8 @@ record Value(
     /** DuckDB takes no NUL in a statement. */
     static Value of(String text) {
         String sql = SqlText.string(text);
-        return literal(Type.STRING, text.indexOf(0) < 0 ? sql : "concat(" + sql.replace("\0", "', chr(0), '") + ")", text);
+        return literal(
+                Type.STRING, text.indexOf(0) < 0 ? sql : "concat(" + sql.replace("\0", "', chr(0), '") + ")", text);
     }
 
     static Value absent(Type type) {
