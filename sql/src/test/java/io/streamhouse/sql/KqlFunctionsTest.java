@@ -143,7 +143,7 @@ class KqlFunctionsTest extends WithShop {
             datetime_add('Month', 1, datetime(2031-01-31)), datetime_diff('hour', datetime(1969-12-31 23:00), datetime(1969-12-31 22:59)) => 2031-02-28T00:00:00Z, 1
             format_datetime(datetime(2031-05-06 17:08:09.25), 'yy/M/dd hh:mm tt ss.fff'), format_timespan(26h, 'dd.HH') => 31/5/06 05:08 PM 09.250, 01.02
             dynamic({"a": {"b.c": [1, 2]}}).a['b.c'][-1], dynamic({"\\"*": 1})['"*'], dynamic([1])['0'], dynamic(1).a, dynamic({"*": 1, "b": 2})['*'] => 2, 1, null, null, 1
-            parse_json('{"n": 1.5}').n * 2, parse_json('oops'), gettype(parse_json('[]')), dynamic('7') == 7, array_length(dynamic({})) => 3.0, oops, array, true, null
+            parse_json('{"n": 1.5}').n * 2, parse_json('oops'), gettype(parse_json('[]')), dynamic('7') == 7, array_length(dynamic({})), bag_keys(parse_json('')) => 3.0, oops, array, true, null, null
             bag_pack('t', 1m, 'n', pack_array(1, 'a')), bag_keys(parse_json('{"a": 1, "a": 2}')), array_sort_asc(dynamic([10, null, 'a', 9])) => {t=00:01:00, n=[1, a]}, [a], [9, 10, a, null]
             range(1, 7, 3), range(2, 1), array_slice(dynamic([1, 2, 3]), 1, -1), set_difference(dynamic([1, 1, 2]), dynamic([2])) => [1, 4, 7], [], [2, 3], [1]
             ipv4_is_private('172.20.1.1'), ipv4_is_in_range('10.1.2.3', '10.1.3.0/24'), parse_ipv4('1.0.0.9/24'), ipv4_is_private('x') => true, false, 16777216, null

@@ -21,6 +21,25 @@ import org.junit.jupiter.api.io.TempDir;
 
 class ShellTest {
     @Test
+    void aQueryInKqlEndsWithASemicolonOtherThanALetsOrWithAnEmptyLine(@TempDir Path home) throws IOException {
+        List<String> queries =
+                List.of("let n = 1; // it's one\nlet m = 2;\nprint n;", "let f = () {\n1\n};\nT\n| count\n", "\\sql");
+        Console console = new Console(
+                InputStream.nullInputStream(),
+                Writer.nullWriter(),
+                new PrintWriter(Writer.nullWriter()),
+                Map.of("HOME", home.toString()),
+                "");
+        InputStream typed = new ByteArrayInputStream((String.join("\n", queries) + "\n").getBytes(UTF_8));
+
+        try (Terminal terminal = new DumbTerminal(typed, OutputStream.nullOutputStream())) {
+            LineReader reader = Shell.reader(console, terminal, () -> Language.KQL);
+            assertThat(List.of(reader.readLine(), reader.readLine(), reader.readLine()))
+                    .isEqualTo(queries);
+        }
+    }
+
+    @Test
     void readsStatementsAsTypedAndKeepsNoSecretInTheHistory(@TempDir Path home) throws IOException {
         String query = "SELECT\t'a!b\\n;\n'\nFROM t;";
         String source = "CREATE SOURCE s FROM POSTGRES\n'postgresql://me:hunter2@host/db';";

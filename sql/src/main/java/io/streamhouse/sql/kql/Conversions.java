@@ -69,9 +69,11 @@ final class Conversions {
     static Value entries(Value bag) {
         return Value.of(
                 Type.DYNAMIC,
-                "CASE WHEN json_type($1) = 'OBJECT' THEN map_from_entries(list_filter(list_zip(json_keys($1), json_extract($1, '$.*')),"
-                        + " lambda x$, i$: list_position(json_keys($1), x$[1]) = i$)) END",
-                bag);
+                "CASE WHEN json_type($1) IS DISTINCT FROM 'OBJECT' THEN NULL WHEN list_unique($2) = len($2) THEN map($2, $3)"
+                        + " ELSE map_from_entries(list_filter(list_zip($2, $3), lambda x$, i$: list_position($2, x$[1]) = i$)) END",
+                bag,
+                Value.of(Type.DYNAMIC, "CAST(json_keys($1) AS VARCHAR[])", bag),
+                Value.of(Type.DYNAMIC, "CAST(json_extract($1, '$.*') AS JSON[])", bag));
     }
 
     /** For a key of a sort, a group or a join. */

@@ -179,7 +179,7 @@ final class Predicates {
                 String each = binary(sign, place(1, known), Value.varying(Type.DYNAMIC, "e$"))
                         .sql();
                 String list =
-                        "list_transform(CASE WHEN json_type($2) = 'ARRAY' THEN json_extract($2, '$[*]') ELSE [$2] END, lambda e$: "
+                        "list_transform(CASE WHEN json_type($2) = 'ARRAY' THEN CAST(json_extract($2, '$[*]') AS JSON[]) ELSE [$2] END, lambda e$: "
                                 + each + ")";
                 tests.add(Value.of(
                         Type.BOOL,
