@@ -1,7 +1,9 @@
 package io.streamhouse.tiering;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -11,16 +13,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands chores to threads: each when it is due, the nearest deadline first, and none to two threads at once. */
 final class Agenda {
+    /** Planning looks at every chore, so with many of them the writers keep to one plan for a while. */
+    private static final int CHORES_PER_MILLISECOND = 10;
+
     private final long origin = System.nanoTime();
     private final int writers;
     private final Map<Chore.Lane, Budget> budgets = new EnumMap<>(Chore.Lane.class);
     private final Set<Chore> waiting = new LinkedHashSet<>();
+    private Plan writersPlan = new Plan(List.of(), Chore.NEVER, Long.MIN_VALUE);
     private int heavyRunning;
     private boolean closed;
 
     private record Turn(Chore chore, boolean heavy, boolean early, long start) {}
 
     private record Candidate(Chore chore, Chore.Slot slot) {}
+
+    /** @param due the chores that may start, the nearest deadline first */
+    private record Plan(List<Candidate> due, long nextDue, long goodUntil) {}
 
     Agenda(TieringSettings settings) {
         this.writers = settings.writers();
@@ -58,43 +67,64 @@ final class Agenda {
     private synchronized @Nullable Turn take(Chore.Lane lane) {
         while (!closed) {
             long now = now();
-            Budget budget = budgets.get(lane);
-            Turn best = null;
-            long bestDeadline = Chore.NEVER;
-            long nextDue = Chore.NEVER;
-            long latestStart = Chore.NEVER;
-            for (Candidate candidate : lastDueFirst(lane)) {
-                Chore.Slot slot = candidate.slot;
-                long due = slot.due();
-                if (due > now) {
-                    // Chores that fall due together start one after the other, so that the last is still on time.
-                    latestStart = Math.min(due, latestStart - slot.workMillis() / (writers - 1));
-                    due = Math.max(slot.earliest(), latestStart);
-                }
-                if (budget != null && !slot.awaited()) {
-                    due = Math.max(due, budget.notBefore());
-                }
-                if (due > now) {
-                    nextDue = Math.min(nextDue, due);
-                } else if ((!slot.heavy() || heavyRunning < writers - 1)
-                        && (best == null || slot.deadline() < bestDeadline)) {
-                    best = new Turn(candidate.chore, slot.heavy(), slot.due() > now, now);
-                    bestDeadline = slot.deadline();
-                }
+            Turn turn = lane == Chore.Lane.WRITERS && now < writersPlan.goodUntil ? next(writersPlan, now) : null;
+            if (turn != null) {
+                return turn;
             }
-            if (best != null) {
-                waiting.remove(best.chore);
-                heavyRunning += best.heavy ? 1 : 0;
-                return best;
+            Plan plan = plan(lane, now);
+            writersPlan = lane == Chore.Lane.WRITERS ? plan : writersPlan;
+            turn = next(plan, now);
+            if (turn != null) {
+                return turn;
             }
             try {
-                wait(nextDue == Chore.NEVER ? 0 : nextDue - now);
+                wait(plan.nextDue == Chore.NEVER ? 0 : plan.nextDue - now);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 return null;
             }
         }
         return null;
+    }
+
+    private @Nullable Turn next(Plan plan, long now) {
+        for (Iterator<Candidate> due = plan.due.iterator(); due.hasNext(); ) {
+            Candidate candidate = due.next();
+            boolean heavy = candidate.slot.heavy();
+            if (!heavy || heavyRunning < writers - 1) {
+                due.remove();
+                waiting.remove(candidate.chore);
+                heavyRunning += heavy ? 1 : 0;
+                return new Turn(candidate.chore, heavy, candidate.slot.due() > now, now);
+            }
+        }
+        return null;
+    }
+
+    private Plan plan(Chore.Lane lane, long now) {
+        Budget budget = budgets.get(lane);
+        List<Candidate> ready = new ArrayList<>();
+        long nextDue = Chore.NEVER;
+        long latestStart = Chore.NEVER;
+        for (Candidate candidate : lastDueFirst(lane)) {
+            Chore.Slot slot = candidate.slot;
+            long due = slot.due();
+            if (due > now) {
+                // Chores that fall due together start one after the other, so that the last is still on time.
+                latestStart = Math.min(due, latestStart - slot.workMillis() / (writers - 1));
+                due = Math.max(slot.earliest(), latestStart);
+            }
+            if (budget != null && !slot.awaited()) {
+                due = Math.max(due, budget.notBefore());
+            }
+            if (due > now) {
+                nextDue = Math.min(nextDue, due);
+            } else {
+                ready.add(candidate);
+            }
+        }
+        ready.sort(Comparator.comparingLong(candidate -> candidate.slot.deadline()));
+        return new Plan(ready, nextDue, now + waiting.size() / CHORES_PER_MILLISECOND);
     }
 
     private List<Candidate> lastDueFirst(Chore.Lane lane) {
