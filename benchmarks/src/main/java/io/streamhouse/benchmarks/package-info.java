@@ -1,0 +1,2 @@
+/** Measures the packaged product, and checks its answers while it does. */
+package io.streamhouse.benchmarks;

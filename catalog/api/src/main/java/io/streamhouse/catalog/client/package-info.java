@@ -1,0 +1,2 @@
+/** Calls the catalog over HTTP, for jobs and engines. */
+package io.streamhouse.catalog.client;

@@ -1,0 +1,2 @@
+/** Tables, columns, types and their stored form. */
+package io.streamhouse.catalog.table;

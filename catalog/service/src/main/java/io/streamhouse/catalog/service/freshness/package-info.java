@@ -1,0 +1,2 @@
+/** Measures each tier's lag against its SLA. */
+package io.streamhouse.catalog.service.freshness;

@@ -1,0 +1,2 @@
+/** The rules by which the catalog changes. */
+package io.streamhouse.catalog.service;

@@ -1,0 +1,2 @@
+/** The catalog's records, and the databases that hold them. */
+package io.streamhouse.catalog.service.store;

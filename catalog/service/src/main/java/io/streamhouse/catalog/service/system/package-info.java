@@ -1,0 +1,2 @@
+/** The system tables. */
+package io.streamhouse.catalog.service.system;

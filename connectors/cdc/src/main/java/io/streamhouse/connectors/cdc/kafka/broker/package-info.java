@@ -1,0 +1,2 @@
+/** Reads and writes a topic. */
+package io.streamhouse.connectors.cdc.kafka.broker;

@@ -1,0 +1,2 @@
+/** Decodes JSON and Debezium messages, and finds their types. */
+package io.streamhouse.connectors.cdc.kafka.message;

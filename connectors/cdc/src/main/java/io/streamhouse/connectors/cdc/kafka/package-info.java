@@ -1,0 +1,2 @@
+/** A Kafka topic as a source. */
+package io.streamhouse.connectors.cdc.kafka;

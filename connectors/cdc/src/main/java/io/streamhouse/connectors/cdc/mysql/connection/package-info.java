@@ -1,0 +1,2 @@
+/** Connects to MySQL, as a client and as a replica. */
+package io.streamhouse.connectors.cdc.mysql.connection;

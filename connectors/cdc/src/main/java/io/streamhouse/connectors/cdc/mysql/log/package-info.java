@@ -1,0 +1,2 @@
+/** Decodes the binary log. */
+package io.streamhouse.connectors.cdc.mysql.log;

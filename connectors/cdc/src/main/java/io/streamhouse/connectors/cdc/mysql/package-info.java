@@ -1,0 +1,2 @@
+/** MySQL as a source. */
+package io.streamhouse.connectors.cdc.mysql;

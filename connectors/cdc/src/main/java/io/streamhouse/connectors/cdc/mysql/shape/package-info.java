@@ -1,0 +1,2 @@
+/** Reads tables' definitions from MySQL. */
+package io.streamhouse.connectors.cdc.mysql.shape;

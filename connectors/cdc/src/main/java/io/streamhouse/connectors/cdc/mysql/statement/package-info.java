@@ -1,0 +1,2 @@
+/** Finds what a logged statement does to tables. */
+package io.streamhouse.connectors.cdc.mysql.statement;

@@ -1,0 +1,2 @@
+/** The kinds of source, and their URLs. */
+package io.streamhouse.connectors.cdc;

@@ -1,0 +1,2 @@
+/** Connects to Postgres, and explains its errors. */
+package io.streamhouse.connectors.cdc.postgres.connection;

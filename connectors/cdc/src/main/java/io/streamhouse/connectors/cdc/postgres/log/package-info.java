@@ -1,0 +1,2 @@
+/** Streams and decodes pgoutput. */
+package io.streamhouse.connectors.cdc.postgres.log;

@@ -1,0 +1,2 @@
+/** Postgres as a source. */
+package io.streamhouse.connectors.cdc.postgres;

@@ -1,0 +1,2 @@
+/** Maps Postgres's values, alike from the log and from a copy. */
+package io.streamhouse.connectors.cdc.postgres.value;

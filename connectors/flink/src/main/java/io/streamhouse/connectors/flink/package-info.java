@@ -1,0 +1,2 @@
+/** Runs a long-lived service as a Flink job. */
+package io.streamhouse.connectors.flink;

@@ -1,0 +1,2 @@
+/** The ingest job. */
+package io.streamhouse.jobs;

@@ -1,0 +1,2 @@
+/** The Flight SQL port. */
+package io.streamhouse.server.flight;

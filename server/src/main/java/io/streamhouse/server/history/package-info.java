@@ -1,0 +1,2 @@
+/** Erases keys from a table's past. */
+package io.streamhouse.server.history;

@@ -1,0 +1,2 @@
+/** The Iceberg REST catalog. */
+package io.streamhouse.server.iceberg;

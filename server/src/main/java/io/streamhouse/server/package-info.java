@@ -1,0 +1,2 @@
+/** Assembles a server from its parts. */
+package io.streamhouse.server;

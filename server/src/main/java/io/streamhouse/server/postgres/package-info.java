@@ -1,0 +1,2 @@
+/** The Postgres port. */
+package io.streamhouse.server.postgres;

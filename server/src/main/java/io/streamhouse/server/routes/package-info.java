@@ -1,0 +1,2 @@
+/** The routes for jobs and for metrics. */
+package io.streamhouse.server.routes;

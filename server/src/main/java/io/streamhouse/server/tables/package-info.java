@@ -1,0 +1,2 @@
+/** Writes native tables and streams. */
+package io.streamhouse.server.tables;

@@ -1,0 +1,2 @@
+/** Runs queries in DuckDB over read plans. */
+package io.streamhouse.sql;

@@ -1,0 +1,2 @@
+/** Turns a writing statement into checked changes. */
+package io.streamhouse.sql.write;

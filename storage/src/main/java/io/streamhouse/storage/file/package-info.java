@@ -1,0 +1,2 @@
+/** Files on disk and S3, and their local cache. */
+package io.streamhouse.storage.file;

@@ -1,0 +1,2 @@
+/** The hot tier on Fluss. */
+package io.streamhouse.storage.hot.fluss;

@@ -1,0 +1,2 @@
+/** What the hot tier must do. */
+package io.streamhouse.storage.hot;

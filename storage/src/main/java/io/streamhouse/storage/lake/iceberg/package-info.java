@@ -1,0 +1,2 @@
+/** The lake in Iceberg, with its key index. */
+package io.streamhouse.storage.lake.iceberg;

@@ -1,0 +1,2 @@
+/** The lake in Paimon. */
+package io.streamhouse.storage.lake.paimon;

@@ -1,0 +1,2 @@
+/** Keys and versions of rows. */
+package io.streamhouse.storage.row;
