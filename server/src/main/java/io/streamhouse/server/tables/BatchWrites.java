@@ -107,7 +107,7 @@ final class BatchWrites {
     /** Takes no lock, since it changes nothing that is stored. */
     WriteProgress reach(Session session, WriteRequest request) {
         Table table = table(session, request.target());
-        tables.require(session, reference(table));
+        tables.names().require(session, reference(table));
         catalog.guard().require(catalog.guard().rights(session.principal()), Privilege.INSERT, table);
         catalog.objects().requireWritable(session.principal(), table);
         WriteProgress progress = requireNewest(request, progress(table, entry(table, request)));

@@ -15,9 +15,9 @@ public record KeptTables(NativeTables tables) {
     public <T> T withFreeName(
             Session session, TableReference reference, Cancellation cancellation, Function<TableName, T> work) {
         return tables.holding(session, reference, cancellation, () -> {
-            TableName name = tables.newName(session, reference, false);
+            TableName name = tables.names().newName(session, reference, false);
             Definitions.requireTableName(name.table());
-            tables.find(session, reference).ifPresent(present -> {
+            tables.names().find(session, reference).ifPresent(present -> {
                 throw SchemaWriter.taken(present.name());
             });
             return work.apply(name);
@@ -26,7 +26,7 @@ public record KeptTables(NativeTables tables) {
 
     /** The native table of that name, or empty if there is no table at all. */
     public Optional<Table> find(Session session, TableReference reference) {
-        return tables.find(session, reference);
+        return tables.names().find(session, reference);
     }
 
     /** Also removes the object that keeps it. */

@@ -54,11 +54,11 @@ final class NativeStatement {
         if (write instanceof Write.CreateSchema create) {
             catalog.schemas().create(session.principal(), create.name(), create.ifNotExists());
         } else if (write instanceof Write.DropSchema drop) {
-            SourceRecord schema = tables.schema(session, drop.name()).orElse(null);
+            SourceRecord schema = tables.names().schema(session, drop.name()).orElse(null);
             if (schema != null) {
                 tables.writer(schema.id()).dropSchema(schema, drop.cascade(), cancellation);
             } else if (!drop.ifExists()) {
-                throw NativeTables.noSchema(drop.name());
+                throw NativeNames.noSchema(drop.name());
             }
         }
         return Result.empty();
@@ -78,7 +78,7 @@ final class NativeStatement {
         }
         if ((write instanceof Write.Update || write instanceof Write.Delete) && streams.isStream(reference)) {
             throw StreamDefinitions.appendOnly(
-                    tables.require(session, reference).name());
+                    tables.names().require(session, reference).name());
         }
         if (write instanceof Write.Truncate && streams.isStream(reference)) {
             return change(reference, streams::truncate);
@@ -109,8 +109,8 @@ final class NativeStatement {
             return change(reference, target -> rename(target, rename.to()));
         }
         if (!((Write.DropTable) write).ifExists()
-                || tables.find(session, reference).isPresent()) {
-            Table table = tables.require(session, reference);
+                || tables.names().find(session, reference).isPresent()) {
+            Table table = tables.names().require(session, reference);
             tables.writer(table.sourceId()).drop(table, cancellation);
         }
         return Result.empty();
@@ -133,9 +133,9 @@ final class NativeStatement {
     }
 
     private Result create(Write.CreateTable create) {
-        TableName name = tables.newName(session, create.table(), false);
+        TableName name = tables.names().newName(session, create.table(), false);
         Definitions.requireTableName(name.table());
-        Optional<Table> present = tables.find(session, create.table());
+        Optional<Table> present = tables.names().find(session, create.table());
         if (present.isPresent() && !create.ifNotExists()) {
             throw SchemaWriter.taken(present.get().name());
         }

@@ -7,21 +7,17 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.access.Privilege;
 import io.streamhouse.catalog.cut.TablePoint;
 import io.streamhouse.catalog.read.Principal;
-import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.Options;
-import io.streamhouse.catalog.service.SchemaRules;
 import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.service.store.Image;
-import io.streamhouse.catalog.service.store.Scope;
 import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.StreamRules;
 import io.streamhouse.catalog.table.Table;
-import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.sql.Cancellation;
 import io.streamhouse.sql.SqlService;
@@ -41,7 +37,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -104,7 +99,7 @@ public final class NativeTables implements TableLoader {
 
     @Override
     public Optional<TableSchema> schemaOf(Session session, TableReference reference) {
-        return find(session, reference)
+        return names().find(session, reference)
                 .filter(table -> table.state() != Table.State.COPYING)
                 .map(table -> requireNonNull(table.generation()).schema());
     }
@@ -113,7 +108,7 @@ public final class NativeTables implements TableLoader {
     public long load(Session session, Load load, RowSource rows, Cancellation cancellation) {
         List<String> names = load.columns().stream().map(Column::name).toList();
         return holding(session, load.table(), cancellation, () -> {
-            if (find(session, load.table()).isPresent()) {
+            if (names().find(session, load.table()).isPresent()) {
                 return write(
                         session,
                         load.table(),
@@ -124,8 +119,8 @@ public final class NativeTables implements TableLoader {
             List<Write.ColumnDefinition> columns = load.columns().stream()
                     .map(column -> new Write.ColumnDefinition(column.name(), column.type(), false, Expression.NULL))
                     .toList();
-            NativeTable table =
-                    Definitions.create(newName(session, load.table(), true), columns, load.key(), load.options());
+            NativeTable table = Definitions.create(
+                    names().newName(session, load.table(), true), columns, load.key(), load.options());
             return create(
                     session,
                     table,
@@ -186,7 +181,7 @@ public final class NativeTables implements TableLoader {
         }
         Principal principal = session.principal();
         Rights rights = catalog.guard().rights(principal);
-        requireCreate(rights, table.name().schema());
+        names().requireCreate(rights, table.name().schema());
         catalog.guard().requireOwnPlaces(rights, options);
         checkOptions(forCatalog);
         try (Changes changes = changes(session, table, cancellation)) {
@@ -203,15 +198,6 @@ public final class NativeTables implements TableLoader {
                             table.name().toString());
             return affected;
         }
-    }
-
-    /** A schema that does not exist is made with the table. */
-    private void requireCreate(Rights rights, String schema) {
-        catalog.schemas()
-                .owner(rights.principal(), schema)
-                .ifPresentOrElse(
-                        owner -> catalog.guard().require(rights, Privilege.CREATE, Scope.of(owner), "schema " + schema),
-                        () -> catalog.guard().requireOnWorkspace(rights, Privilege.CREATE));
     }
 
     /** Null unless the table is a stream. */
@@ -236,7 +222,7 @@ public final class NativeTables implements TableLoader {
             Cancellation cancellation,
             Function<Target, T> work) {
         return holding(session, reference, cancellation, () -> {
-            Table found = require(session, reference);
+            Table found = names().require(session, reference);
             catalog.guard().admitWrite(session.principal(), found, needed);
             catalog.objects().requireWritable(session.principal(), found);
             SchemaWriter writer = writer(found.sourceId());
@@ -259,7 +245,7 @@ public final class NativeTables implements TableLoader {
 
     /** Has the name to itself, whether or not there is such a table. May be nested. */
     <T> T holding(Session session, TableReference reference, Cancellation cancellation, Supplier<T> work) {
-        String schema = Objects.requireNonNullElse(schemaName(session, reference), "");
+        String schema = Objects.requireNonNullElse(NativeNames.schemaName(session, reference), "");
         try {
             return locks.holding(
                     new Name(session.principal().workspace(), folded(schema), folded(reference.table())),
@@ -290,82 +276,6 @@ public final class NativeTables implements TableLoader {
                 .toString();
     }
 
-    /** The native table of that name, or empty if there is no table at all. */
-    Optional<Table> find(Session session, TableReference reference) {
-        try {
-            return Optional.of(require(session, reference));
-        } catch (StreamhouseException e) {
-            if (e.code() == ErrorCode.TABLE_NOT_FOUND) {
-                return Optional.empty();
-            }
-            throw e;
-        }
-    }
-
-    Table require(Session session, TableReference reference) {
-        if (ReadCatalog.SYSTEM_SCHEMA.equalsIgnoreCase(schemaName(session, reference))) {
-            throw new StreamhouseException(
-                    ErrorCode.TABLE_READ_ONLY,
-                    "System tables cannot be written",
-                    "Use a schema of your own: CREATE SCHEMA name.");
-        }
-        Table table = catalog.reads().table(session, reference);
-        if (!table.name().table().equalsIgnoreCase(reference.table())) {
-            throw new StreamhouseException(
-                    ErrorCode.TABLE_READ_ONLY,
-                    reference + " can only be read",
-                    "Name the table itself: " + table.name() + ".");
-        }
-        SourceRecord source = catalog.store().image().sources().get(table.sourceId());
-        if (source != null && !source.isNative()) {
-            throw new StreamhouseException(
-                    ErrorCode.TABLE_READ_ONLY,
-                    table.name() + " is fed by source " + source.name() + ", so it cannot be changed here",
-                    "Change it in the source, or copy it with CREATE TABLE ... AS SELECT.");
-        }
-        return table;
-    }
-
-    /** The name that a new table would have. */
-    TableName newName(Session session, TableReference reference, boolean mayCreateSchema) {
-        String schema = schemaName(session, reference);
-        if (schema == null) {
-            throw new StreamhouseException(
-                    ErrorCode.SCHEMA_NOT_FOUND,
-                    "The table " + reference + " needs a schema",
-                    "Write schema.table, or USE a schema first.");
-        }
-        requireCreate(catalog.guard().rights(session.principal()), schema);
-        Optional<SourceRecord> owner = schema(session, schema);
-        if (owner.isEmpty() && !mayCreateSchema) {
-            throw noSchema(schema);
-        }
-        String spelt = owner.map(SourceRecord::name).orElse(schema.toLowerCase(Locale.ROOT));
-        SchemaRules.requireValid(spelt);
-        return new TableName(spelt, reference.table());
-    }
-
-    /** The native schema of that name, or empty if there is no schema at all. */
-    Optional<SourceRecord> schema(Session session, String name) {
-        Optional<SourceRecord> owner = catalog.schemas().owner(session.principal(), name);
-        if (owner.isPresent() && !owner.get().isNative()) {
-            throw new StreamhouseException(
-                    ErrorCode.TABLE_READ_ONLY,
-                    "The schema " + name + " belongs to source " + owner.get().name(),
-                    "Native tables go in a schema of their own: CREATE SCHEMA name. DROP SOURCE removes a source's schemas.");
-        }
-        return owner;
-    }
-
-    static StreamhouseException noSchema(String name) {
-        return new StreamhouseException(
-                ErrorCode.SCHEMA_NOT_FOUND, "There is no schema " + name, "CREATE SCHEMA " + name + " makes it.");
-    }
-
-    private static @Nullable String schemaName(Session session, TableReference reference) {
-        return reference.schema() == null ? session.schema() : reference.schema();
-    }
-
     Changes changes(Session session, NativeTable table, Cancellation cancellation) {
         return new Changes(table, scratch, queries(session, cancellation), cancellation::check);
     }
@@ -377,6 +287,10 @@ public final class NativeTables implements TableLoader {
     /** The time up to which the job that writes the table has said that it is complete. */
     public OptionalLong completeMicros(long tableId) {
         return batches.completeMicros(tableId);
+    }
+
+    NativeNames names() {
+        return new NativeNames(catalog);
     }
 
     BatchWrites batches() {

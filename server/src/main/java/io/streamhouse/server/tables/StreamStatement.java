@@ -25,15 +25,15 @@ record StreamStatement(Catalog catalog, NativeTables tables, Session session, Ca
     private static final int MOST_STREAMS = 500;
 
     boolean isStream(TableReference reference) {
-        Generation generation = tables.require(session, reference).generation();
+        Generation generation = tables.names().require(session, reference).generation();
         return generation != null && generation.schema().isStream();
     }
 
     /** With a key, that names it in Redis, and its schema is made if need be. */
     void create(Write.CreateStream create, @Nullable String redisKey) {
-        TableName name = tables.newName(session, create.table(), redisKey != null);
+        TableName name = tables.names().newName(session, create.table(), redisKey != null);
         Definitions.requireTableName(name.table());
-        Optional<Table> present = tables.find(session, create.table());
+        Optional<Table> present = tables.names().find(session, create.table());
         if (present.isPresent()) {
             if (create.ifNotExists()) {
                 return;

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public record Streams(Catalog catalog, NativeTables tables, CommandRunner commands) {
     /** Refuses any other kind of table. For one thread and one request. */
     public StreamAccess open(Session session, TableReference reference) {
-        long id = tables.require(session, reference).id();
+        long id = tables.names().require(session, reference).id();
         TableRecord record = catalog.store().image().tables().get(id);
         if (record == null || record.table().state() == Table.State.COPYING) {
             throw new StreamhouseException(

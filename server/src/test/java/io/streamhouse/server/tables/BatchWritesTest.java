@@ -160,7 +160,7 @@ final class BatchWritesTest {
     }
 
     private WriteTarget target(String name, int columns) {
-        Table table = bench.tables.require(Workbench.APP, new TableReference("app", name));
+        Table table = bench.tables.names().require(Workbench.APP, new TableReference("app", name));
         return new WriteTarget(
                 table.id(), table.name(), table.generation().schema().columns().subList(0, columns));
     }
