@@ -17,7 +17,7 @@ class DemoIT {
             demo.awaitReady(() -> demo.output().split("invariant held", -1).length > 3, LIMIT);
             List<String> commands = demo.output()
                     .lines()
-                    .filter(line -> line.contains("--demo"))
+                    .filter(line -> line.contains("--demo") && !line.contains("console"))
                     .toList();
             assertThat(commands).hasSize(2);
             assertThat(Distribution.paste(commands.get(0)).out())
@@ -28,7 +28,12 @@ class DemoIT {
             demo.signal("TERM");
 
             assertThat(demo.finish(LIMIT))
-                    .contains("the same totals as Postgres", "your own Postgres")
+                    .contains(
+                            "the same totals as Postgres",
+                            "revenue",
+                            "orders_then | orders_now",
+                            "Watch it in the console",
+                            "your own Postgres")
                     .doesNotContain("BROKEN", "\033", "\tat ");
             assertThat(Distribution.paste(commands.get(0)).err()).contains("No demo is running");
         }

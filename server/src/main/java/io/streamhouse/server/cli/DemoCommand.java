@@ -7,6 +7,7 @@ import io.streamhouse.sandbox.Ports;
 import io.streamhouse.sandbox.TemporaryDirectory;
 import io.streamhouse.server.Platform;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -58,11 +59,14 @@ final class DemoCommand implements Callable<Integer> {
                 DemoAddress address = new DemoAddress(console, platform.url(), platform.adminToken());
                 try (address) {
                     stop.startListening();
+                    DemoTour tour = new DemoTour(console, client);
+                    tour.show(stop);
+                    console.print("\nWatch it in the console: " + ConsoleCommand.welcome(console, platform, " --demo"));
                     printNextSteps("Query it from another terminal while it runs:");
                     console.print(limit.map(time -> "Running for " + Durations.format(time) + ". ")
                                     .orElse("") + "Ctrl-C ends the demo.\n");
                     long checks = watch(client, shop, stop, limit);
-                    compareWithSource(client, shop, checks);
+                    compareWithSource(client, shop, tour, checks);
                 }
             }
         }
@@ -100,7 +104,8 @@ final class DemoCommand implements Callable<Integer> {
         }
     }
 
-    private void compareWithSource(ServerClient client, Shop shop, long checks) throws InterruptedException {
+    private void compareWithSource(ServerClient client, Shop shop, DemoTour tour, long checks)
+            throws InterruptedException {
         Shop.Totals source = shop.stopTrading();
         client.rows("SYNC " + Shop.NAME + " TO WARM");
         for (String tier : List.of("hot", "warm")) {
@@ -110,9 +115,13 @@ final class DemoCommand implements Callable<Integer> {
                 throw wrongAnswer("The " + tier + " tier ended with " + replica + ", but Postgres with " + source);
             }
         }
+        BigDecimal revenue = tour.revenue();
+        if (revenue.compareTo(source.ordered()) != 0) {
+            throw wrongAnswer("The view ended with a revenue of " + revenue + ", but Postgres with " + source);
+        }
         console.print("\nThe invariant held in all " + Figures.count(checks) + " queries. After "
                 + Figures.count(shop.transactions())
-                + " transactions,\nthe hot tier and the lake have the same totals as Postgres.");
+                + " transactions,\nthe hot tier, the lake and the view have the same totals as Postgres.");
     }
 
     private static StreamhouseException wrongAnswer(String message) {
