@@ -22,9 +22,7 @@ import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** Kafka sources against a real broker. JSON is written with single quotes here. */
@@ -33,20 +31,9 @@ class KafkaIT {
             + "{'field':'price','type':'bytes','name':'org.apache.kafka.connect.data.Decimal','parameters':{'scale':'2','connect.decimal.precision':'10'}},"
             + "{'field':'at','type':'int64','name':'io.debezium.time.MicroTimestamp'},{'field':'body','type':'string'}";
 
-    private static KafkaBroker broker;
+    private static KafkaBroker broker = Shared.kafka();
 
     private final Streamhouse house = Shared.streamhouse();
-
-    @BeforeAll
-    static void startBroker() {
-        broker = new KafkaBroker();
-    }
-
-    @AfterAll
-    static void stopBroker() {
-        broker.admin().close(Duration.ZERO);
-        broker.kill();
-    }
 
     @AfterEach
     void dropSource() {

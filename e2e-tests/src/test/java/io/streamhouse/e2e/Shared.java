@@ -14,6 +14,8 @@ final class Shared {
     private static MySql mysql;
     private static WebhookReceiver webhooks;
 
+    private static KafkaBroker kafka;
+
     private Shared() {}
 
     static synchronized Streamhouse streamhouse() {
@@ -33,6 +35,13 @@ final class Shared {
             webhooks = new WebhookReceiver();
         }
         return webhooks;
+    }
+
+    static synchronized KafkaBroker kafka() {
+        if (kafka == null) {
+            kafka = new KafkaBroker();
+        }
+        return kafka;
     }
 
     static synchronized Postgres postgres() {

@@ -22,29 +22,16 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** Sinks into a real broker. JSON is written with single quotes here. */
 class SinksIT {
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    private static KafkaBroker broker;
+    private static KafkaBroker broker = Shared.kafka();
 
     private final Streamhouse house = Shared.streamhouse();
-
-    @BeforeAll
-    static void startBroker() {
-        broker = new KafkaBroker();
-    }
-
-    @AfterAll
-    static void stopBroker() {
-        broker.admin().close(Duration.ZERO);
-        broker.kill();
-    }
 
     @AfterEach
     void drop() {

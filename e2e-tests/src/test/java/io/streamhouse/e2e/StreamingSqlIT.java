@@ -9,8 +9,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.jar.JarEntry;
-import java.util.jar.JarOutputStream;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -64,7 +62,7 @@ class StreamingSqlIT {
     @Test
     void eachKindGivesItsRowsOnce(@TempDir Path folder) throws IOException {
         house.sql(Files.readString(Distribution.checkout().resolve("sql/examples/fraud.sql")));
-        Path jar = jar(folder);
+        Path jar = Shout.writeJar(folder.resolve("shout.jar"));
         house.sql("""
                 CREATE SCHEMA flow; USE flow;
                 CREATE STREAM clicks (n INT, who TEXT, item INT, seen TIMESTAMP) WITH (event_time = 'seen', lateness = '30s');
@@ -153,16 +151,5 @@ class StreamingSqlIT {
             });
             assertThat(wrong).as(() -> sql("FROM sys.jobs").rows().toString()).isEmpty();
         });
-    }
-
-    private static Path jar(Path folder) throws IOException {
-        Path jar = folder.resolve("shout.jar");
-        String entry = Shout.class.getName().replace('.', '/') + ".class";
-        try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar));
-                var bytes = Shout.class.getResourceAsStream("/" + entry)) {
-            out.putNextEntry(new JarEntry(entry));
-            bytes.transferTo(out);
-        }
-        return jar;
     }
 }
