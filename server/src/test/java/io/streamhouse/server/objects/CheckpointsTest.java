@@ -4,10 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.catalog.service.store.ContinuousObject;
+import io.streamhouse.storage.file.FileStore;
+import io.streamhouse.storage.file.LocalFileStore;
+import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
@@ -73,5 +77,30 @@ class CheckpointsTest {
         checkpoints.discard();
         checkpoints.restore(graph);
         assertThat(checkpoints.directory()).doesNotExist();
+    }
+
+    @Test
+    void inAClusterTheLatestStartThatHasACheckpointCountsWhateverAnEarlierOneWritesLate(@TempDir Path root)
+            throws IOException {
+        FileStore files = new LocalFileStore();
+        assertThat(SharedCheckpoints.next(files, root.toString(), false).latest())
+                .isNull();
+        for (String file : List.of(
+                "8-a/chk-30/_metadata",
+                "9-b/chk-9/_metadata",
+                "9-b/chk-10/_metadata",
+                "9-b/chk-11/part",
+                "10-c/shared/part")) {
+            files.replace(root + "/" + file, new byte[1]);
+        }
+
+        SharedCheckpoints next = SharedCheckpoints.next(files, root.toString(), false);
+
+        assertThat(next.latest()).isEqualTo("file:" + root + "/9-b/chk-10");
+        assertThat(next.directory()).startsWith("file:" + root + "/11-");
+        assertThat(root.toFile().list()).containsExactlyInAnyOrder("9-b", "10-c");
+        assertThat(SharedCheckpoints.next(files, root.toString(), true).latest())
+                .isNull();
+        assertThat(root).isEmptyDirectory();
     }
 }

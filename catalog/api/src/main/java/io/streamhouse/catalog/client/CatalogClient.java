@@ -81,7 +81,7 @@ public final class CatalogClient {
                                     request(endpoint.url().resolve(path), endpoint, body, timeout)
                                             .build(),
                                     HttpResponse.BodyHandlers.ofInputStream())
-                    : new ClusterCall(endpoint).send(path, body, timeout);
+                    : new ClusterCall(endpoint, Duration.ofSeconds(1)).send(path, body, timeout);
             if (response.statusCode() >= HttpURLConnection.HTTP_MULT_CHOICE) {
                 try (InputStream refused = response.body()) {
                     JsonNode error = Json.MAPPER.readTree(refused).path("error");

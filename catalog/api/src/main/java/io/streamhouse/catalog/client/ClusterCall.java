@@ -29,9 +29,8 @@ import org.jspecify.annotations.Nullable;
  * off. Instead, while it hears nothing, it asks over another connection whether the leader is working on it. For one thread.
  */
 final class ClusterCall {
-    private static final Duration FIRST_SILENCE = Duration.ofSeconds(3);
-    private static final Duration LATER_SILENCE = Duration.ofSeconds(5);
-    private static final Duration DOUBT = Duration.ofSeconds(1);
+    private static final int FIRST_SILENCE_TICKS = 3;
+    private static final int LATER_SILENCE_TICKS = 5;
     private static final Duration QUESTION_TIMEOUT = Duration.ofSeconds(3);
 
     /** The server that calls go to, and the connections to it. Another takes its place after any failure. */
@@ -50,9 +49,12 @@ final class ClusterCall {
     private final CatalogEndpoint endpoint;
     private final Cluster cluster;
     private final String id = UUID.randomUUID().toString();
+    private final Duration tick;
     private Way used;
 
-    ClusterCall(CatalogEndpoint endpoint) {
+    /** It waits a few ticks between its questions. */
+    ClusterCall(CatalogEndpoint endpoint, Duration tick) {
+        this.tick = tick;
         this.endpoint = endpoint;
         cluster = new Cluster(endpoint.cluster(), endpoint.authorities());
         used = way();
@@ -118,9 +120,9 @@ final class ClusterCall {
 
     /** Waits until there is a value, or the leader has twice not known the call. */
     <T> T await(Wait<T> wait) throws IOException, InterruptedException {
-        Duration silence = FIRST_SILENCE;
+        int ticks = FIRST_SILENCE_TICKS;
         for (int denials = 0; ; ) {
-            T value = wait.poll(silence.toMillis());
+            T value = wait.poll(ticks * tick.toMillis());
             if (value != null) {
                 return value;
             }
@@ -130,7 +132,7 @@ final class ClusterCall {
             }
             Optional<Boolean> known = ask();
             denials = known.isEmpty() ? denials : known.get() ? 0 : denials + 1;
-            silence = known.orElse(false) ? LATER_SILENCE : DOUBT;
+            ticks = known.orElse(false) ? LATER_SILENCE_TICKS : 1;
         }
     }
 
