@@ -1,5 +1,7 @@
 package io.streamhouse.server.flink;
 
+import static java.util.Objects.requireNonNull;
+
 import io.streamhouse.server.roles.Role;
 import io.streamhouse.server.roles.RoleContext;
 import io.streamhouse.server.runtime.EmbeddedFlink;
@@ -10,12 +12,14 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.blob.BlobUtils;
 import org.apache.flink.runtime.entrypoint.ClusterEntrypointException;
 import org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint;
+import org.apache.flink.runtime.heartbeat.HeartbeatServices;
 import org.apache.flink.runtime.highavailability.HighAvailabilityServices;
 import org.apache.flink.runtime.highavailability.JobResultStore;
 import org.apache.flink.runtime.highavailability.zookeeper.ZooKeeperLeaderElectionHaServices;
 import org.apache.flink.runtime.jobmanager.ExecutionPlanStore;
 import org.apache.flink.runtime.rpc.RpcSystemUtils;
 import org.apache.flink.runtime.util.ZooKeeperUtils;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -62,6 +66,8 @@ public final class JobManagerRole implements Role {
 
     @SuppressWarnings("try") // The inherited close() is never called.
     private final class Entrypoint extends StandaloneSessionClusterEntrypoint {
+        private @Nullable LeaderFence fence;
+
         Entrypoint(Configuration options) {
             super(options);
         }
@@ -69,23 +75,29 @@ public final class JobManagerRole implements Role {
         @Override
         protected HighAvailabilityServices createHaServices(
                 Configuration options, Executor executor, RpcSystemUtils addresses) throws Exception {
+            var zooKeeper = ZooKeeperUtils.startCuratorFramework(options, this);
+            LeaderFence own = new LeaderFence(zooKeeper, fatal);
+            fence = own;
             return new ZooKeeperLeaderElectionHaServices(
-                    ZooKeeperUtils.startCuratorFramework(options, this),
-                    options,
-                    executor,
-                    BlobUtils.createBlobStoreFromConfig(options)) {
+                    zooKeeper, options, executor, BlobUtils.createBlobStoreFromConfig(options)) {
                 @Override
                 public JobResultStore getJobResultStore() throws Exception {
-                    return new PatientResults(super.getJobResultStore());
+                    return new PatientResults(super.getJobResultStore(), own::check);
                 }
 
                 /** Asked for each time that this process is elected. */
                 @Override
                 public ExecutionPlanStore createExecutionPlanStore() throws Exception {
+                    own.elected();
                     JobManagerRole.LOG.info("This job manager leads Flink");
                     return super.createExecutionPlanStore();
                 }
             };
+        }
+
+        @Override
+        protected HeartbeatServices createHeartbeatServices(Configuration options) {
+            return requireNonNull(fence).before(super.createHeartbeatServices(options));
         }
     }
 }

@@ -15,8 +15,10 @@ import org.apache.flink.util.ExceptionUtils;
 /**
  * Flink ends a job manager that cannot store the result of a job. So while S3 is away, the first job to fail would take all others
  * with it, though ingest needs no S3. This tries again until the storage is back.
+ *
+ * @param fence returns only in a job manager that leads, since a stored result lets the job be cleaned up
  */
-record PatientResults(JobResultStore store) implements JobResultStore {
+record PatientResults(JobResultStore store, Runnable fence) implements JobResultStore {
     private static final Executor LATER = CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS);
 
     private static <T> CompletableFuture<T> patiently(Supplier<CompletableFuture<T>> call) {
@@ -41,7 +43,8 @@ record PatientResults(JobResultStore store) implements JobResultStore {
     /** An attempt whose answer was lost may have stored it. */
     @Override
     public CompletableFuture<Void> createDirtyResultAsync(JobResultEntry result) {
-        return patiently(() -> store.hasJobResultEntryAsync(result.getJobId())
+        return patiently(() -> CompletableFuture.runAsync(fence, task -> new Thread(task, "leader-fence").start())
+                .thenCompose(leads -> store.hasJobResultEntryAsync(result.getJobId()))
                 .thenCompose(stored ->
                         stored ? CompletableFuture.completedFuture(null) : store.createDirtyResultAsync(result)));
     }

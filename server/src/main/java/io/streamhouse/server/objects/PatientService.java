@@ -6,6 +6,7 @@ import io.streamhouse.connectors.flink.Service;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,6 +22,9 @@ record PatientService(Service service) implements Service {
 
     @Override
     public void run(Context context) throws InterruptedException, IOException {
+        // A library may swallow the interrupt, and fail in another way.
+        AtomicBoolean cancelled = new AtomicBoolean();
+        context.onCancel(() -> cancelled.set(true));
         long firstFailure = System.nanoTime();
         for (boolean failing = false; ; failing = true) {
             long start = System.nanoTime();
@@ -28,6 +32,9 @@ record PatientService(Service service) implements Service {
                 service.run(context);
                 return;
             } catch (IOException | UncheckedIOException | StreamhouseException e) {
+                if (cancelled.get()) {
+                    throw e;
+                }
                 long now = System.nanoTime();
                 if (!failing || now - start > RECOVERY_NANOS) {
                     firstFailure = now;

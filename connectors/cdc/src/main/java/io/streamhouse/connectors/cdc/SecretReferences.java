@@ -46,7 +46,7 @@ public final class SecretReferences {
             throw new StreamhouseException(
                     ErrorCode.INVALID_REQUEST,
                     "The server has no environment variable " + name,
-                    "Set it where streamhouse start runs, and start it again.");
+                    "Set it where Streamhouse runs, in a cluster on each server and task manager, and start that again.");
         }
         return value;
     }
@@ -59,7 +59,7 @@ public final class SecretReferences {
             throw new StreamhouseException(
                     ErrorCode.INVALID_REQUEST,
                     "The server cannot read the file " + path,
-                    "Give the path on the server's machine, readable by its user.",
+                    "Give a path that the server can read, and in a cluster each task manager too.",
                     e);
         }
     }
