@@ -1,7 +1,7 @@
 package io.streamhouse.server.flink;
 
-import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.server.runtime.FatalErrors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -65,7 +65,8 @@ final class LeaderFence {
     }
 
     private void replaced() {
-        fatal.report(new StreamhouseException(ErrorCode.UNAVAILABLE, "Its session with ZooKeeper has ended, so another may lead", "Start it again."));
+        fatal.report(new StreamhouseException(
+                ErrorCode.UNAVAILABLE, "Its session with ZooKeeper has ended, so another may lead", "Start it again."));
     }
 
     HeartbeatServices before(HeartbeatServices heartbeats) {
