@@ -183,7 +183,8 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>${test.jvm.options}</argLine>
+            <forkCount>2</forkCount>
+            <argLine>${test.jvm.options} -Dstreamhouse.test.fork=${surefire.forkNumber}</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <classesDirectory>${project.build.outputDirectory}</classesDirectory>

@@ -12,7 +12,7 @@
   <description>The packaged product against real servers.</description>
 
   <properties>
-    <excludedGroups>trino</excludedGroups>
+    <tags.left.out>alone,trino</tags.left.out>
   </properties>
 
   <dependencies>
@@ -74,12 +74,41 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <!-- The product is restarted too often here for the optimising compiler to pay. -->
+            <STREAMHOUSE_JAVA_OPTS>-XX:TieredStopAtLevel=1</STREAMHOUSE_JAVA_OPTS>
+          </environmentVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <id>default</id>
+            <configuration><excludedGroups>${tags.left.out}</excludedGroups></configuration>
+          </execution>
+          <!-- What needs the whole machine. -->
+          <execution>
+            <id>alone</id>
+            <goals><goal>integration-test</goal></goals>
+            <configuration>
+              <groups>alone</groups>
+              <forkCount>1</forkCount>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
     <profile>
       <id>trino</id>
       <activation><property><name>trino.jdk</name></property></activation>
       <properties>
-        <excludedGroups/>
+        <tags.left.out>alone</tags.left.out>
       </properties>
       <dependencies>
         <!-- Only so that it is built first. -->

@@ -58,33 +58,25 @@ final class Installer {
         if (client.isEmpty()) {
             return Optional.empty();
         }
-        synchronized (Installer.class) {
-            try (FileChannel lock = FileChannel.open(
-                    Files.createDirectories(folder).resolve(".lock"),
-                    StandardOpenOption.CREATE,
-                    StandardOpenOption.WRITE)) {
-                lock.lock();
-                if (!Files.exists(complete) || !isUsable(programs)) {
-                    progress.accept("Fetching " + software.condaPackage() + " from conda-forge into " + prefix);
-                    // What is there was cut short, or was made for another path.
-                    install("rm", "-rf", "--", prefix.toString());
-                    install(
-                            client.get().toString(),
-                            "create",
-                            "--yes",
-                            "--quiet",
-                            "--prefix",
-                            prefix.toString(),
-                            "--override-channels",
-                            "--channel",
-                            "conda-forge",
-                            software.condaPackage());
-                    Files.createFile(complete);
-                }
-            } catch (IOException e) {
-                throw new SandboxException("could not write to " + folder, e);
+        alone(() -> {
+            if (!Files.exists(complete) || !isUsable(programs)) {
+                progress.accept("Fetching " + software.condaPackage() + " from conda-forge into " + prefix);
+                // What is there was cut short, or was made for another path.
+                install("rm", "-rf", "--", prefix.toString());
+                install(
+                        client.get().toString(),
+                        "create",
+                        "--yes",
+                        "--quiet",
+                        "--prefix",
+                        prefix.toString(),
+                        "--override-channels",
+                        "--channel",
+                        "conda-forge",
+                        software.condaPackage());
+                Files.createFile(complete);
             }
-        }
+        });
         return Optional.of(programs).filter(this::isUsable);
     }
 
@@ -92,12 +84,12 @@ final class Installer {
     Optional<Path> unpackFromDebian(String name) {
         Path prefix = fetchedServers().resolve(name + "-debian");
         Path programs = prefix.resolve("usr/bin");
-        synchronized (Installer.class) {
+        alone(() -> {
             if (!isUsable(programs) && Program.onPath("apt-get").isPresent()) {
                 progress.accept("Unpacking Debian's " + name + " into " + prefix);
                 install("sh", "-c", UNPACK, "unpack", name, prefix.toString());
             }
-        }
+        });
         return Optional.of(programs).filter(this::isUsable);
     }
 
@@ -107,12 +99,32 @@ final class Installer {
             return Optional.empty();
         }
         List<String> command = installCommand(manager.get());
-        progress.accept("Running " + String.join(" ", command));
-        if (manager.get().equals("apt-get")) {
-            install("apt-get", "update");
-        }
-        install(command.toArray(String[]::new));
+        alone(() -> {
+            progress.accept("Running " + String.join(" ", command));
+            if (manager.get().equals("apt-get")) {
+                install("apt-get", "update");
+            }
+            install(command.toArray(String[]::new));
+        });
         return findOnMachine();
+    }
+
+    private interface Installation {
+        void run() throws IOException;
+    }
+
+    /** One at a time, also among processes. */
+    private static synchronized void alone(Installation installation) {
+        Path folder = fetchedServers();
+        try (FileChannel lock = FileChannel.open(
+                Files.createDirectories(folder).resolve(".lock"),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.WRITE)) {
+            lock.lock();
+            installation.run();
+        } catch (IOException e) {
+            throw new SandboxException("could not write to " + folder, e);
+        }
     }
 
     /** What the user can do when every way has failed. */

@@ -9,8 +9,10 @@ import java.util.concurrent.ThreadLocalRandom;
 /** Finds free ports on loopback. */
 public final class Ports {
     // Below the range that outgoing connections take from, so that a port is still free after a restart.
-    private static final int FIRST = 10_000;
-    private static final int LAST = 32_000;
+    // Each of two test processes has a half, or it could take the ports of the other's server while that restarts.
+    private static final int HALF = 11_000;
+    private static final int FIRST = 10_000 + HALF * (Integer.getInteger("streamhouse.test.fork", 0) % 2);
+    private static final int LAST = FIRST + HALF;
     private static final int ATTEMPTS = 200;
 
     private Ports() {}
