@@ -22,5 +22,11 @@
       <artifactId>sqlite-jdbc</artifactId>
       <version>3.53.4.0</version>
     </dependency>
+    <dependency>
+      <groupId>io.streamhouse</groupId>
+      <artifactId>streamhouse-sandbox</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -17,6 +17,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 
 /** A data directory, locked for this process. The system releases the lock however the process ends. */
 public final class DataHome implements AutoCloseable {
@@ -37,6 +38,7 @@ public final class DataHome implements AutoCloseable {
     /** Holds the label of the restore that made the directory. */
     public static final String RESTORED_FILE = "restored";
 
+    private static final String IDENTITY_FILE = "identity";
     private static final FileAttribute<Set<PosixFilePermission>> OWNER_ONLY =
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
 
@@ -132,9 +134,20 @@ public final class DataHome implements AutoCloseable {
         if (!stored.isEmpty()) {
             return stored;
         }
-        String token = Tokens.generate();
+        return keepAdminToken(Tokens.generate());
+    }
+
+    String keepAdminToken(String token) throws IOException {
         write(TOKEN_FILE, token);
         return token;
+    }
+
+    /** Tells this directory from every other, wherever it is moved. */
+    String identity() throws IOException {
+        if (!Files.exists(resolve(IDENTITY_FILE))) {
+            write(IDENTITY_FILE, UUID.randomUUID().toString());
+        }
+        return Files.readString(resolve(IDENTITY_FILE)).strip();
     }
 
     void announce(URI url, int firstPort) throws IOException {

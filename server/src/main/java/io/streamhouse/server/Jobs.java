@@ -26,7 +26,8 @@ record Jobs(Reconciler reconciler, ObjectJobs objects) {
             node.http().calls().serve(node.http());
         }
         CopyFolders copies = new CopyFolders(catalog, node.home().resolve("copies"));
-        JobTokens jobTokens = new JobTokens(catalog.store()::image);
+        JobTokens jobTokens =
+                new JobTokens(catalog.store()::image, node.tokens().objectSecret());
         node.tokens().accept(jobTokens::principal);
         ObjectJobs objects = new ObjectJobs(site, node.url(), jobTokens, node.ready());
         Reconciler reconciler = node.parts()

@@ -25,6 +25,11 @@ final class Parts implements AutoCloseable {
         return part;
     }
 
+    /** To be closed after all the others. */
+    void ownToTheEnd(AutoCloseable part) {
+        newestFirst.addLast(part);
+    }
+
     ExecutorService workers(String name) {
         ExecutorService workers = Executors.newCachedThreadPool(daemons(name));
         own(workers::shutdownNow);

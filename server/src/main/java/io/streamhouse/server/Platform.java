@@ -3,9 +3,12 @@ package io.streamhouse.server;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.store.Seal;
 import io.streamhouse.server.config.Config;
 import io.streamhouse.server.http.HttpServer;
 import io.streamhouse.server.listen.Listening;
+import io.streamhouse.server.roles.Role;
+import io.streamhouse.server.roles.RoleContext;
 import io.streamhouse.server.runtime.Logging;
 import io.streamhouse.server.runtime.TemporaryFiles;
 import io.streamhouse.storage.file.FileStore;
@@ -19,46 +22,58 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One server, from its start to its stop. */
-public final class Platform implements AutoCloseable {
+/** One server, from its start to its stop. The configuration says which of the catalog, Fluss and Flink are inside it. */
+public final class Platform implements Role {
     private static final Logger LOG = LoggerFactory.getLogger(Platform.class);
 
     private final Parts parts = new Parts();
     private final CountDownLatch stopped = new CountDownLatch(1);
-    private final Config config;
-    private final Ports ports;
-    private final URI url;
-    private final Tokens tokens;
+    private final Node node;
+    private final @Nullable Candidacy candidacy;
+    
     private volatile boolean ready;
 
-    private Platform(Config config, Ports ports, Tokens tokens) {
-        this.config = config;
-        this.ports = ports;
-        this.tokens = tokens;
-        url = Listening.LOOPBACK.url(
-                config.listening().equals(Listening.LOOPBACK) ? ports.first() : ports.internalHttp());
+    private Platform(Config config, DataHome home, Ports ports) throws IOException {
+        candidacy = config.cluster().catalog().url() == null ? null : new Candidacy(config, ports);
+        Tokens tokens = Tokens.of(
+                System.getenv("STREAMHOUSE_ADMIN_TOKEN"),
+                home,
+                candidacy == null ? null : new Seal(Candidacy.keyFile(config)));
+        HttpServer http = new HttpServer(config.listening(), ports.first(), () -> ready, tokens::principal);
+        URI url = Listening.LOOPBACK.url(ports.first());
+        boolean reached =
+                candidacy != null || !config.cluster().servers().urls().isEmpty();
+        if (reached || !config.listening().equals(Listening.LOOPBACK)) {
+            Listening internal = reached ? new Listening(config.cluster().node().bind(), null) : Listening.LOOPBACK;
+            http.alsoOn(internal, ports.internalHttp());
+            url = (internal.address().isAnyLocalAddress() ? Listening.LOOPBACK : internal).url(ports.internalHttp());
+        }
+        node = new Node(
+                config,
+                home,
+                ports,
+                url,
+                tokens,
+                http,
+                () -> ready,
+                parts,
+                parts.workers("platform"),
+                Clock.systemUTC());
     }
 
-    /** Returns once statements can run. */
+    /** Returns once statements can run. The log goes to the data directory. */
     public static Platform start(Path dataDirectory, int port, @Nullable Path configFile) {
         Ports ports = new Ports(port);
         Config config = Config.load(configFile, System.getenv());
         try {
             DataHome home = DataHome.lock(dataDirectory, DirectoryMark.SERVER);
-            Platform platform = null;
             try {
-                String given = Objects.requireNonNullElse(System.getenv("STREAMHOUSE_ADMIN_TOKEN"), "")
-                        .strip();
-                platform = new Platform(config, ports, new Tokens(given.isEmpty() ? home.adminToken() : given));
-                platform.assemble(platform.parts.own(home));
-                return platform;
+                Logging.toDirectory(home.resolve("logs"));
+                TemporaryFiles.keepIn(home.resolve("tmp"));
+                return start(config, home, ports, home);
             } catch (IOException | RuntimeException e) {
                 LOG.error("Streamhouse could not start", e);
-                if (platform == null) {
-                    home.close();
-                } else {
-                    platform.close();
-                }
+                home.close();
                 throw e;
             }
         } catch (IOException e) {
@@ -71,50 +86,81 @@ public final class Platform implements AutoCloseable {
         }
     }
 
-    private void assemble(DataHome home) throws IOException {
-        Logging.toDirectory(home.resolve("logs"));
-        TemporaryFiles.keepIn(home.resolve("tmp"));
-        HttpServer http = new HttpServer(config.listening(), ports.first(), () -> ready, tokens::principal);
-        if (url.getPort() != ports.first()) {
-            http.alsoOnLoopback(url.getPort());
+    /** The same, as one role of a cluster. */
+    public static Platform start(RoleContext context) throws IOException {
+        return start(context.config(), context.home(), new Ports(context.port()), () -> {});
+    }
+
+    private static Platform start(Config config, DataHome home, Ports ports, AutoCloseable last) throws IOException {
+        Platform platform = new Platform(config, home, ports);
+        try {
+            platform.assemble();
+            platform.parts.ownToTheEnd(last);
+            return platform;
+        } catch (IOException | RuntimeException e) {
+            platform.close();
+            throw e;
+        } catch (InterruptedException e) {
+            platform.close();
+            Thread.currentThread().interrupt();
+            throw new StreamhouseException(ErrorCode.UNAVAILABLE, "The start was interrupted", "Start it again.", e);
         }
-        Node node = new Node(
-                config,
-                home,
-                ports,
-                url,
-                tokens,
-                http,
-                () -> ready,
-                parts,
-                parts.workers("platform"),
-                Clock.systemUTC());
-        Catalog catalog = parts.own(new Catalog(
-                home.catalogFile(),
-                Objects.requireNonNullElse(config.secretKeyFile(), home.resolve("secret.key")),
-                node.clock()));
-        tokens.accept(catalog.accounts()::principal);
-        parts.own(http).start();
-        FileStore files = Leader.openWarehouse(node, catalog);
-        Leader.start(node, Engines.start(node), catalog, files);
-        LOG.info("The HTTP routes are {}", http.paths());
-        home.announce(url, ports.first());
+    }
+
+    private void assemble() throws IOException, InterruptedException {
+        if (candidacy == null) {
+            Catalog own = parts.own(new Catalog(
+                    node.home().catalogFile(),
+                    Objects.requireNonNullElse(
+                            node.config().secretKeyFile(), node.home().resolve("secret.key")),
+                    node.clock()));
+            node.tokens().accept(own.accounts()::principal);
+            parts.own(node.http()).start();
+            FileStore files = Leader.openWarehouse(node, own);
+            lead(Engines.start(node), own, files);
+        } else {
+            node.http().forward(candidacy, first -> new Ports(first).internalHttp());
+            parts.own(node.http()).start();
+            candidacy.join(node);
+            Engines engines = Engines.start(node);
+            candidacy.contend(node, shared -> {
+                node.tokens().accept(shared.accounts()::principal);
+                lead(engines, shared, Leader.openWarehouse(node, shared));
+            });
+            announce();
+        }
+        LOG.info("Streamhouse is ready at {}", node.url());
+    }
+
+    private void lead(Engines engines, Catalog opened, FileStore files) throws IOException {
+        
+        Leader.start(node, engines, opened, files);
+        LOG.info("The HTTP routes are {}", node.http().paths());
+        announce();
         ready = true;
-        LOG.info("Streamhouse is ready at {}", url);
+    }
+
+    private synchronized void announce() throws IOException {
+        node.home().announce(node.url(), node.ports().first());
+    }
+
+    @Override
+    public boolean isReady() {
+        return candidacy == null ? ready : candidacy.isWorthWaiting();
     }
 
     /** For clients on other machines, if the server listens for them. */
     public URI publicUrl() {
-        return config.listening().url(ports.first());
+        return node.config().listening().url(node.ports().first());
     }
 
-    /** For clients on this machine: on loopback, without TLS. */
+    /** For clients on this machine: without TLS. */
     public URI url() {
-        return url;
+        return node.url();
     }
 
     public String adminToken() {
-        return tokens.admin();
+        return node.tokens().admin();
     }
 
     /** Returns once it has been closed, or the thread is interrupted. */
@@ -128,8 +174,13 @@ public final class Platform implements AutoCloseable {
 
     @Override
     public synchronized void close() {
+        if (candidacy != null && stopped.getCount() > 0) {
+            // First, so that what is still under way is cut off and sent to the next leader, not answered with an
+            // error.
+            node.http().close();
+            candidacy.prepareToStop();
+        }
         ready = false;
-        parts.close();
-        stopped.countDown();
+        parts.close(); if (candidacy != null) { candidacy.resign(); } stopped.countDown();
     }
 }

@@ -40,6 +40,19 @@ public record Ports(int first) {
         return first + 6;
     }
 
+    /** Where a leader of several servers runs the protocol, behind the relays of them all. */
+    int internalPostgres() {
+        return first + 7;
+    }
+
+    int internalFlight() {
+        return first + 8;
+    }
+
+    int internalRedis() {
+        return first + 9;
+    }
+
     int fluss() {
         return first + 10;
     }

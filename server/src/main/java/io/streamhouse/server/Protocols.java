@@ -26,19 +26,34 @@ final class Protocols {
     static void serve(Core core, StatementChain statements) throws IOException {
         addRoutes(core, statements);
         Node node = core.node();
-        Listening listening = core.config().listening();
+        boolean relayed = core.config().cluster().catalog().url() != null;
+        Listening listening = relayed
+                ? new Listening(
+                        core.config().cluster().node().bind(),
+                        core.config().listening().tls())
+                : core.config().listening();
         Ports ports = node.ports();
         Tokens tokens = node.tokens();
-        core.parts().own(RedisServer.start(listening, ports.redis(), statements.streams(), tokens::principal));
+        core.parts()
+                .own(RedisServer.start(
+                        listening,
+                        relayed ? ports.internalRedis() : ports.redis(),
+                        statements.streams(),
+                        tokens::principal));
         core.parts()
                 .own(PostgresServer.start(
                         listening,
-                        ports.postgres(),
+                        relayed ? ports.internalPostgres() : ports.postgres(),
                         core.config().postgresConnections(),
                         core.catalog(),
                         statements.sql(),
                         tokens::principal));
-        core.parts().own(FlightSqlServer.start(listening, ports.flight(), statements.sql(), tokens::principal));
+        core.parts()
+                .own(FlightSqlServer.start(
+                        listening,
+                        relayed ? ports.internalFlight() : ports.flight(),
+                        statements.sql(),
+                        tokens::principal));
     }
 
     private static void addRoutes(Core core, StatementChain statements) throws IOException {
@@ -63,7 +78,8 @@ final class Protocols {
                 "/metrics",
                 exchange -> exchange.send(
                         Metrics.CONTENT_TYPE,
-                        Metrics.render(name -> catalog.reads().systemTable(exchange.principal(), name))));
+                        Metrics.ofServer(true)
+                                + Metrics.render(name -> catalog.reads().systemTable(exchange.principal(), name))));
         Warehouse warehouse =
                 new Warehouse(core.lakes().warehouse().files(), node.warehouse(), catalog.tiering(), node.scratch());
         http.mount(IcebergRoutes.ROOT, new IcebergRoutes(catalog, warehouse, node.tokens()::principal));

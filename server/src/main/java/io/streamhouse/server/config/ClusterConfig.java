@@ -41,7 +41,7 @@ public record ClusterConfig(
 
     /** The PostgreSQL database of the catalog. */
     public record CatalogDatabase(
-            @Nullable String url, @Nullable String password) {
+            @Nullable String url, @Nullable String password, Duration lease) {
         @Override
         public String toString() {
             return "CatalogDatabase";
@@ -84,7 +84,8 @@ public record ClusterConfig(
     static ClusterConfig of(Values values) {
         return new ClusterConfig(
                 node(values),
-                new CatalogDatabase(values.optional(Key.CATALOG_URL), values.optional(Key.CATALOG_PASSWORD)),
+                new CatalogDatabase(
+                        values.optional(Key.CATALOG_URL), values.optional(Key.CATALOG_PASSWORD), lease(values)),
                 new Servers(values.urls(Key.SERVER_URL), values.path(Key.SERVER_CA_FILE)),
                 values.servers(Key.ZOOKEEPER_SERVERS, USUAL_PORT + Ports.ZOOKEEPER),
                 sessionTimeout(values),
@@ -108,6 +109,14 @@ public record ClusterConfig(
                     Key.ZOOKEEPER_SESSION_TIMEOUT + " is not from 4s to 1m", "Correct it, or leave it out.");
         }
         return timeout;
+    }
+
+    private static Duration lease(Values values) {
+        Duration lease = values.duration(Key.SERVER_LEASE);
+        if (lease.toSeconds() < 1 || lease.toMillis() > 20_000) {
+            throw Values.invalid(Key.SERVER_LEASE + " is not from 1 s to 20 s", "Correct it, or leave it out.");
+        }
+        return lease;
     }
 
     private static Node node(Values values) {

@@ -17,7 +17,7 @@ public enum Key {
     SECRET_KEY_FILE(
             "secret_key_file",
             "`secret.key` in the data directory",
-            "The key that [encrypts passwords](security.md#secrets-at-rest) in the catalog. It is made if there is none."),
+            "The key that [encrypts passwords](security.md#secrets-at-rest) in the catalog. It is made if there is none, except with `catalog.url`."),
     S3_ENDPOINT("s3.endpoint", "Amazon's", "Another S3 server. It must support conditional writes (`If-None-Match`)."),
     S3_REGION(
             "s3.region",
@@ -100,6 +100,10 @@ public enum Key {
             "server.ca_file",
             "those that Java trusts",
             "The authorities in PEM that jobs trust for an `https` address in `server.url`."),
+    SERVER_LEASE(
+            "server.lease",
+            "`5s`",
+            "How long the leading server may be silent before another takes over, from 1 s to 20 s."),
     ZOOKEEPER_SERVERS(
             "zookeeper.servers",
             "none",

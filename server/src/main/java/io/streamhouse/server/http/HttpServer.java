@@ -4,6 +4,7 @@ import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.access.Shares;
 import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.server.listen.Leadership;
 import io.streamhouse.server.listen.Listening;
 import io.streamhouse.server.listen.Tls;
 import io.streamhouse.sql.SqlService;
@@ -13,11 +14,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.AbstractConnectionFactory;
+import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.NetworkConnectionLimit;
@@ -111,9 +114,15 @@ public final class HttpServer implements AutoCloseable {
         return added;
     }
 
-    /** Before the start: also serves on a loopback port without TLS, for the server's own jobs and for clients on its machine. */
-    public void alsoOnLoopback(int port) {
-        listen(Listening.LOOPBACK, port);
+    /** Before the start: also serves there, for jobs, other servers and clients on this machine. */
+    public void alsoOn(Listening listening, int port) {
+        listen(listening, port);
+    }
+
+    /** Before the start: unless this server leads, requests go to the leader, at the port that follows from its first. */
+    public void forward(Leadership leadership, IntUnaryOperator leaderPort) {
+        server.setHandler((Handler) null);
+        server.setHandler(new Front(router, leadership, leaderPort));
     }
 
     /** Holds those principals to their {@linkplain Shares share} of the threads, and to the limit on connections. */
@@ -204,6 +213,9 @@ public final class HttpServer implements AutoCloseable {
 
     @Override
     public void close() {
+        if (server.getHandler() instanceof Front front) {
+            front.drain();
+        }
         try {
             server.stop();
         } catch (Exception e) {

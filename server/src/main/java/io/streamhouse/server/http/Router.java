@@ -26,7 +26,8 @@ import org.eclipse.jetty.util.Callback;
 
 /** Authenticates each request, finds its route, and turns a failure into a response. */
 final class Router extends Handler.Abstract {
-    private static final String HEALTH = "/v1/health";
+    static final String HEALTH = "/v1/health";
+    static final String LIVE = "/v1/live";
     private static final String BEARER = "Bearer ";
 
     final OpenCalls calls = new OpenCalls();
@@ -42,6 +43,8 @@ final class Router extends Handler.Abstract {
     Router(BooleanSupplier ready, Function<String, Optional<Principal>> authenticator) {
         this.ready = ready;
         this.authenticator = authenticator;
+        add("GET", LIVE, exchange -> exchange.send(Map.of("status", "live")));
+        open(LIVE);
         add("GET", HEALTH, exchange -> {
             requireReady();
             exchange.send(Map.of("status", "ready"));
@@ -175,7 +178,7 @@ final class Router extends Handler.Abstract {
     }
 
     /** Jetty closes a connection whose request was not read to its end, and the client should know. */
-    private static void refuse(Request request, Response response, int status, Problem problem, Callback callback) {
+    static void refuse(Request request, Response response, int status, Problem problem, Callback callback) {
         if (!request.consumeAvailable()) {
             response.getHeaders().put(HttpHeader.CONNECTION, "close");
         }

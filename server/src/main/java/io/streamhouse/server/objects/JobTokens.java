@@ -7,7 +7,6 @@ import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.service.store.Image;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
-import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
@@ -19,19 +18,19 @@ import java.util.regex.Pattern;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
-/** A token for each object's job. It is stored nowhere, and ends with the object or the process. */
+/** A token for each object's job. It is stored nowhere, and ends with the object or the secret. */
 public final class JobTokens {
     private static final String ALGORITHM = "HmacSHA256";
-    private static final int SECRET_BYTES = 32;
+
     private static final Pattern FORM = Pattern.compile("job-(\\d{1,18})-\\p{XDigit}+");
 
-    private final byte[] secret = new byte[SECRET_BYTES];
+    private final byte[] secret;
     private final Map<Principal, String> planners = new ConcurrentHashMap<>();
     private final Supplier<Image> catalog;
 
-    public JobTokens(Supplier<Image> catalog) {
+    public JobTokens(Supplier<Image> catalog, String secret) {
         this.catalog = catalog;
-        new SecureRandom().nextBytes(secret);
+        this.secret = secret.getBytes(UTF_8);
     }
 
     String of(ContinuousObject object) {

@@ -107,6 +107,7 @@ final class Refusal extends RuntimeException {
             case REQUEST_TOO_LARGE -> "54000";
             case INTERNAL_ERROR -> "XX000";
             // Not class 08, which would make a pool throw this connection away.
+            case OUTCOME_UNKNOWN -> "40003";
             case SOURCE_UNREACHABLE, SOURCE_AUTHENTICATION_FAILED, SOURCE_FAILING, UNAVAILABLE -> "58000";
             default -> "55000";
         };

@@ -2,6 +2,7 @@ package io.streamhouse.server.roles;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.server.Platform;
 import io.streamhouse.server.flink.JobManagerRole;
 import io.streamhouse.server.flink.TaskManagerRole;
 import io.streamhouse.server.fluss.CoordinatorRole;
@@ -21,7 +22,7 @@ public enum RoleName {
     /** Checks its settings first. It may then wait, for as long as it takes, for the roles that it needs. */
     Role start(RoleContext context) throws Exception {
         return switch (this) {
-            case SERVER -> missing();
+            case SERVER -> Platform.start(context);
 
             case ZOOKEEPER -> ZooKeeperRole.start(context);
             case COORDINATOR -> CoordinatorRole.start(context);

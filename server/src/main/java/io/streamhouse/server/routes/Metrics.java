@@ -59,6 +59,12 @@ public final class Metrics {
 
     private Metrics() {}
 
+    /** All that a server which does not lead has to say, so that no figure counts twice. */
+    public static String ofServer(boolean leads) {
+        return "# HELP streamhouse_server_leader 1 on the server that runs the statements.\n"
+                + "# TYPE streamhouse_server_leader gauge\nstreamhouse_server_leader " + (leads ? 1 : 0) + "\n";
+    }
+
     /** Takes what reads a system table by name. */
     public static String render(Function<String, SystemTable> systemTables) {
         Map<String, SystemTable> read = new HashMap<>();

@@ -10,7 +10,9 @@ import io.streamhouse.catalog.table.Table;
 import io.streamhouse.sql.write.NativeTable;
 import io.streamhouse.storage.cut.Stamp;
 import io.streamhouse.storage.cut.TableWriter;
+import io.streamhouse.storage.cut.UndisturbedTable;
 import io.streamhouse.storage.hot.HotStore;
+import io.streamhouse.storage.hot.HotTable;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -99,9 +101,12 @@ public final class OpenStreams implements StreamLog.Commit {
         Table table = record.table();
         Open known = open.get(table.id());
         if (known == null || !known.writer().equals(writer) || !known.record().equals(record)) {
+            HotTable stored = hot.table(requireNonNull(table.generation()));
             StreamLog log = new StreamLog(
                     NativeTable.of(table, requireNonNull(record.memo())),
-                    hot.table(requireNonNull(table.generation())),
+                    catalog.store().isShared()
+                            ? new UndisturbedTable(stored, () -> writer.flush().offset())
+                            : stored,
                     writer,
                     new StreamNotes(prefix -> catalog.notes().of(table.id(), prefix)),
                     this);

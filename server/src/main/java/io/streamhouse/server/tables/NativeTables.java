@@ -30,6 +30,8 @@ import io.streamhouse.sql.write.Queries;
 import io.streamhouse.sql.write.RowSource;
 import io.streamhouse.sql.write.Scratch;
 import io.streamhouse.sql.write.TableLoader;
+import io.streamhouse.storage.cut.ForeignWriteException;
+import io.streamhouse.storage.cut.UndisturbedTable;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.HotTable;
 import java.io.UncheckedIOException;
@@ -238,6 +240,10 @@ public final class NativeTables implements TableLoader {
                         "sys.tables shows its state.");
             }
             HotTable stored = point.offset() == 0 ? null : hot.table(requireNonNull(table.generation()));
+            // Others append to a stream meanwhile, and none of its rows is looked up here.
+            if (stored != null && catalog.store().isShared() && !stored.schema().isStream()) {
+                stored = new UndisturbedTable(stored, point::offset);
+            }
             return work.apply(new Target(
                     table, record.options(), NativeTable.of(table, requireNonNull(record.memo())), stored, writer));
         });
@@ -251,6 +257,8 @@ public final class NativeTables implements TableLoader {
                     new Name(session.principal().workspace(), folded(schema), folded(reference.table())),
                     cancellation,
                     work);
+        } catch (ForeignWriteException e) {
+            throw SchemaWriter.disturbed(e);
         } catch (UncheckedIOException e) {
             throw new StreamhouseException(
                     ErrorCode.UNAVAILABLE,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.cut.TablePoint;
 import io.streamhouse.catalog.ingest.Alteration;
 import io.streamhouse.catalog.ingest.Assignment;
 import io.streamhouse.catalog.ingest.IngestCatalog;
@@ -26,6 +27,7 @@ import io.streamhouse.sql.write.Changes;
 import io.streamhouse.sql.write.NativeTable;
 import io.streamhouse.sql.write.StreamDefinitions;
 import io.streamhouse.storage.cut.CutWriter;
+import io.streamhouse.storage.cut.ForeignWriteException;
 import io.streamhouse.storage.cut.Stamp;
 import io.streamhouse.storage.cut.TableWriter;
 import io.streamhouse.storage.hot.HotStore;
@@ -89,8 +91,17 @@ final class SchemaWriter {
     TableRecord settled(Table table, Cancellation cancellation) {
         return Locks.holding(lock, cancellation, () -> {
             life();
+            if (catalog.store().isShared() && isDisturbed(record(table).table())) {
+                life = null;
+                life();
+            }
             return record(table);
         });
+    }
+
+    private boolean isDisturbed(Table table) {
+        TablePoint point = image().cut(schemaId).cut().tables().get(table.id());
+        return point != null && hot.table(requireNonNull(table.generation())).endOffset() != point.offset();
     }
 
     /** Keeps every other write out of the schema meanwhile. */
@@ -262,7 +273,11 @@ final class SchemaWriter {
             Life now = life();
             precondition.run();
             life = null;
-            work.accept(now);
+            try {
+                work.accept(now);
+            } catch (ForeignWriteException e) {
+                throw disturbed(e);
+            }
             life = now;
             return now;
         });
@@ -382,6 +397,14 @@ final class SchemaWriter {
                 throw taken(each.table().name());
             }
         }
+    }
+
+    static StreamhouseException disturbed(ForeignWriteException cause) {
+        return new StreamhouseException(
+                ErrorCode.UNAVAILABLE,
+                "A server that no longer leads wrote to the table meanwhile",
+                "That is undone, and nothing was written. Run the statement again.",
+                cause);
     }
 
     static StreamhouseException taken(TableName name) {

@@ -120,7 +120,7 @@ class TlsTest {
             local = free.getLocalPort();
         }
         try (HttpServer http = new HttpServer(listening, 0, () -> true, TlsTest::principal)) {
-            http.alsoOnLoopback(local);
+            http.alsoOn(Listening.LOOPBACK, local);
             http.serve(bench.sql);
             http.start();
             URI url = listening.url(http.port());

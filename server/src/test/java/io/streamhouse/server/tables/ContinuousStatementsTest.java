@@ -65,7 +65,7 @@ class ContinuousStatementsTest {
     static void start(@TempDir Path folder) throws IOException {
         bench = new Workbench(folder);
         catalog = bench.catalog;
-        JobTokens tokens = new JobTokens(catalog.store()::image);
+        JobTokens tokens = new JobTokens(catalog.store()::image, "secret");
         http = new HttpServer(0, () -> true, tokens::principal);
         http.start();
         URI url = URI.create("http://127.0.0.1:" + http.port());

@@ -160,7 +160,7 @@ public final class TableWriter {
      * Makes every write so far durable, and returns the point after them.
      *
      * @throws DivergedException if the table did not hold what the writes assumed
-     * @throws IllegalStateException if a fenced writer wrote among them, which recovery undoes
+     * @throws ForeignWriteException if a fenced writer wrote among them, which recovery undoes
      */
     public TablePoint flush() {
         settleCopies();
@@ -198,7 +198,7 @@ public final class TableWriter {
                         case DELETE -> version.epoch() == epoch && version.tombstone();
                     };
             if (!own) {
-                throw new IllegalStateException(
+                throw new ForeignWriteException(
                         "another writer wrote at offset " + record.offset() + " of generation " + flushed.generation());
             }
         });

@@ -6,22 +6,27 @@ import io.streamhouse.catalog.service.access.AccessEdits;
 import io.streamhouse.catalog.service.access.AccessTables;
 import io.streamhouse.catalog.service.access.Accounts;
 import io.streamhouse.catalog.service.access.Audit;
+import io.streamhouse.catalog.service.access.AuditPlace;
 import io.streamhouse.catalog.service.access.Grants;
 import io.streamhouse.catalog.service.access.Guard;
 import io.streamhouse.catalog.service.access.Policies;
 import io.streamhouse.catalog.service.freshness.Freshness;
 import io.streamhouse.catalog.service.history.HistoryTables;
 import io.streamhouse.catalog.service.history.Timelines;
+import io.streamhouse.catalog.service.lease.Lease;
 import io.streamhouse.catalog.service.read.Moments;
 import io.streamhouse.catalog.service.read.Pins;
 import io.streamhouse.catalog.service.read.ReadPlanner;
 import io.streamhouse.catalog.service.store.CatalogStore;
+import io.streamhouse.catalog.service.store.Edit;
 import io.streamhouse.catalog.service.store.Seal;
 import io.streamhouse.catalog.service.system.SystemTables;
 import io.streamhouse.catalog.tiering.TieringCatalog;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Clock;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 
 /** The catalog: one store, and a face for each of its users. */
 public final class Catalog implements AutoCloseable {
@@ -45,14 +50,32 @@ public final class Catalog implements AutoCloseable {
     }
 
     public Catalog(Path file, Path keyFile, Clock clock) {
+        this(
+                (seal, consequences) -> CatalogStore.open(file, seal, consequences),
+                new AuditPlace.File(file.resolveSibling("audit.db")),
+                keyFile,
+                clock);
+    }
+
+    /** In the database that several servers share, for the one that has won the lease. */
+    public Catalog(Lease lease, Path keyFile, Clock clock) {
+        this(
+                (seal, consequences) -> CatalogStore.open(lease, seal, consequences),
+                new AuditPlace.Shared(lease),
+                keyFile,
+                clock);
+    }
+
+    private Catalog(
+            BiFunction<Seal, Consumer<Edit>, CatalogStore> open, AuditPlace auditPlace, Path keyFile, Clock clock) {
         this.clock = clock;
         seal = new Seal(keyFile);
-        store = CatalogStore.open(file, seal, edit -> {
+        store = open.apply(seal, edit -> {
             Timelines.follow(edit);
             ObjectRules.follow(edit);
             AccessEdits.follow(edit);
         });
-        audit = new Audit(file.resolveSibling("audit.db"), clock);
+        audit = new Audit(auditPlace, clock);
         guard = new Guard(store, clock, audit);
         objects().dropUnfinished();
         vitals = new Vitals(clock);

@@ -38,6 +38,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A catalog with one source, shop, whose writer and tiering service the test plays. Time stands until it is moved. */
@@ -59,8 +60,12 @@ final class Fixture extends Clock implements AutoCloseable {
     }
 
     Fixture(Path file, SourceKind kind) {
+        this(clock -> new Catalog(file, clock), kind);
+    }
+
+    Fixture(Function<Clock, Catalog> open, SourceKind kind) {
         this.kind = kind;
-        catalog = new Catalog(file, this);
+        catalog = open.apply(this);
         sourceId = catalog.sources()
                 .find(ADMIN, "shop")
                 .orElseGet(() -> create("shop"))

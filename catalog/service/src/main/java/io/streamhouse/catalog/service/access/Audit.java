@@ -6,7 +6,6 @@ import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.service.system.Rows;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
@@ -45,14 +44,17 @@ public final class Audit implements AutoCloseable {
     /** One row. Its first time is unique, and names it. */
     record Entry(Event event, long firstMicros, long lastMicros, long count) {}
 
-    private final AuditFile file;
+    private final AuditRows file;
     private final Clock clock;
     private final Map<Event, Entry> open = new HashMap<>();
     private final Map<Long, Entry> unwritten = new LinkedHashMap<>();
+    /** What could not be written, and is tried again. It goes with the file's lock. */
+    private final Map<Long, Entry> refused = new LinkedHashMap<>();
+
     private long lastMicros;
 
-    public Audit(Path file, Clock clock) {
-        this.file = new AuditFile(file);
+    public Audit(AuditPlace place, Clock clock) {
+        this.file = new AuditRows(place);
         this.clock = clock;
     }
 
@@ -89,15 +91,23 @@ public final class Audit implements AutoCloseable {
         return unwritten.size();
     }
 
-    /** What the file will not take goes to the server's log, so that a full disk stops no query and loses no event. */
+    /** What cannot be written goes to the server's log and is tried again, so that a full disk stops no query and loses no event. */
     public void flush() {
         synchronized (file) {
             List<Entry> entries = takeUnwritten();
+            boolean failing = !refused.isEmpty();
+            entries.forEach(entry -> refused.put(entry.firstMicros(), entry));
             try {
-                file.write(entries);
+                file.write(refused.values());
+                refused.clear();
             } catch (IOException | SQLException | StreamhouseException e) {
-                LOG.error("The audit log cannot be written", e);
+                if (!failing) {
+                    LOG.error("The audit log cannot be written", e);
+                }
                 entries.forEach(entry -> LOG.warn("Audit: {}", entry));
+                if (refused.size() > MOST_OPEN) {
+                    entries.forEach(entry -> refused.remove(entry.firstMicros()));
+                }
             }
         }
     }
@@ -131,7 +141,10 @@ public final class Audit implements AutoCloseable {
                                 entry.event().refusal()));
             } catch (IOException | SQLException e) {
                 throw new StreamhouseException(
-                        ErrorCode.UNAVAILABLE, "The audit log cannot be read", "Check the data directory's disk.", e);
+                        ErrorCode.UNAVAILABLE,
+                        "The audit log cannot be read",
+                        "Check the data directory's disk, or the catalog's database.",
+                        e);
             }
         }
         return rows.build();
@@ -146,7 +159,9 @@ public final class Audit implements AutoCloseable {
                 refusal == null ? null : cut(refusal));
     }
 
-    private static String cut(String text) {
+    private static String cut(String given) {
+        // PostgreSQL stores no NUL.
+        String text = given.replace('\0', ' ');
         return text.length() <= LONGEST_TEXT
                 ? text
                 : text.substring(0, text.offsetByCodePoints(LONGEST_TEXT, -1)) + "...";

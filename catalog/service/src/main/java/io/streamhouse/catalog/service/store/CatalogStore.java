@@ -2,6 +2,7 @@ package io.streamhouse.catalog.service.store;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.service.lease.Lease;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
@@ -20,27 +21,48 @@ public final class CatalogStore implements AutoCloseable {
     private volatile Image image;
     private boolean inDoubt;
 
-    private CatalogStore(Database database, Consumer<Edit> consequences) throws SQLException {
+    private CatalogStore(Database database, Consumer<Edit> consequences) {
         this.consequences = consequences;
         this.database = database;
-        image = database.load(0);
-    }
-
-    /** Opens the store, creating or migrating it as need be. Every edit is completed by {@code consequences}. */
-    public static CatalogStore open(Path file, Seal seal, Consumer<Edit> consequences) {
         try {
-            return new CatalogStore(new Database(file, seal), consequences);
+            image = load(database);
         } catch (SQLException e) {
             throw new StreamhouseException(
                     ErrorCode.UNAVAILABLE,
-                    "The catalog " + file + " cannot be opened: " + e.getMessage(),
-                    "Check that the file is readable and the disk has room, or restore it from a backup.",
+                    "The catalog " + database + " cannot be opened: " + e.getMessage(),
+                    database.advice(),
                     e);
         }
     }
 
+    private static Image load(Database database) throws SQLException {
+        try {
+            return database.load(0);
+        } catch (SQLException | RuntimeException e) {
+            database.close();
+            throw e;
+        }
+    }
+
+    /** Opens the store, creating or migrating it as need be. Every edit is completed by {@code consequences}. */
+    public static CatalogStore open(Path file, Seal seal, Consumer<Edit> consequences) {
+        return new CatalogStore(new SqliteDatabase(file, seal), consequences);
+    }
+
+    /** The same for the server that has won the lease. Every call then waits while it is not sure that it still has it. */
+    public static CatalogStore open(Lease lease, Seal seal, Consumer<Edit> consequences) {
+        return new CatalogStore(new PostgresDatabase(lease, seal), consequences);
+    }
+
+    /** The latest, at some moment during the call. */
     public Image image() {
+        database.awaitCurrent();
         return image;
+    }
+
+    /** Whether another server may have led before this one, and still be writing to the hot tier. */
+    public boolean isShared() {
+        return database.isShared();
     }
 
     /** Stores what the decision edits, unless it throws, and returns its result. */
@@ -48,12 +70,11 @@ public final class CatalogStore implements AutoCloseable {
         T result;
         synchronized (writing) {
             try {
-                if (inDoubt) {
-                    database.reconnect();
+                if (inDoubt && database.settle()) {
                     image = database.load(image.urgency() + 1);
-                    inDoubt = false;
                 }
-                Edit edit = new Edit(image);
+                inDoubt = false;
+                Edit edit = new Edit(image());
                 result = decision.apply(edit);
                 consequences.accept(edit);
                 List<Edit.Write> writes = edit.writes();
@@ -67,7 +88,7 @@ public final class CatalogStore implements AutoCloseable {
                 throw new StreamhouseException(
                         ErrorCode.UNAVAILABLE,
                         "The catalog cannot be written: " + e.getMessage(),
-                        "Check that the data directory's disk has room.",
+                        database.advice(),
                         e);
             }
         }
@@ -86,10 +107,7 @@ public final class CatalogStore implements AutoCloseable {
             } catch (SQLException e) {
                 inDoubt = true;
                 throw new StreamhouseException(
-                        ErrorCode.UNAVAILABLE,
-                        "The catalog cannot be read: " + e.getMessage(),
-                        "Check the data directory's disk.",
-                        e);
+                        ErrorCode.UNAVAILABLE, "The catalog cannot be read: " + e.getMessage(), database.advice(), e);
             }
         });
     }
@@ -106,7 +124,7 @@ public final class CatalogStore implements AutoCloseable {
         long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(waitMillis);
         try {
             while (true) {
-                Image seen = image;
+                Image seen = image();
                 long left = deadline - System.nanoTime();
                 if (condition.test(seen) || left <= 0) {
                     return seen;

@@ -89,8 +89,17 @@ public final class Seal {
 
     /** A stand-in for the bytes that is always the same, and that tells nothing of them to whoever lacks the key. */
     public byte[] disguise(byte[] plain) {
+        return sign("HmacSHA256", plain);
+    }
+
+    /** A secret that every holder of the key comes to. Its hash is another than that of a disguise, which users may see. */
+    public byte[] derive(String purpose) {
+        return Arrays.copyOf(sign("HmacSHA512", purpose.getBytes(UTF_8)), KEY_BYTES);
+    }
+
+    private byte[] sign(String algorithm, byte[] plain) {
         try {
-            Mac mac = Mac.getInstance("HmacSHA256");
+            Mac mac = Mac.getInstance(algorithm);
             mac.init(new SecretKeySpec(key(true), mac.getAlgorithm()));
             return mac.doFinal(plain);
         } catch (GeneralSecurityException e) {

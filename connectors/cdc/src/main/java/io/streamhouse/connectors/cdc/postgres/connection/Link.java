@@ -57,6 +57,19 @@ public final class Link implements AutoCloseable {
     }
 
     private static Link open(PostgresUrl url, Duration patience, Map<String, String> extra) throws SQLException {
+        Link link = new Link(connect(url, patience, extra));
+        try {
+            link.execute(SETTINGS);
+            return link;
+        } catch (SQLException e) {
+            link.close();
+            throw e;
+        }
+    }
+
+    /** A plain connection, with more of the driver's properties. */
+    public static Connection connect(PostgresUrl url, Duration patience, Map<String, String> extra)
+            throws SQLException {
         Properties properties = new Properties();
         properties.putAll(Map.of(
                 "ApplicationName",
@@ -82,14 +95,7 @@ public final class Link implements AutoCloseable {
             properties.put("sslmode", "verify-full");
         }
 
-        Link link = new Link(requireNonNull(new Driver().connect(url.jdbcUrl(), properties)));
-        try {
-            link.execute(SETTINGS);
-            return link;
-        } catch (SQLException e) {
-            link.close();
-            throw e;
-        }
+        return requireNonNull(new Driver().connect(url.jdbcUrl(), properties));
     }
 
     /** Any name as an identifier. */

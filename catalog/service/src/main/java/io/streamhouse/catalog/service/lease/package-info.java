@@ -1,0 +1,2 @@
+/** Which of the servers that share a catalog in PostgreSQL leads. */
+package io.streamhouse.catalog.service.lease;
