@@ -32,6 +32,7 @@ record Flink(JobCluster cluster, JobSite site, EmbeddedGateway gateway) implemen
                     cluster,
                     site,
                     EmbeddedGateway.start(
+                            settings.node().bind(),
                             node.ports().gateway(),
                             cluster.clientOptions(),
                             site.endpoint(node.tokens().admin()),

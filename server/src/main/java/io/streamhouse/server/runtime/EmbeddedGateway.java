@@ -5,6 +5,7 @@ import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.connectors.flink.catalog.StreamhouseCatalog;
 import io.streamhouse.connectors.flink.table.TableOptions;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +47,7 @@ public final class EmbeddedGateway implements AutoCloseable {
 
     /** Flink may have no S3 file system, so only a local warehouse is read by its tasks. */
     public static EmbeddedGateway start(
-            int port, Map<String, String> cluster, CatalogEndpoint endpoint, boolean localWarehouse) {
+            InetAddress near, int port, Map<String, String> cluster, CatalogEndpoint endpoint, boolean localWarehouse) {
         Map<String, String> tableOptions =
                 localWarehouse ? Map.of() : Map.of(TableOptions.THROUGH_SERVER.key(), "true");
         SessionManagerImpl sessions = new SessionManagerImpl(new DefaultContext(sessionOptions(cluster), List.of())) {
@@ -67,7 +68,7 @@ public final class EmbeddedGateway implements AutoCloseable {
         };
         sessions.start();
         try {
-            Endpoint rest = new Endpoint(restOptions(port), sessions);
+            Endpoint rest = new Endpoint(restOptions(near, port), sessions);
             rest.start();
             return new EmbeddedGateway(sessions, rest);
         } catch (Exception failure) {
@@ -76,9 +77,14 @@ public final class EmbeddedGateway implements AutoCloseable {
         }
     }
 
-    private static Configuration restOptions(int port) {
+    private static Configuration restOptions(InetAddress near, int port) {
         Configuration options = new Configuration();
         EmbeddedFlink.listen(options, port);
+        // It asks for no token, so it stays on loopback, where each server of a machine may have an address of its own.
+        if (near.isLoopbackAddress()) {
+            options.set(RestOptions.ADDRESS, near.getHostAddress());
+            options.set(RestOptions.BIND_ADDRESS, near.getHostAddress());
+        }
         options.set(RestOptions.SERVER_NUM_THREADS, REST_THREADS);
         return options;
     }

@@ -30,7 +30,7 @@ public final class ForeignPages implements InboundChannelHandlerFactory {
             ConfigOptions.key("streamhouse.refuse-foreign-pages").booleanType().defaultValue(false);
 
     private static final Pattern LOOPBACK =
-            Pattern.compile("(127\\.0\\.0\\.1|localhost|\\[::1])(:\\d+)?", Pattern.CASE_INSENSITIVE);
+            Pattern.compile("(127(\\.\\d{1,3}){3}|localhost|\\[::1])(:\\d+)?", Pattern.CASE_INSENSITIVE);
 
     @Override
     public int priority() {
