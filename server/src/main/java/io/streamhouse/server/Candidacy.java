@@ -1,6 +1,5 @@
 package io.streamhouse.server;
 
-import java.util.concurrent.TimeUnit;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.service.Catalog;
@@ -27,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,7 +39,7 @@ import org.slf4j.LoggerFactory;
 final class Candidacy implements Leadership {
     private static final Logger LOG = LoggerFactory.getLogger(Candidacy.class);
     private static final int EXIT_STATUS = 70;
-private static final int CLOSING_SECONDS = 2;
+    private static final int CLOSING_SECONDS = 2;
 
     /** Starts all that a leader does. */
     interface Lead {
@@ -180,13 +180,13 @@ private static final int CLOSING_SECONDS = 2;
     }
 
     /** The parts get a moment to close as the leader's. One that waits for the database must not wait for ever. */
-void prepareToStop() {
-stopping = true;
-CompletableFuture.delayedExecutor(CLOSING_SECONDS, TimeUnit.SECONDS).execute(this::resign);
-}
+    void prepareToStop() {
+        stopping = true;
+        CompletableFuture.delayedExecutor(CLOSING_SECONDS, TimeUnit.SECONDS).execute(this::resign);
+    }
 
-/** Lets another server take over at once. From now on the catalog refuses this one. */
-void resign() {
+    /** Lets another server take over at once. From now on the catalog refuses this one. */
+    void resign() {
         lease.close();
     }
 }

@@ -30,7 +30,7 @@ public final class Platform implements Role {
     private final CountDownLatch stopped = new CountDownLatch(1);
     private final Node node;
     private final @Nullable Candidacy candidacy;
-    
+
     private volatile boolean ready;
 
     private Platform(Config config, DataHome home, Ports ports) throws IOException {
@@ -133,7 +133,7 @@ public final class Platform implements Role {
     }
 
     private void lead(Engines engines, Catalog opened, FileStore files) throws IOException {
-        
+
         Leader.start(node, engines, opened, files);
         LOG.info("The HTTP routes are {}", node.http().paths());
         announce();
@@ -181,6 +181,10 @@ public final class Platform implements Role {
             candidacy.prepareToStop();
         }
         ready = false;
-        parts.close(); if (candidacy != null) { candidacy.resign(); } stopped.countDown();
+        parts.close();
+        if (candidacy != null) {
+            candidacy.resign();
+        }
+        stopped.countDown();
     }
 }
