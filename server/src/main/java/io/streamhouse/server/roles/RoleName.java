@@ -1,7 +1,5 @@
 package io.streamhouse.server.roles;
 
-import io.streamhouse.catalog.ErrorCode;
-import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.server.Platform;
 import io.streamhouse.server.flink.JobManagerRole;
 import io.streamhouse.server.flink.TaskManagerRole;
@@ -31,11 +29,6 @@ public enum RoleName {
             case JOBMANAGER -> JobManagerRole.start(context);
             case TASKMANAGER -> TaskManagerRole.start(context);
         };
-    }
-
-    private Role missing() {
-        throw new StreamhouseException(
-                ErrorCode.INVALID_OPTION, "This build has no role " + this, "Use streamhouse start.");
     }
 
     /** The server has more than its health on the first port, and so listens there itself. */
