@@ -1,5 +1,6 @@
 package io.streamhouse.server.tables;
 
+import io.streamhouse.sql.write.TableLoader;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
@@ -36,7 +37,9 @@ public final class Workbench implements AutoCloseable {
 
     private final Path directory;
 
-    public Workbench(Path directory) {
+    public Workbench(Path directory) { this(directory, SqlLimits.DEFAULT); }
+
+ public Workbench(Path directory, SqlLimits limits) {
         this.directory = directory;
         catalog = new Catalog(directory.resolve("catalog.db"), Clock.systemUTC());
         restart();
@@ -46,8 +49,7 @@ public final class Workbench implements AutoCloseable {
         sql = new SqlService(
                 new SqlService.Storage(catalog.reads(), hot, null, null, directory.resolve("sql"), List.of(directory)),
                 (session, command, cancellation) ->
-                        new NativeCommands(catalog, tables, others).run(session, command, cancellation),
-                SqlLimits.DEFAULT);
+                        new NativeCommands(catalog, tables, others).run(session, command, cancellation), limits);
         run("CREATE SCHEMA app");
     }
 
@@ -63,6 +65,9 @@ public final class Workbench implements AutoCloseable {
     }
 
     /** Good until the next restart. */
+ public TableLoader loader() { return tables; }
+
+ /** Good until the next restart. */
     public Streams streams() {
         return new Streams(catalog, tables, new NativeCommands(catalog, tables, null));
     }
@@ -89,7 +94,7 @@ public final class Workbench implements AutoCloseable {
     }
 
     /** The code and the message. */
-    String failure(String script) {
+    public String failure(String script) {
         try {
             return "no failure: " + run(script);
         } catch (StreamhouseException e) {
