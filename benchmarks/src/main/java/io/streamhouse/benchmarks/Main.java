@@ -45,6 +45,7 @@ public final class Main implements Callable<Integer> {
         BENCHMARKS.put("delivery", perLake(DeliveryBenchmark::run));
         BENCHMARKS.put("policy", perLake(PolicyBenchmark::run));
         BENCHMARKS.put("kql", perLake(KqlBenchmark::run));
+        BENCHMARKS.put("promql", perLake(PromqlBenchmark::run));
         BENCHMARKS.put("trino", perLake(TrinoBenchmark::run));
         BENCHMARKS.put("commit-cost", perLake(CommitCostBenchmark::run));
         BENCHMARKS.put("upkeep", perLake(UpkeepBenchmark::run));
@@ -58,7 +59,7 @@ public final class Main implements Callable<Integer> {
             paramLabel = "NAME",
             showDefaultValue = CommandLine.Help.Visibility.NEVER,
             description =
-                    "peers, load, small-tables, large-transaction, writes, streams, delivery, trino, policy, kql, commit-cost, upkeep, history, recovery, views or sla-cost. Default: all.")
+                    "peers, load, small-tables, large-transaction, writes, streams, delivery, trino, policy, kql, promql, commit-cost, upkeep, history, recovery, views or sla-cost. Default: all.")
     private List<String> names = new ArrayList<>();
 
     @Mixin

@@ -1,12 +1,12 @@
 package io.streamhouse.benchmarks;
 
-import java.time.Instant;
-import io.streamhouse.sandbox.Prometheus;
-import java.util.Map;
-import io.streamhouse.sandbox.RemoteWriteBody;
-import java.util.List;
-import java.util.Random;
 import io.streamhouse.e2e.PrometheusClient;
+import io.streamhouse.sandbox.Prometheus;
+import io.streamhouse.sandbox.RemoteWriteBody;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
 
 /** One query over an hour of counters, here and in a real Prometheus that was sent the same remote writes. */
 final class PromqlBenchmark {
@@ -58,7 +58,13 @@ final class PromqlBenchmark {
                 RemoteWriteBody body = new RemoteWriteBody();
                 for (int index = from; index < Math.min(series, from + SAMPLES_OF_A_WRITE); index++) {
                     counters[index] += random.nextInt(100);
-                    List<String> labels = List.of("__name__", "m", "instance", "host-" + index + ".example.com:9100", "job", "job-" + index % JOBS);
+                    List<String> labels = List.of(
+                            "__name__",
+                            "m",
+                            "instance",
+                            "host-" + index + ".example.com:9100",
+                            "job",
+                            "job-" + index % JOBS);
                     body.add(labels, time + index % 10_000, 0, counters[index]);
                 }
                 long started = System.nanoTime();
@@ -70,13 +76,17 @@ final class PromqlBenchmark {
     }
 
     /** The two take turns, so that both meet the same machine. */
-    private static void compare(Bench bench, String name, String route, PrometheusClient ours, PrometheusClient theirs) {
+    private static void compare(
+            Bench bench, String name, String route, PrometheusClient ours, PrometheusClient theirs) {
         Samples here = new Samples();
         Samples there = new Samples();
         for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
             Map<String, List<Double>> found = (round < 0 ? new Samples() : here).time(() -> ours.query(route, QUERY));
-            Map<String, List<Double>> expected = (round < 0 ? new Samples() : there).time(() -> theirs.query(route, QUERY));
-            Bench.require(found.size() == JOBS && PrometheusClient.agree(found, expected), name + " gave other values than Prometheus");
+            Map<String, List<Double>> expected =
+                    (round < 0 ? new Samples() : there).time(() -> theirs.query(route, QUERY));
+            Bench.require(
+                    found.size() == JOBS && PrometheusClient.agree(found, expected),
+                    name + " gave other values than Prometheus");
         }
         bench.report.add(name + ", Prometheus, p50", there.median(), "ms");
         bench.report.add(name + ", p50", here.median(), "ms");

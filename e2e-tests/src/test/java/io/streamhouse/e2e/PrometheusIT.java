@@ -1,15 +1,16 @@
 package io.streamhouse.e2e;
 
-import org.junit.jupiter.api.Test;
-import io.streamhouse.sandbox.Prometheus;
-import java.util.Map;
-import io.streamhouse.sandbox.RemoteWriteBody;
-import java.util.List;
-import java.util.Random;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.streamhouse.sandbox.Prometheus;
+import io.streamhouse.sandbox.RemoteWriteBody;
 import io.streamhouse.sandbox.Tool;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** A real Prometheus writes to the product, and its own tools and answers judge what is read back. */
 class PrometheusIT {
@@ -41,41 +42,68 @@ class PrometheusIT {
             PrometheusClient theirs = new PrometheusClient(prometheus.url(), "");
             // Prometheus passes on only what is newer than its start.
             long start = (System.currentTimeMillis() / 1000 + 2) * 1000;
-            Await.until("Prometheus has scraped itself", () -> !theirs.query("query?timeout=1m", "up").isEmpty());
+            Await.until(
+                    "Prometheus has scraped itself",
+                    () -> !theirs.query("query?timeout=1m", "up").isEmpty());
             String scraped = "query?time=" + (System.currentTimeMillis() / 1000.0 - 0.001);
-            Await.untilAsserted("its samples have arrived", () -> assertThat(ours.query(scraped, QUERIES.get(0)))
-                    .hasSizeGreaterThan(100)
-                    .isEqualTo(theirs.query(scraped, QUERIES.get(0))));
+            Await.untilAsserted(
+                    "its samples have arrived",
+                    () -> assertThat(ours.query(scraped, QUERIES.get(0)))
+                            .hasSizeGreaterThan(100)
+                            .isEqualTo(theirs.query(scraped, QUERIES.get(0))));
             readWithPromtool(ours, token);
 
             theirs.write(history(start));
             String range = "query_range?step=61&start=" + (start / 1000 + 900) + ".5&end=" + (start / 1000 + 2100);
-            Await.untilAsserted("the history has arrived", () -> assertThat(house.sql("SELECT count(*) FROM watch.samples WHERE name IN ('load_total', 'wait_bucket')").number()).isEqualTo(8 * 120));
+            Await.untilAsserted(
+                    "the history has arrived",
+                    () -> assertThat(house.sql(
+                                            "SELECT count(*) FROM watch.samples WHERE name IN ('load_total', 'wait_bucket')")
+                                    .number())
+                            .isEqualTo(8 * 120));
             for (String query : QUERIES.subList(1, QUERIES.size())) {
                 Map<String, List<Double>> expected = theirs.query(range, query);
-                assertThat(ours.query(range, query)).as("%s, which is %s", query, expected).isNotEmpty().matches(found -> PrometheusClient.agree(found, expected));
+                assertThat(ours.query(range, query))
+                        .as("%s, which is %s", query, expected)
+                        .isNotEmpty()
+                        .matches(found -> PrometheusClient.agree(found, expected));
             }
         }
-        assertThat(Ways.outcome(() -> new PrometheusClient(ours.base(), token).query("query?tier=hot", "up"))).contains("job=self");
+        assertThat(Ways.outcome(() -> new PrometheusClient(ours.base(), token).query("query?tier=hot", "up")))
+                .contains("job=self");
         house.sql("REVOKE ALL ON watch.samples FROM scraper; GRANT SELECT ON watch.samples TO scraper");
-        assertThatThrownBy(() -> new PrometheusClient(ours.base(), token).write(history(0))).hasMessageContainingAll("403", "PERMISSION_DENIED");
-        Await.untilAsserted("the audit log has the reads and writes", () -> assertThat(house.sql(
-                        "SELECT DISTINCT action, allowed FROM sys.audit WHERE principal = 'scraper' AND object = 'watch.samples'").rows().toString())
-                .contains("[read, true]", "true]", "false]"));
+        assertThatThrownBy(() -> new PrometheusClient(ours.base(), token).write(history(0)))
+                .hasMessageContainingAll("403", "PERMISSION_DENIED");
+        Await.untilAsserted(
+                "the audit log has the reads and writes",
+                () -> assertThat(house.sql(
+                                        "SELECT DISTINCT action, allowed FROM sys.audit WHERE principal = 'scraper' AND object = 'watch.samples'")
+                                .rows()
+                                .toString())
+                        .contains("[read, true]", "true]", "false]"));
         house.sql("DROP SCHEMA watch CASCADE; DROP USER scraper");
     }
 
     private static void readWithPromtool(PrometheusClient ours, String token) {
         String url = ours.base().toString().replace("//", "//scraper:" + token + "@");
         assertThat(promtool("instant", url, "sum by (job) (up)")).startsWith("{job=\"self\"} => 1 @[");
-        assertThat(promtool("range", "--header=Authorization=Bearer " + token, ours.base().toString(), "vector(2.5)")).contains("2.5 @[");
+        assertThat(promtool(
+                        "range",
+                        "--header=Authorization=Bearer " + token,
+                        ours.base().toString(),
+                        "vector(2.5)"))
+                .contains("2.5 @[");
         assertThat(promtool("series", "--match=up", url)).contains("__name__=\"up\"", "job=\"self\"");
         assertThat(promtool("labels", url, "__name__").lines()).contains("up", "go_goroutines");
         assertThat(promtool("instant", url, "sum(")).contains("bad_data", "line 1, column 5");
     }
 
     private static String promtool(String... arguments) {
-        return Tool.PROMTOOL.run(Map.of(), Stream.concat(Stream.of("query"), Stream.of(arguments)).toList()).output();
+        return Tool.PROMTOOL
+                .run(
+                        Map.of(),
+                        Stream.concat(Stream.of("query"), Stream.of(arguments)).toList())
+                .output();
     }
 
     /** Half an hour of counters, which now and then start again, and of a histogram. */
@@ -89,28 +117,46 @@ class PrometheusIT {
                 load[at] = at % (37 + index) == 0 ? 1000 + random.nextInt(9) : load[at - 1] + random.nextDouble() * 20;
                 waits[at] = 1000 + at * (index + 1) * 10 + random.nextInt(5);
             }
-            body.add(List.of("__name__", "load_total", "core", "" + index, "job", "job" + index % 2), start, 15_000, load);
-            body.add(List.of("__name__", "wait_bucket", "le", index == 3 ? "+Inf" : "" + (index + 1)), start, 15_000, waits);
+            body.add(
+                    List.of("__name__", "load_total", "core", "" + index, "job", "job" + index % 2),
+                    start,
+                    15_000,
+                    load);
+            body.add(
+                    List.of("__name__", "wait_bucket", "le", index == 3 ? "+Inf" : "" + (index + 1)),
+                    start,
+                    15_000,
+                    waits);
         }
         return body;
     }
 
     @Test
     void everyKindOfValueSurvivesEveryTier() {
-        double[] values = {Double.NaN, Double.POSITIVE_INFINITY, RemoteWriteBody.STALE, Double.NEGATIVE_INFINITY, -0.0, Double.MIN_VALUE};
+        double[] values = {
+            Double.NaN,
+            Double.POSITIVE_INFINITY,
+            RemoteWriteBody.STALE,
+            Double.NEGATIVE_INFINITY,
+            -0.0,
+            Double.MIN_VALUE
+        };
         List<String> lakes = List.of("iceberg", "paimon");
         for (String lake : lakes) {
             PrometheusClient client = PrometheusClient.of(house, "odd." + lake);
             client.write(new RemoteWriteBody());
             house.sql("ALTER TABLE odd." + lake + " SET (lake = '" + lake + "')");
             // From before 1970, and over several days.
-            client.write(new RemoteWriteBody().add(List.of("__name__", "m", "say", "\"é\"\n"), -86_400_000, 43_200_000, values));
+            client.write(new RemoteWriteBody()
+                    .add(List.of("__name__", "m", "say", "\"é\"\n"), -86_400_000, 43_200_000, values));
         }
         for (String tier : List.of("hot", "warm", "cold")) {
             house.sql(tier.equals("hot") ? "SYNC odd" : "SYNC odd TO " + tier);
             for (String lake : lakes) {
                 assertThat(PrometheusClient.of(house, "odd." + lake)
-                                .query("query_range?start=-86400&end=129600&step=12h&lookback_delta=1w&tier=" + tier, "m{say='\"é\"\\n'}"))
+                                .query(
+                                        "query_range?start=-86400&end=129600&step=12h&lookback_delta=1w&tier=" + tier,
+                                        "m{say='\"é\"\\n'}"))
                         .as("%s in %s", tier, lake)
                         .hasToString("{{__name__=m, say=\"é\"\n}=[NaN, Infinity, -Infinity, -0.0, 4.9E-324]}");
             }

@@ -1,11 +1,12 @@
 package io.streamhouse.sandbox;
 
-import java.net.URI;
-import java.util.Map;
-import java.util.List;
-import java.util.function.UnaryOperator;
-import java.time.Duration;
 import static java.util.Objects.requireNonNull;
+
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /** A real, throw-away Prometheus on loopback, which also takes remote writes. */

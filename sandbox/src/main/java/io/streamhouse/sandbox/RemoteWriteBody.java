@@ -1,10 +1,11 @@
 package io.streamhouse.sandbox;
 
-import java.io.ByteArrayOutputStream;
-import java.util.List;
-import java.nio.ByteBuffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.List;
 
 /** Makes the body of a Prometheus remote write, with no code in common with what reads it. */
 public final class RemoteWriteBody {
@@ -18,7 +19,10 @@ public final class RemoteWriteBody {
         for (int index = 0; index < values.length; index++) {
             ByteArrayOutputStream sample = new ByteArrayOutputStream();
             sample.write(1 << 3 | 1);
-            sample.writeBytes(ByteBuffer.allocate(8).order(ByteOrder.LITTLE_ENDIAN).putDouble(values[index]).array());
+            sample.writeBytes(ByteBuffer.allocate(8)
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .putDouble(values[index])
+                    .array());
             sample.write(2 << 3);
             number(sample, firstTime + index * step);
             field(series, 2, sample.toByteArray());
@@ -60,7 +64,10 @@ public final class RemoteWriteBody {
         number(packed, message.length);
         if (message.length > 0) {
             packed.write(63 << 2);
-            packed.writeBytes(ByteBuffer.allocate(4).order(ByteOrder.LITTLE_ENDIAN).putInt(message.length - 1).array());
+            packed.writeBytes(ByteBuffer.allocate(4)
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .putInt(message.length - 1)
+                    .array());
             packed.writeBytes(message);
         }
         return packed.toByteArray();

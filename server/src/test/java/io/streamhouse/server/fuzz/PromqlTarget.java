@@ -1,19 +1,20 @@
 package io.streamhouse.server.fuzz;
 
-import java.util.Map;
-import java.util.List;
-import io.streamhouse.catalog.StreamhouseException;
-import java.util.stream.Stream;
-import java.util.concurrent.atomic.AtomicLong;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.streamhouse.sql.promql.series.Labels;
-import io.streamhouse.sql.promql.series.Series;
-import io.streamhouse.sql.promql.series.Samples;
-import io.streamhouse.sql.promql.series.Budget;
-import io.streamhouse.sql.promql.series.LabelMatcher;
-import io.streamhouse.sql.promql.series.Selection;
+
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.sql.promql.Query;
 import io.streamhouse.sql.promql.Times;
+import io.streamhouse.sql.promql.series.Budget;
+import io.streamhouse.sql.promql.series.LabelMatcher;
+import io.streamhouse.sql.promql.series.Labels;
+import io.streamhouse.sql.promql.series.Samples;
+import io.streamhouse.sql.promql.series.Selection;
+import io.streamhouse.sql.promql.series.Series;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 
 /** PromQL, parsed and evaluated over a few series. */
 final class PromqlTarget implements Target {
@@ -39,13 +40,18 @@ final class PromqlTarget implements Target {
     public void run(byte[] input) {
         try (Budget budget = new Budget(SAMPLES, new AtomicLong(SAMPLES), () -> {})) {
             new Query(new String(input, UTF_8), Times.instant(60_000), Query.USUAL_LOOKBACK_MILLIS)
-                    .evaluate(selections -> selections.stream().map(PromqlTarget::read).toList(), budget);
+                    .evaluate(
+                            selections ->
+                                    selections.stream().map(PromqlTarget::read).toList(),
+                            budget);
         } catch (StreamhouseException refusal) {
             Target.requireClear(refusal);
         }
     }
 
     private static List<Samples> read(Selection selection) {
-        return STORED.stream().filter(each -> LabelMatcher.allMatch(selection.matchers(), each.labels())).toList();
+        return STORED.stream()
+                .filter(each -> LabelMatcher.allMatch(selection.matchers(), each.labels()))
+                .toList();
     }
 }

@@ -3,6 +3,7 @@ package io.streamhouse.server.fuzz;
 import com.sun.management.ThreadMXBean;
 import io.streamhouse.server.load.LoadTarget;
 import io.streamhouse.server.postgres.WireTarget;
+import io.streamhouse.server.prometheus.RemoteWriteTarget;
 import io.streamhouse.server.redis.RequestTarget;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -18,6 +19,7 @@ public final class Targets {
             new FramesTarget(),
             new LoadTarget(),
             new PgOutputTarget(),
+new PromqlTarget(), new RemoteWriteTarget(),
             new MySqlStatementTarget(),
             new KqlTarget());
 

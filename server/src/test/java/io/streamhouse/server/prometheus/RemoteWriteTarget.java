@@ -1,9 +1,9 @@
 package io.streamhouse.server.prometheus;
 
-import io.streamhouse.sandbox.RemoteWriteBody;
-import java.util.List;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.sandbox.RemoteWriteBody;
 import io.streamhouse.server.fuzz.Target;
+import java.util.List;
 
 /** The body of a remote write, and the message within it. */
 public final class RemoteWriteTarget implements Target {
@@ -19,7 +19,9 @@ public final class RemoteWriteTarget implements Target {
     public void run(byte[] input) {
         for (byte[] body : List.of(input, RemoteWriteBody.packed(input))) {
             try {
-                WriteRequest.decode(body).series().forEach(series -> series.labels().json());
+                WriteRequest.decode(body)
+                        .series()
+                        .forEach(series -> series.labels().json());
             } catch (StreamhouseException refusal) {
                 Target.requireClear(refusal);
             }

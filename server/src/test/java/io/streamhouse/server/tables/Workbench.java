@@ -1,6 +1,5 @@
 package io.streamhouse.server.tables;
 
-import io.streamhouse.sql.write.TableLoader;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
@@ -11,6 +10,7 @@ import io.streamhouse.sql.CommandRunner;
 import io.streamhouse.sql.SqlLimits;
 import io.streamhouse.sql.SqlService;
 import io.streamhouse.sql.write.Scratch;
+import io.streamhouse.sql.write.TableLoader;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.HotTable;
 import io.streamhouse.storage.hot.HotWriter;
@@ -37,9 +37,11 @@ public final class Workbench implements AutoCloseable {
 
     private final Path directory;
 
-    public Workbench(Path directory) { this(directory, SqlLimits.DEFAULT); }
+    public Workbench(Path directory) {
+        this(directory, SqlLimits.DEFAULT);
+    }
 
- public Workbench(Path directory, SqlLimits limits) {
+    public Workbench(Path directory, SqlLimits limits) {
         this.directory = directory;
         catalog = new Catalog(directory.resolve("catalog.db"), Clock.systemUTC());
         restart();
@@ -49,7 +51,8 @@ public final class Workbench implements AutoCloseable {
         sql = new SqlService(
                 new SqlService.Storage(catalog.reads(), hot, null, null, directory.resolve("sql"), List.of(directory)),
                 (session, command, cancellation) ->
-                        new NativeCommands(catalog, tables, others).run(session, command, cancellation), limits);
+                        new NativeCommands(catalog, tables, others).run(session, command, cancellation),
+                limits);
         run("CREATE SCHEMA app");
     }
 
@@ -65,9 +68,11 @@ public final class Workbench implements AutoCloseable {
     }
 
     /** Good until the next restart. */
- public TableLoader loader() { return tables; }
+    public TableLoader loader() {
+        return tables;
+    }
 
- /** Good until the next restart. */
+    /** Good until the next restart. */
     public Streams streams() {
         return new Streams(catalog, tables, new NativeCommands(catalog, tables, null));
     }

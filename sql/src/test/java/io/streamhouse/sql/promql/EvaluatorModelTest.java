@@ -1,21 +1,22 @@
 package io.streamhouse.sql.promql;
 
-import java.util.Objects;
-import java.util.Map;
-import java.util.List;
-import io.streamhouse.catalog.StreamhouseException;
-import java.util.Random;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import java.util.stream.IntStream;
-import io.streamhouse.catalog.ErrorCode;
-import java.util.StringJoiner;
-import java.util.stream.Collectors;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.sql.promql.series.Labels;
-import io.streamhouse.sql.promql.series.Series;
-import io.streamhouse.sql.promql.series.Samples;
 import io.streamhouse.sql.promql.series.Numbers;
+import io.streamhouse.sql.promql.series.Samples;
+import io.streamhouse.sql.promql.series.Series;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
@@ -30,7 +31,11 @@ class EvaluatorModelTest {
     private static Store store(Random random) {
         Store store = new Store();
         for (String labels : List.of("m a=1 b=1", "m a=1 b=2", "m a=2 b=1", "n a=1 b=1", "n a=2 b=2", "n a=3")) {
-            store.add(labels, Stream.generate(() -> any(random, "_", "_", "stale", "0", "1", "2", "5", "9", "30")).limit(20).collect(Collectors.joining(" ")));
+            store.add(
+                    labels,
+                    Stream.generate(() -> any(random, "_", "_", "stale", "0", "1", "2", "5", "9", "30"))
+                            .limit(20)
+                            .collect(Collectors.joining(" ")));
         }
         return store;
     }
@@ -38,19 +43,45 @@ class EvaluatorModelTest {
     private static String expression(Random random, int depth) {
         String shift = any(random, "", "", " offset 15s", " offset -20s", " @ 70", " @ 90 offset 10s");
         String selector = any(random, "m", "n", "m{b='1'}", "n{b!='1'}");
-        String overTime = any(random, "rate", "delta", "irate", "sum_over_time", "resets", "last_over_time", "deriv", "absent_over_time");
+        String overTime = any(
+                random,
+                "rate",
+                "delta",
+                "irate",
+                "sum_over_time",
+                "resets",
+                "last_over_time",
+                "deriv",
+                "absent_over_time");
         String range = any(random, "10s", "30s", "45s");
         return switch (random.nextInt(depth == 0 ? 3 : 9)) {
             case 0 -> selector + shift;
             case 1 -> overTime + "(" + selector + "[" + range + "]" + shift + ")";
             case 2 -> "increase(" + selector + "[" + range + "] " + any(random, "anchored", "smoothed") + shift + ")";
-            case 3 -> overTime + "((" + expression(random, depth - 1) + ")[" + range + any(random, ":7s]", ":10s]", ":]") + shift + ")";
-            case 4 -> any(random, "sum", "max", "count", "stddev") + any(random, " by (a) (", " without (a) (", "(") + expression(random, depth - 1) + ")";
-            case 5 -> any(random, "timestamp(", "abs(", "absent(", "-(", "quantile(time() % 2 / 2, ") + expression(random, depth - 1) + ")";
-            case 6 -> "(" + expression(random, depth - 1) + ") " + any(random, "+", ">", "<= bool") + " scalar(" + expression(random, depth - 1) + ")";
+            case 3 ->
+                overTime + "((" + expression(random, depth - 1) + ")[" + range + any(random, ":7s]", ":10s]", ":]")
+                        + shift + ")";
+            case 4 ->
+                any(random, "sum", "max", "count", "stddev") + any(random, " by (a) (", " without (a) (", "(")
+                        + expression(random, depth - 1) + ")";
+            case 5 ->
+                any(random, "timestamp(", "abs(", "absent(", "-(", "quantile(time() % 2 / 2, ")
+                        + expression(random, depth - 1) + ")";
+            case 6 ->
+                "(" + expression(random, depth - 1) + ") " + any(random, "+", ">", "<= bool") + " scalar("
+                        + expression(random, depth - 1) + ")";
             default ->
                 "(" + expression(random, depth - 1) + ") "
-                        + any(random, "or", "and on (a)", "unless ignoring (a)", "-", "> on (a)", "* on (a) group_left", "+ fill (1)", "== bool on (b) group_right (a)")
+                        + any(
+                                random,
+                                "or",
+                                "and on (a)",
+                                "unless ignoring (a)",
+                                "-",
+                                "> on (a)",
+                                "* on (a) group_left",
+                                "+ fill (1)",
+                                "== bool on (b) group_right (a)")
                         + " (" + expression(random, depth - 1) + ")";
         };
     }
@@ -60,7 +91,8 @@ class EvaluatorModelTest {
         Map<String, Double> points = new TreeMap<>();
         try {
             for (Samples each : store.evaluate(query, times, LOOKBACK).series()) {
-                IntStream.range(0, each.size()).forEach(at -> points.put(each.times()[at] + " " + each.labels(), each.values()[at] + 0.0));
+                IntStream.range(0, each.size())
+                        .forEach(at -> points.put(each.times()[at] + " " + each.labels(), each.values()[at] + 0.0));
             }
             return points;
         } catch (StreamhouseException e) {
@@ -77,7 +109,8 @@ class EvaluatorModelTest {
         Times times = Times.range(random.nextInt(10) * 5_000L - 10_000, 200_000, 15_000 + random.nextInt(3) * 10_000);
         Map<String, Double> whole = points(store, query, times);
         List<Map<String, Double>> instants = IntStream.range(0, times.grid().count())
-                .mapToObj(step -> points(store, query, Times.instant(times.grid().time(step))))
+                .mapToObj(
+                        step -> points(store, query, Times.instant(times.grid().time(step))))
                 .toList();
         if (instants.stream().anyMatch(Objects::isNull)) {
             assertThat(whole).as(query).isNull();
@@ -85,8 +118,11 @@ class EvaluatorModelTest {
             // A subquery may fail at a time that lies between the ranges of two steps.
             Map<String, Double> expected = new TreeMap<>();
             instants.forEach(expected::putAll);
-            assertThat(whole).as(query).hasSameSizeAs(expected).allSatisfy((point, value) -> assertThat(value)
-                    .isCloseTo(expected.get(point), org.assertj.core.api.Assertions.within(1e-9)));
+            assertThat(whole)
+                    .as(query)
+                    .hasSameSizeAs(expected)
+                    .allSatisfy((point, value) -> assertThat(value)
+                            .isCloseTo(expected.get(point), org.assertj.core.api.Assertions.within(1e-9)));
         }
     }
 
@@ -103,15 +139,18 @@ class EvaluatorModelTest {
                 long age = time - offset - each.times()[at];
                 double value = each.values()[at];
                 if (age >= 0 && age < LOOKBACK) {
-                    latest.compute(time + " " + each.labels(), (point, earlier) -> Series.isAbsent(value) ? null : value);
+                    latest.compute(
+                            time + " " + each.labels(), (point, earlier) -> Series.isAbsent(value) ? null : value);
                 }
                 if (age >= 0 && age < 40_000 && !Series.isAbsent(value)) {
                     sums.merge(time + " " + each.labels().anonymous(), value, Double::sum);
                 }
             }
         }
-        assertThat(points(store, "m offset " + offset / 1000, Times.instant(time))).isEqualTo(latest);
-        assertThat(points(store, "sum_over_time(m[40s] offset " + offset / 1000 + ")", Times.instant(time))).isEqualTo(sums);
+        assertThat(points(store, "m offset " + offset / 1000, Times.instant(time)))
+                .isEqualTo(latest);
+        assertThat(points(store, "sum_over_time(m[40s] offset " + offset / 1000 + ")", Times.instant(time)))
+                .isEqualTo(sums);
     }
 
     @Property(tries = 200, seed = "1")
@@ -128,12 +167,15 @@ class EvaluatorModelTest {
         for (Samples one : left) {
             for (Samples other : right) {
                 if (one.labels().get(label).equals(other.labels().get(label))) {
-                    Labels labels = many ? one.labels().anonymous() : one.labels().keeping(label::equals);
-                    ambiguous |= expected.put(times.start() + " " + labels, one.values()[0] - other.values()[0]) != null;
+                    Labels labels =
+                            many ? one.labels().anonymous() : one.labels().keeping(label::equals);
+                    ambiguous |=
+                            expected.put(times.start() + " " + labels, one.values()[0] - other.values()[0]) != null;
                 }
             }
         }
-        assertThat(points(store, "m - on (" + label + ") " + (many ? "group_left n" : "n"), times)).isEqualTo(ambiguous ? null : expected);
+        assertThat(points(store, "m - on (" + label + ") " + (many ? "group_left n" : "n"), times))
+                .isEqualTo(ambiguous ? null : expected);
     }
 
     /** However often it starts again from zero, a counter that grows steadily through a range has exactly its speed there. */
@@ -147,7 +189,10 @@ class EvaluatorModelTest {
             values.add(Integer.toString(ticks * 10 * speed));
         }
         String query = "rate(m[" + (20 + random.nextInt(100)) + "s])";
-        assertThat(new Store().add("m", values.toString()).answer(query, Times.instant(120_000 + random.nextInt(270_000)))).isEqualTo("" + speed);
+        assertThat(new Store()
+                        .add("m", values.toString())
+                        .answer(query, Times.instant(120_000 + random.nextInt(270_000))))
+                .isEqualTo("" + speed);
     }
 
     @Property(tries = 500, seed = "1")

@@ -1,14 +1,15 @@
 package io.streamhouse.sql.promql;
 
-import org.junit.jupiter.api.Test;
-import java.nio.file.Files;
-import java.util.List;
-import java.util.stream.Stream;
-import java.io.IOException;
-import java.nio.file.Path;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class LanguageTest {
@@ -120,17 +121,25 @@ class LanguageTest {
 
     @Test
     void whatNestsOrGrowsIsBounded() {
-        for (String query : List.of("(".repeat(65) + "1" + ")".repeat(65), "-".repeat(501) + "1", "1" + "^1".repeat(501), "1" + " ".repeat(1 << 18))) {
+        for (String query : List.of(
+                "(".repeat(65) + "1" + ")".repeat(65),
+                "-".repeat(501) + "1",
+                "1" + "^1".repeat(501),
+                "1" + " ".repeat(1 << 18))) {
             assertThat(STORE.answer(query, MINUTE)).startsWith("REQUEST_TOO_LARGE");
         }
-        assertThat(STORE.answer("abs(".repeat(64) + "-".repeat(250) + "heat" + "+1".repeat(250) + ")".repeat(64), MINUTE)).isEqualTo("259");
-        assertThat(STORE.answer("label_join(".repeat(20) + "seats" + ",'city','','city','city')".repeat(20), MINUTE)).contains("A label would be longer");
+        assertThat(STORE.answer(
+                        "abs(".repeat(64) + "-".repeat(250) + "heat" + "+1".repeat(250) + ")".repeat(64), MINUTE))
+                .isEqualTo("259");
+        assertThat(STORE.answer("label_join(".repeat(20) + "seats" + ",'city','','city','city')".repeat(20), MINUTE))
+                .contains("A label would be longer");
     }
 
     @Test
     void aRangeQueryKnowsItsOwnTimes() {
         Times times = Times.range(10_000, 35_000, 10_000);
-        assertThat(STORE.answer("heat @ end() + time() - start() + step() * range()", times)).isEqualTo("257 267 277");
+        assertThat(STORE.answer("heat @ end() + time() - start() + step() * range()", times))
+                .isEqualTo("257 267 277");
         assertThat(STORE.answer("heat[1m]", times)).startsWith("INVALID_REQUEST");
     }
 
@@ -139,6 +148,8 @@ class LanguageTest {
         String page = Files.readString(Path.of("..", "docs", "promql.md"));
         String section = page.substring(page.indexOf("## Functions"), page.indexOf("## Differences"));
         assertThat(Pattern.compile("`(\\w+)`").matcher(section).results().map(found -> found.group(1)))
-                .containsExactlyInAnyOrderElementsOf(Stream.concat(Functions.names().stream(), Functions.aggregations().stream()).toList());
+                .containsExactlyInAnyOrderElementsOf(
+                        Stream.concat(Functions.names().stream(), Functions.aggregations().stream())
+                                .toList());
     }
 }
