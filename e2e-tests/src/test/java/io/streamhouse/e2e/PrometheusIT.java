@@ -71,7 +71,8 @@ class PrometheusIT {
         }
         assertThat(Ways.outcome(() -> new PrometheusClient(ours.base(), token).query("query?tier=hot", "up")))
                 .contains("job=self");
-        house.sql("REVOKE ALL ON watch.samples FROM scraper; GRANT SELECT ON watch.samples TO scraper");
+        house.sql(
+                "REVOKE CREATE ON SCHEMA watch FROM scraper; REVOKE ALL ON watch.samples FROM scraper; GRANT SELECT ON watch.samples TO scraper");
         assertThatThrownBy(() -> new PrometheusClient(ours.base(), token).write(history(0)))
                 .hasMessageContainingAll("403", "PERMISSION_DENIED");
         Await.untilAsserted(

@@ -19,7 +19,8 @@ public final class Targets {
             new FramesTarget(),
             new LoadTarget(),
             new PgOutputTarget(),
-new PromqlTarget(), new RemoteWriteTarget(),
+            new PromqlTarget(),
+            new RemoteWriteTarget(),
             new MySqlStatementTarget(),
             new KqlTarget());
 
