@@ -55,7 +55,7 @@ class KqlTest extends WithShop {
             orders | lookup customers on $left.customer == $right.id | sort by id | take 2 | project-away note => id customer name: [4, 30, ][3, 20, Bo]
             events | where id == 1 => id at who day tags x$ took: [1, 1970-01-01T01:00:00Z, ann, 1970-01-02T00:00:00Z, [x, y], 7, 00:00:01]
             events | summarize count() by who | sort by who => who count_: [ann, 1][, 2]
-            events | where who != 'ann' and not(who == 'bo') and who == '' and who !in ('cy') | count => Count: [2]
+            events | where who != 'ann' and not(who == 'bo') and who == '' and who !in ('cy') and who !has 'a' and who contains '' | count => Count: [2]
             events | where at between (datetime(1970-01-01 01:01) .. 1h) | summarize min(id) by bin(at, 1d) => at min_id: [1970-01-01T00:00:00Z, 2]
             events | mv-expand tags to typeof(string) | sort by id asc, tags asc | project id, tags => id tags: [1, x][1, y][3, ]
             T | extend n = n * 2, n + 1, a = 1, b = a + 1 | take 1 => k n Column1 a b: [a, 6, 4, 1, 2]

@@ -47,12 +47,8 @@ final class Grouping {
         return this;
     }
 
-    /** NULL and empty text are one group. */
     Column key(String name, Value value) {
-        Column stored = Conversions.comparable(value).column();
-        Column key = stored != null && stored.type() != Type.STRING
-                ? stored.named(name)
-                : translator.define(name, value.type(), value.sql());
+        Column key = translator.key(name, Conversions.comparable(value));
         keys.add(key);
         keyNames.add(name);
         Rows.requireFew(keys.size());

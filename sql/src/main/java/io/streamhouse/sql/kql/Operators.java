@@ -201,9 +201,7 @@ final class Operators extends KqlBaseVisitor<Rows> {
                     ? ascending
                     : ordering.nulls.getText().equals("first");
             keys.add(new Rows.Key(
-                    value.type() == Type.STRING
-                            ? translator.define("", Type.STRING, value.sql())
-                            : translator.define("", value),
+                    translator.key("", value),
                     (ascending ? " ASC" : " DESC") + (nullsFirst ? " NULLS FIRST" : " NULLS LAST")));
         }
         Rows rows = stage.result(stage.input().columns());

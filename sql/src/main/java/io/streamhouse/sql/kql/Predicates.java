@@ -54,7 +54,7 @@ final class Predicates {
             case "!=", "<>" -> not(equal(left, right));
             case "<", "<=" -> greater(sign.replace('<', '>'), right, left);
             case ">", ">=" -> greater(sign, left, right);
-            case "=~" -> text("lower($1) = lower($2)", left, right);
+            case "=~" -> search("lower($1) = lower($2)", left, right);
             default ->
                 sign.startsWith("!")
                         ? not(binary(sign.equals("!~") ? "=~" : sign.substring(1), left, right))
@@ -66,14 +66,22 @@ final class Predicates {
         String test = word.replace("_cs", "");
         boolean anyCase = test.equals(word);
         if (test.startsWith("has")) {
-            return text(
+            return search(
                     "regexp_matches($1, concat(" + (test.equals("hassuffix") ? "" : TERM_START + ", ")
                             + (anyCase ? "'(?i:'" : "'(?:'") + ", regexp_escape($2), ')'"
                             + (test.equals("hasprefix") ? "" : ", " + TERM_END) + "))",
                     left,
                     right);
         }
-        return text(test.replace("swith", "s_with") + (anyCase ? "(lower($1), lower($2))" : "($1, $2)"), left, right);
+        return search(test.replace("swith", "s_with") + (anyCase ? "(lower($1), lower($2))" : "($1, $2)"), left, right);
+    }
+
+    /** For a test that an empty string fails unless the needle is empty too, so that NULL can stand for it in a filter. */
+    private static Value search(String template, Value left, Value right) {
+        Value test = text(template, left, right);
+        return isStoredAs(Column.NULLABLE_TEXT, left)
+                ? test.filteringBy(text(template, stored(left, right), right).sql())
+                : test;
     }
 
     static Value text(String template, Value left, Value right) {

@@ -69,6 +69,14 @@ final class Translator {
         return same == null ? define(name, value.type(), value.sql()) : same.named(name);
     }
 
+    /** A column to sort or group by, in which NULL and empty text are one value. */
+    Column key(String name, Value value) {
+        Column same = value.column();
+        boolean asStored =
+                same != null && (same.type() != Type.STRING || same.reading().equals(Column.EXACT));
+        return asStored ? define(name, value) : define(name, value.type(), value.sql());
+    }
+
     Rows table(TableReference table) {
         if ((table.schema() + table.table()).indexOf(0) >= 0
                 || Script.mayHoldSecret(table.schema() + "." + table.table())) {
