@@ -149,6 +149,7 @@ class KqlFunctionsTest extends WithShop {
             ipv4_is_private('172.20.1.1'), ipv4_is_in_range('10.1.2.3', '10.1.3.0/24'), parse_ipv4('1.0.0.9/24'), ipv4_is_private('x') => true, false, 16777216, null
             parse_url('https://u@h.example:81/p?q=a%20b')['Query Parameters'].q, base64_decode_tostring('!'), parse_csv('a,"b,""c",') => a b, , [a, b,"c, ]
             sqrt(-1), round(2.5), decimal(0.1) + decimal(0.2), tostring(decimal(1.50)), binary_shift_left(1, 63), tohex(255, 4) => null, 3.0, 0.3, 1.5, -9223372036854775808, 00ff
+            decimal(1.5) == decimal(1.54), coalesce(decimal(0.123456789012345), decimal(1)), decimal(9.9) + 1, decimal(99.9) * 1000000 => false, 0.123456789012345, 10.9, 99900000.0
             case(1 > 2, 'a', bool(null), 'b', 'c'), iff(true, 1, 2.5), max_of(1, long(null), 3), extract_json('$.a[0]', '{"a": [5]}', typeof(int)) => c, 1.0, 3, 5
             """)
     void expressionsHaveKustosValues(String expressions, String values) {

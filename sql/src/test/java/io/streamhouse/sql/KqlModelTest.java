@@ -92,9 +92,12 @@ class KqlModelTest {
     @Property(tries = 3, seed = "1")
     void hasFindsWholeTerms(@ForAll Random random) {
         List<String> pieces = List.of("a", "A", "b", "é", "É", "1", " ", ".", "_", "\\", "*", "\n");
+        List<String> known = Stream.generate(() -> pieces.get(random.nextInt(pieces.size())) + text(random, pieces, 1))
+                .limit(3)
+                .toList();
         List<String> cells = new ArrayList<>();
         List<String> expected = new ArrayList<>();
-        for (int index = 0; index < 200; index++) {
+        for (int index = 0; index < 100; index++) {
             String hay = text(random, pieces, 10);
             int from = random.nextInt(hay.length() + 1);
             String needle = random.nextInt(4) == 0
@@ -106,10 +109,14 @@ class KqlModelTest {
                     has(hay, needle, false, true, true),
                     has(hay, needle, true, true, false),
                     !has(hay, needle, true, false, true),
-                    has(hay, needle, true, false, false)));
+                    has(hay, needle, true, false, false),
+                    has(hay, known.get(0), false, true, false),
+                    known.stream().anyMatch(each -> has(hay, each, true, true, true))));
         }
         assertThat(rows("datatable(h: string, n: string) " + cells
-                        + " | project h has n, h has_cs n, h hasprefix n, h !hassuffix n, h contains n"))
+                        + " | project h has n, h has_cs n, h hasprefix n, h !hassuffix n, h contains n, h hasprefix_cs "
+                        + literal(known.get(0)) + ", h has_any "
+                        + known.stream().map(KqlModelTest::literal).collect(Collectors.joining(", ", "(", ")"))))
                 .isEqualTo(expected);
     }
 

@@ -62,7 +62,7 @@ record Expressions(Scope scope) {
             return Predicates.binary(binary.sign.getText(), left, sum(binary.sum()));
         }
         if (test instanceof RegexTestContext regex) {
-            return Predicates.text("regexp_matches($1, $2)", left, sum(regex.sum()));
+            return Predicates.text(Predicates.MATCHES, left, sum(regex.sum()));
         }
         String word = test.start.getText();
         Value positive = test instanceof RangeTestContext range

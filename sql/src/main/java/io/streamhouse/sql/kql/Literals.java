@@ -95,11 +95,15 @@ final class Literals {
 
     private static Value of(Type type, Object constant) {
         if (constant instanceof BigDecimal exact) {
-            if (Math.max(exact.precision(), exact.scale()) > DataType.Decimal.MAX_PRECISION) {
+            // Were it as wide as can be, DuckDB would round a value of more places that it meets.
+            int digits = Math.max(exact.precision(), exact.scale());
+            if (digits > DataType.Decimal.MAX_PRECISION) {
                 throw new ArithmeticException();
             }
             return Value.literal(
-                    type, "CAST('" + exact.toPlainString() + "' AS DECIMAL(38," + exact.scale() + "))", exact);
+                    type,
+                    "CAST('" + exact.toPlainString() + "' AS DECIMAL(" + digits + "," + exact.scale() + "))",
+                    exact);
         }
         String text = constant instanceof LocalDateTime time
                 ? DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time)

@@ -130,7 +130,7 @@ final class Patterns {
     private static String piece(String kind, PartContext part, @Nullable PartContext next) {
         if (part.STRING() != null) {
             String text = Literals.string(part.STRING());
-            return kind.equals("regex") ? "(?:" + withOnly(text, -2) + ")" : text.replaceAll("\\p{Punct}", "\\\\$0");
+            return kind.equals("regex") ? "(?:" + withOnly(text, -2) + ")" : Terms.escaped(text);
         }
         if (part.name() == null) {
             return ".*?";

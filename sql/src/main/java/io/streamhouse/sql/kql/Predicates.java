@@ -15,10 +15,7 @@ final class Predicates {
     private static final List<String> TEXT_TESTS =
             List.of("has", "hasprefix", "hassuffix", "contains", "startswith", "endswith");
 
-    /** A term ends where letters and digits do. An end of the needle that is neither may stand anywhere. */
-    private static final String TERM_START = "CASE WHEN regexp_matches($2, '^[\\pL\\pN]') THEN '(?:^|[^\\pL\\pN])' END";
-
-    private static final String TERM_END = "CASE WHEN regexp_matches($2, '[\\pL\\pN]$') THEN '(?:$|[^\\pL\\pN])' END";
+    static final String MATCHES = "regexp_matches($1, $2)";
 
     private Predicates() {}
 
@@ -66,12 +63,11 @@ final class Predicates {
         String test = word.replace("_cs", "");
         boolean anyCase = test.equals(word);
         if (test.startsWith("has")) {
-            return search(
-                    "regexp_matches($1, concat(" + (test.equals("hassuffix") ? "" : TERM_START + ", ")
-                            + (anyCase ? "'(?i:'" : "'(?:'") + ", regexp_escape($2), ')'"
-                            + (test.equals("hasprefix") ? "" : ", " + TERM_END) + "))",
-                    left,
-                    right);
+            Value pattern = Terms.of(word).pattern(Conversions.to(Type.STRING, right));
+            return text(MATCHES, left, pattern)
+                    .filteringBy(
+                            text(MATCHES, isStoredAs(Column.NULLABLE_TEXT, left) ? stored(left, right) : left, pattern)
+                                    .sql());
         }
         return search(test.replace("swith", "s_with") + (anyCase ? "(lower($1), lower($2))" : "($1, $2)"), left, right);
     }
@@ -202,6 +198,16 @@ final class Predicates {
                 && !scalars.isEmpty()
                 && scalars.stream().allMatch(each -> each.type() != Type.DYNAMIC)) {
             tests.add(in(sign, subject, scalars));
+        } else if (word.equals("has_any")
+                && !scalars.isEmpty()
+                && scalars.stream().allMatch(each -> each.constant() instanceof String)) {
+            tests.add(text(
+                    MATCHES,
+                    subject,
+                    Terms.of("has")
+                            .anyOf(scalars.stream()
+                                    .map(each -> each.literalText("a term"))
+                                    .toList())));
         } else {
             long length = subject.sql().length();
             Translator.requireShort(length * scalars.size());

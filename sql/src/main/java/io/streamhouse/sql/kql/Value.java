@@ -46,7 +46,9 @@ record Value(
     }
 
     static Value absent(Type type) {
-        return type == Type.STRING ? of("") : literal(type, "CAST(NULL AS " + type.sql + ")", null);
+        return type == Type.STRING
+                ? of("")
+                : literal(type, "CAST(NULL AS " + (type == Type.DECIMAL ? "DECIMAL(1,0)" : type.sql) + ")", null);
     }
 
     /** See {@link Template}. */
