@@ -19,6 +19,7 @@ import org.apache.fluss.record.LogRecordBatch;
 import org.apache.fluss.record.LogRecords;
 import org.apache.fluss.record.MemoryLogRecords;
 import org.apache.fluss.rpc.RpcClient;
+import org.apache.fluss.rpc.messages.AdjustIsrRequest;
 import org.apache.fluss.rpc.messages.ApiMessage;
 import org.apache.fluss.rpc.messages.ErrorMessage;
 import org.apache.fluss.rpc.messages.FetchLogRequest;
@@ -75,7 +76,9 @@ final class Links implements RpcClient {
     @Override
     public CompletableFuture<ApiMessage> sendRequest(ServerNode server, ApiKeys api, ApiMessage request) {
         called.put(server.uid(), server);
-        if (request instanceof FetchLogRequest fetch) {
+        if (request instanceof AdjustIsrRequest change) {
+            return Shrinking.allowedPart(change, allowed -> client.sendRequest(server, api, allowed));
+        } else if (request instanceof FetchLogRequest fetch) {
             for (PbFetchLogReqForTable table : fetch.getTablesReqsList()) {
                 for (PbFetchLogReqForBucket bucket : table.getBucketsReqsList()) {
                     if (!replicas.apply(new TableBucket(table.getTableId(), bucket.getBucketId()))

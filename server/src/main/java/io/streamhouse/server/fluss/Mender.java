@@ -19,6 +19,7 @@ import org.apache.fluss.server.zk.data.BucketAssignment;
 import org.apache.fluss.server.zk.data.TableAssignment;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** Gives tables the replicas that they lack: those made while a server was away, and those of a server that stays away. */
 final class Mender {
@@ -30,6 +31,7 @@ final class Mender {
     private final ZooKeeperClient zooKeeper;
     private final ClusterConfig.Fluss settings;
     private final Map<Integer, Long> awaySinceNanos = new HashMap<>();
+    private long weakened;
 
     Mender(CoordinatorEventProcessor events, ZooKeeperClient zooKeeper, ClusterConfig.Fluss settings) {
         this.events = events;
@@ -57,6 +59,7 @@ final class Mender {
                 away.addAll(context.getAssignment(bucket));
             }
         });
+        report(context);
         away.removeAll(live);
         awaySinceNanos.keySet().retainAll(away);
         long now = System.nanoTime();
@@ -65,6 +68,18 @@ final class Mender {
                 < 0);
         Placement.mend(tables, live, away, settings.replicas())
                 .forEach((bucket, servers) -> move(context, bucket, servers));
+    }
+
+    private void report(CoordinatorContext context) {
+        long count = context.bucketLeaderAndIsr().entrySet().stream()
+                .filter(table -> !context.isToBeDeleted(table.getKey())
+                        && table.getValue().isr().size() < settings.replicas())
+                .count();
+        if (count != weakened) {
+            LOG.atLevel(count == 0 ? Level.INFO : Level.WARN)
+                    .log("{} hot tables have fewer than {} replicas in sync", count, settings.replicas());
+            weakened = count;
+        }
     }
 
     /** Each step leaves a state that the next round can go on from, which Fluss's own rebalancing does not if a server fails meanwhile. */
