@@ -107,6 +107,7 @@ class KqlTest extends WithShop {
             externaldata(a: string) ['x'] => NOT_SUPPORTED => externaldata is not supported
             .show tables => NOT_SUPPORTED => a management command is not supported
             T | join kind=cross U on k => NOT_SUPPORTED => kind=cross is not supported
+            union T, U* => NOT_SUPPORTED => line 2, column 11: a wildcard in union is not supported
             T | where k == 1 => QUERY_FAILED => line 2, column 13: the types string and long do not go together
             T | extend k + 1 => QUERY_FAILED => line 2, column 14: + cannot take (string, long)
             T | summarize n + count() => QUERY_FAILED => line 2, column 15: n is neither a key nor inside an aggregate

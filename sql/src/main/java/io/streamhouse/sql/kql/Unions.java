@@ -1,5 +1,6 @@
 package io.streamhouse.sql.kql;
 
+import io.streamhouse.sql.kql.grammar.KqlParser.MemberContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.NameContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.PostfixContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.UnionContext;
@@ -34,7 +35,11 @@ final class Unions {
             parts.add(piped.settled());
             sources.add("union_arg0");
         }
-        for (PostfixContext operand : union.postfix()) {
+        for (MemberContext member : union.member()) {
+            if (member.wildcard != null) {
+                throw Problem.unsupported("a wildcard in union").at(member.wildcard);
+            }
+            PostfixContext operand = member.postfix();
             boolean named = operand.name() != null;
             NameContext table = operand.access().isEmpty()
                     ? operand.name()

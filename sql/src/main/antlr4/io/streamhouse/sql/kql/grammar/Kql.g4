@@ -14,7 +14,8 @@ pipeline : (print | range | datatable | union | expression) ('|' operator)* ;
 print : 'print' items ;
 range : 'range' name 'from' expression 'to' expression 'step' expression ;
 datatable : 'datatable' '(' field (',' field)* ','? ')' '[' (unary (',' unary)* ','?)? ']' ;
-union : 'union' option* postfix (',' postfix)* ;
+union : 'union' option* member (',' member)* ;
+member : postfix (wildcard='*' name?)? | wildcard='*' name? ;
 
 operator
     : ('where' | 'filter') expression                                              # where
