@@ -28,11 +28,13 @@ import org.slf4j.LoggerFactory;
 final class Membership implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
     private static final Duration TICK = Duration.ofMillis(250);
+    /** Each has a thread, since one that waited for another would look like a pause of the process. */
+    private static final int MOST_ROUNDS = 4;
 
     private final FatalErrors fatal;
     private final ZooKeeperClient zooKeeper;
     private final ScheduledExecutorService timers =
-            Executors.newScheduledThreadPool(3, new ExecutorThreadFactory("fluss-membership"));
+            Executors.newScheduledThreadPool(MOST_ROUNDS, new ExecutorThreadFactory("fluss-membership"));
     private volatile long leaseEndNanos = System.nanoTime();
     private volatile long tickNanos;
 
