@@ -278,7 +278,7 @@ class PrometheusApiTest {
                 CREATE TABLE columns WITH (metric_time = 'time', metric_value = 'm', metric_labels = 'x/~.') AS
                 SELECT time, value AS m, labels->>'/x~1~0.' AS "x/~." FROM metrics.odd;
                 CREATE TABLE spelt WITH (metric_time = 'time', metric_value = 'm', metric_label_set = 'l') AS
-                SELECT time, value AS m, replace(replace(replace(labels, 'a', '\\u0061'), '"1"', ' 1 '), '{}', '{"x/~.": null}') AS l FROM metrics.odd""");
+                SELECT time, value AS m, nullif(replace(replace(labels, 'a', '\\u0061'), '"1"', ' 1 , "y": null'), '{}') AS l FROM metrics.odd""");
         Random random = new Random(1);
         for (int round = 0; round < 2 * texts.size(); round++) {
             boolean regex = round % 2 == 0;

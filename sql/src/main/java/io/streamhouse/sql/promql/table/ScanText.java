@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The SQL that reads a metrics table. Its conditions let through all that the matchers do, and where SQL can say the same, no more.
+ * The SQL that reads a metrics table. Its conditions let through all that the matchers do. Of samples, they let through no more where SQL can say the same.
  * Each row has the number of its part, the metric's name, the label set, and then each label.
  *
  * @param zoned whether the time is a {@code TIMESTAMPTZ}
@@ -55,19 +55,57 @@ record ScanText(TableReference table, MetricColumns columns, boolean zoned) {
     /** One row for each series, which ends with its count of samples, their times in microseconds, and their values. */
     String samples(List<Part> parts, long limit) {
         return union(parts, (index, part) -> {
-            String rows = rows(part);
+            String select =
+                    "SELECT " + series(index, part, true) + ", count(*), list(epoch_us(" + SqlText.name(columns.time())
+                            + ")), list(CAST(" + SqlText.name(part.value()) + " AS DOUBLE))" + from();
             // Counting is cheap beside gathering, so a query that is too large fails before it has taken any memory.
-            return "SELECT " + series(index, part, true) + ", count(*), list(epoch_us(" + SqlText.name(columns.time())
-                    + ")), list(CAST("
-                    + SqlText.name(part.value()) + " AS DOUBLE))" + rows + " AND (SELECT CASE WHEN count(*) > " + limit
-                    + " THEN error('"
-                    + TOO_MANY + "') ELSE true END" + rows + ") GROUP BY ALL";
+            String guard = " AND (SELECT CASE WHEN %s > " + limit + " THEN error('" + TOO_MANY + "') ELSE true END";
+            String onSets = onSets(part);
+            if (onSets.isEmpty()) {
+                return select + where(part) + guard.formatted("count(*)") + from() + where(part) + ") GROUP BY ALL";
+            }
+            String set = SqlText.name(requireNonNull(columns.labelSet()));
+            return "(WITH sets AS MATERIALIZED (SELECT any_value(" + set + ") AS \"set$\", count(*) AS \"count$\""
+                    + from() + where(part)
+                    + " GROUP BY " + set + " HAVING " + onSets + ") " + select + " AS samples SEMI JOIN sets ON " + set
+                    + " IS NOT DISTINCT FROM \"set$\"" + where(part) + guard.formatted("sum(\"count$\")")
+                    + " FROM sets) GROUP BY ALL)";
         });
+    }
+
+    /** Each label set is parsed once. DuckDB would move a condition on the column itself down to each of its rows. */
+    private String onSets(Part part) {
+        String set = columns.labelSet();
+        return set == null
+                ? ""
+                : matchers(part)
+                        .filter(each -> !isColumn(each.label()))
+                        .flatMap(each -> condition(
+                                each,
+                                "json_extract_string(any_value(" + SqlText.name(set) + "), "
+                                        + SqlText.string("/"
+                                                + each.label()
+                                                        .replace("~", "~0")
+                                                        .replace("/", "~1")) + ")"))
+                        .collect(Collectors.joining(" AND "));
+    }
+
+    private boolean isColumn(String label) {
+        return label.equals(Labels.NAME) || columns.labels().contains(label);
+    }
+
+    /** The driver cannot pass on a NUL, nor half of a character. */
+    private static Stream<LabelMatcher> matchers(Part part) {
+        return part.wanted().matchers().stream()
+                .filter(each -> (each.label() + " " + each.value())
+                        .codePoints()
+                        .noneMatch(point -> point == 0 || Character.getType(point) == Character.SURROGATE));
     }
 
     /** One row for each series, or without labels, for each name. */
     String series(List<Part> parts, boolean withLabels) {
-        return union(parts, (index, part) -> "SELECT DISTINCT " + series(index, part, withLabels) + rows(part));
+        return union(
+                parts, (index, part) -> "SELECT DISTINCT " + series(index, part, withLabels) + from() + where(part));
     }
 
     private String union(List<Part> parts, BiFunction<Integer, Part, String> query) {
@@ -82,8 +120,8 @@ record ScanText(TableReference table, MetricColumns columns, boolean zoned) {
     private String series(int index, Part part, boolean withLabels) {
         String name = columns.name() == null
                 ? SqlText.string(part.value())
-                : part.wanted().matchers().stream()
-                        .filter(each -> each.label().equals(Labels.NAME) && each.isEquality() && isWritable(each))
+                : matchers(part)
+                        .filter(each -> each.label().equals(Labels.NAME) && each.isEquality())
                         .map(each -> SqlText.string(each.value()))
                         .findAny()
                         .orElse(text(columns.name()));
@@ -96,15 +134,12 @@ record ScanText(TableReference table, MetricColumns columns, boolean zoned) {
         return " FROM " + SqlText.name(requireNonNull(table.schema())) + "." + SqlText.name(table.table());
     }
 
-    private String rows(Part part) {
+    private String where(Part part) {
         String time = SqlText.name(columns.time());
-        StringJoiner conditions = new StringJoiner(" AND ", from() + " WHERE ", "")
+        StringJoiner conditions = new StringJoiner(" AND ", " WHERE ", "")
                 .add(time + " >= " + time(part.wanted().after() + 1))
                 .add(time + " < " + time(part.wanted().upTo() + 1));
-        part.wanted().matchers().stream()
-                .filter(ScanText::isWritable)
-                .flatMap(this::conditions)
-                .forEach(conditions::add);
+        matchers(part).flatMap(this::conditions).forEach(conditions::add);
         return conditions.toString();
     }
 
@@ -113,16 +148,9 @@ record ScanText(TableReference table, MetricColumns columns, boolean zoned) {
                 + Math.max(Samples.EARLIEST, Math.min(Samples.LATEST, millis)) * 1000 + " AS BIGINT))";
     }
 
-    /** The driver cannot pass on a NUL, and garbles a character beyond 16 bits in an error. */
-    private static boolean isWritable(LabelMatcher matcher) {
-        return (matcher.label() + matcher.value())
-                .chars()
-                .noneMatch(each -> each == 0 || Character.isSurrogate((char) each));
-    }
-
     private Stream<String> conditions(LabelMatcher matcher) {
         String label = matcher.label();
-        if (label.equals(Labels.NAME) || columns.labels().contains(label)) {
+        if (isColumn(label)) {
             String column = label.equals(Labels.NAME) ? columns.name() : label;
             return column == null ? Stream.empty() : condition(matcher, text(column));
         }
@@ -130,15 +158,11 @@ record ScanText(TableReference table, MetricColumns columns, boolean zoned) {
             return matcher.matches("") ? Stream.empty() : Stream.of("false");
         }
         String set = SqlText.name(columns.labelSet());
-        String pointer = SqlText.string("/" + label.replace("~", "~0").replace("/", "~1"));
-        Stream<String> exact = condition(matcher, "json_extract_string(" + set + ", " + pointer + ")");
-        // Looking for the text spares most rows the parsing. It stands there as it is, unless something is escaped.
+        // A value stands in the JSON as it is, unless something is escaped.
         return matcher.isEquality() && !matcher.value().isEmpty()
-                ? Stream.concat(
-                        Stream.of("(contains(" + set + ", " + SqlText.string(matcher.value()) + ") OR contains(" + set
-                                + ", '\\'))"),
-                        exact)
-                : exact;
+                ? Stream.of("(contains(" + set + ", " + SqlText.string(matcher.value()) + ") OR contains(" + set
+                        + ", '\\'))")
+                : Stream.empty();
     }
 
     private static Stream<String> condition(LabelMatcher matcher, String label) {
