@@ -46,3 +46,14 @@ DROP ROLE IF EXISTS analyst;
 -- before docs/streaming-sql.md
 CREATE SCHEMA app;
 CREATE STREAM app.buys (visitor TEXT, item INT, total DECIMAL(12, 2), seen TIMESTAMP) WITH (event_time = 'seen');
+
+-- before docs/promql.md
+CREATE SCHEMA IF NOT EXISTS metrics;
+CREATE TABLE metrics.cluster (name VARCHAR, labels VARCHAR, time TIMESTAMPTZ, value DOUBLE, PRIMARY KEY (name, labels, time))
+  WITH (metric_time = 'time', metric_value = 'value', metric_name = 'name', metric_label_set = 'labels');
+CREATE SCHEMA plant;
+CREATE TABLE plant.readings (taken_at TIMESTAMPTZ, site VARCHAR, sensor INT, celsius DOUBLE, bar DOUBLE);
+
+-- after docs/promql.md
+DROP TABLE metrics.cluster;
+DROP SCHEMA plant CASCADE;

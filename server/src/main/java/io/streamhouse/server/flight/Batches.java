@@ -183,11 +183,11 @@ final class Batches {
                     "A Flight call takes one statement, and no SET",
                     "Give schema, tier and freshness as properties of the connection.");
         }
-        if (statements.get(0) instanceof Statement.Kql) {
+        if (statements.get(0) instanceof Statement.Kql || statements.get(0) instanceof Statement.Promql) {
             throw new StreamhouseException(
                     ErrorCode.NOT_SUPPORTED,
-                    "KQL is not supported over Flight",
-                    "Send it to POST /v1/kql or the Postgres port.");
+                    "KQL and PromQL are not supported over Flight",
+                    "Send the statement to POST /v1/sql or the Postgres port.");
         }
         return statements.get(0);
     }

@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 final class Statements {
     private static final Set<String> QUERIES =
             Set.of("select", "with", "from", "values", "table", "pivot", "unpivot", "(");
-    private static final Set<String> LISTINGS = Set.of("show", "describe", "desc", "explain");
+    /** Their columns are learnt by running them. */
+    private static final Set<String> LISTINGS = Set.of("show", "describe", "desc", "explain", "promql");
+
     private static final Set<String> WRITES_ROWS = Set.of("insert", "upsert", "update", "delete");
 
     /**
@@ -99,7 +101,8 @@ final class Statements {
             return rows(state.reading(), Dialect.translate(text, words, state, processId), null, cancellation);
         }
         if (LISTINGS.contains(verb)) {
-            return rows(state.reading(), text, verb.equals("explain") ? "EXPLAIN" : "SHOW", cancellation);
+            String done = verb.equals("promql") ? null : verb.equals("explain") ? "EXPLAIN" : "SHOW";
+            return rows(state.reading(), text, done, cancellation);
         }
         if (verb.equals("sync") || verb.equals("verify")) {
             return rows(state.variables().session(), text, verb.toUpperCase(Locale.ROOT), cancellation);

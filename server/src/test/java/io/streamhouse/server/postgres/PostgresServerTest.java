@@ -10,6 +10,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
@@ -42,6 +43,17 @@ class PostgresServerTest {
                 .isEqualTo("28P01");
         assertThat(state(() -> Port.connect(port.server, "default", "guest", "elsewhere")))
                 .isEqualTo("3D000");
+    }
+
+    @Test
+    void promqlGivesRowsLikeAnyQuery() throws SQLException {
+        port.bench.run(
+                "CREATE TABLE heat WITH (metric_time = 'taken', metric_value = 'celsius') AS SELECT now() AS taken, 20 AS celsius");
+        try (Connection connection = port.connect("");
+                PreparedStatement query = connection.prepareStatement("PROMQL ON app.heat $$ max(celsius) / 8 $$")) {
+            assertThat(query.getMetaData().getColumnName(3)).isEqualTo("value");
+            assertThat(Port.rows(query.executeQuery(), "value")).isEqualTo("2.5");
+        }
     }
 
     @Test
