@@ -234,6 +234,15 @@ class PrometheusApiTest {
         assertThat(bench.failure("PROMQL ON app.weather 'wet'")).contains("metric_labels names sensor");
     }
 
+    @Test
+    void aStreamCanBeOneUntilThatIsUndone() {
+        bench.run(
+                "CREATE STREAM pulse (t TIMESTAMPTZ, v INT) WITH (metric_time = 't', metric_value = 'v'); INSERT INTO pulse VALUES (now(), 4)");
+        assertThat(bench.run("PROMQL ON app.pulse 'v'")).isEqualTo("v, {}, 4.0");
+        bench.run("ALTER STREAM pulse SET (metric_time = 'default', metric_value = 'default')");
+        assertThat(bench.failure("PROMQL ON app.pulse 'v'")).contains("is not a metrics table");
+    }
+
     /** The table has more samples of one metric than a query may hold, so a query passes only if the scan leaves some out. */
     @Test
     void filtersReachTheScanAndSamplesAreLimited() {

@@ -8,6 +8,7 @@ import io.streamhouse.catalog.Spelling;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
+import io.streamhouse.catalog.table.MetricColumns;
 import io.streamhouse.catalog.table.StreamRules;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
@@ -16,6 +17,7 @@ import io.streamhouse.sql.syntax.Write;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,7 +97,9 @@ public final class StreamDefinitions {
 
     /** The options that a stream shares with any table. Refuses those that it does not have. */
     public static Map<String, String> ofTiers(Map<String, String> options) {
-        List<String> known = Stream.concat(OWN.stream(), OF_TIERS.stream()).toList();
+        List<String> known = Stream.of(OWN, OF_TIERS, MetricColumns.OPTIONS)
+                .flatMap(Collection::stream)
+                .toList();
         // What is trimmed is to be gone.
         Map<String, String> shared = new HashMap<>(Map.of("history", "off"));
         options.forEach((name, value) -> {
@@ -104,7 +108,7 @@ public final class StreamDefinitions {
                         "A stream has no option " + name,
                         Spelling.suggest(name, known, "Its options are " + String.join(", ", known) + "."));
             }
-            if (OF_TIERS.contains(name)) {
+            if (!OWN.contains(name)) {
                 shared.put(name, value);
             }
         });
