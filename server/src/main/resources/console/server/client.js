@@ -66,7 +66,9 @@ export async function run(statement, signal) {
 export function records(sql, signal) {
   return promptly(async (limited) => {
     const { columns, rows } = await run(sql, limited);
-    return rows.map((row) => /** @type {Row} */ (Object.fromEntries(columns.map(({ name }, index) => [name, row[index]]))));
+    return rows.map(
+      (row) => /** @type {Row} */ (Object.fromEntries(columns.map(({ name }, index) => [name, row[index]]))),
+    );
   }, signal);
 }
 

@@ -19,7 +19,9 @@ export class Failure extends Error {
    * @returns {Failure}
    */
   static of(thrown) {
-    return thrown instanceof Failure ? thrown : new Failure("CONSOLE_ERROR", String(thrown), "This is a bug in the console.");
+    return thrown instanceof Failure
+      ? thrown
+      : new Failure("CONSOLE_ERROR", String(thrown), "This is a bug in the console.");
   }
 
   /** @returns {Failure} */

@@ -12,6 +12,8 @@ import { records } from "./client.js";
 /** @returns {Promise<Identity | undefined>} */
 export async function identify() {
   /** @type {Identity[]} */
-  const rows = await records("SELECT *, (SELECT list(name ORDER BY name) FROM sys.workspaces) AS workspaces FROM sys.session");
+  const rows = await records(
+    "SELECT *, (SELECT list(name ORDER BY name) FROM sys.workspaces) AS workspaces FROM sys.session",
+  );
   return rows[0];
 }

@@ -36,7 +36,10 @@ export function poll(signal, leastPauseMillis, round, ended) {
     running = false;
     if (signal.aborted) return;
     ended(failure);
-    const pause = Math.max(leastPauseMillis, Math.min(LONGEST_PAUSE_MILLIS, PAUSE_PER_WORK * (performance.now() - started)));
+    const pause = Math.max(
+      leastPauseMillis,
+      Math.min(LONGEST_PAUSE_MILLIS, PAUSE_PER_WORK * (performance.now() - started)),
+    );
     schedule(wanted ? SOON_MILLIS : currentPresence() === "away" ? RETRY_MILLIS : pause);
   }
 

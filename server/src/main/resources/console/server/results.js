@@ -29,7 +29,11 @@ export async function* pieces(response, signal) {
     for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
   } catch {
     signal.throwIfAborted();
-    throw new Failure("BROKEN_OFF", "The answer broke off", "The query failed after its first rows, or the server went away.");
+    throw new Failure(
+      "BROKEN_OFF",
+      "The answer broke off",
+      "The query failed after its first rows, or the server went away.",
+    );
   } finally {
     reader.cancel().catch(() => {});
   }

@@ -18,7 +18,13 @@ export function openFinder() {
   let shown = [];
   let chosen = 0;
   const list = html("ul", { id: "places", class: "options", role: "listbox", "aria-label": "Tables and pages" });
-  const text = input({ role: "combobox", "aria-label": "Find a table or a page", placeholder: "Find a table or a page", "aria-controls": "places", "aria-expanded": "true" });
+  const text = input({
+    role: "combobox",
+    "aria-label": "Find a table or a page",
+    placeholder: "Find a table or a page",
+    "aria-controls": "places",
+    "aria-expanded": "true",
+  });
   const dialog = openDialog("Find", text, list);
 
   /** @param {Place | undefined} place */
@@ -34,7 +40,12 @@ export function openFinder() {
     chosen = (index + shown.length) % shown.length || 0;
     text.setAttribute("aria-activedescendant", `place-${chosen}`);
     const options = shown.map((place, at) =>
-      html("li", { id: `place-${at}`, role: "option", "aria-selected": String(at === chosen), on: { click: () => go(place) } }, named(place.name), html("small", "", place.kind)),
+      html(
+        "li",
+        { id: `place-${at}`, role: "option", "aria-selected": String(at === chosen), on: { click: () => go(place) } },
+        named(place.name),
+        html("small", "", place.kind),
+      ),
     );
     update(list, options.length > 0 ? options : html("li", "muted", "Nothing has that name."));
   }
@@ -49,7 +60,10 @@ export function openFinder() {
   show(0);
   records("SELECT schema_name, table_name FROM sys.tables ORDER BY ALL").then(
     (/** @type {import("../text/quoting.js").TableName[]} */ tables) => {
-      places = [...places, ...tables.map((table) => ({ name: fullName(table), kind: "table", address: tableAddress(table) }))];
+      places = [
+        ...places,
+        ...tables.map((table) => ({ name: fullName(table), kind: "table", address: tableAddress(table) })),
+      ];
       show(chosen);
     },
     (error) => list.after(failureNote(error)),

@@ -33,10 +33,25 @@ export function showFrame(identity, signOut) {
     "tools",
     button(["Find a table", html("kbd", "", "/")], openFinder, { class: "find" }),
     workspaceChoice(identity),
-    button(named(identity.user_name), () => {}, { class: "plain", popovertarget: "menu", "aria-label": `Menu of ${identity.user_name}` }),
-    html("div", { id: "menu", class: "menu", popover: true }, theme, button("Keyboard shortcuts", showKeys), button("Sign out", signOut)),
+    button(named(identity.user_name), () => {}, {
+      class: "plain",
+      popovertarget: "menu",
+      "aria-label": `Menu of ${identity.user_name}`,
+    }),
+    html(
+      "div",
+      { id: "menu", class: "menu", popover: true },
+      theme,
+      button("Keyboard shortcuts", showKeys),
+      button("Sign out", signOut),
+    ),
   );
-  const brand = html("a", { class: "brand", href: address() }, html("img", { src: "console/icon.svg", alt: "" }), "Streamhouse");
+  const brand = html(
+    "a",
+    { class: "brand", href: address() },
+    html("img", { src: "console/icon.svg", alt: "" }),
+    "Streamhouse",
+  );
   const skip = button("Skip to the page", () => main.focus(), { class: "skip" });
   document.body.replaceChildren(html("header", "top", html("div", "bar", skip, brand, links, tools), banner), main);
 
@@ -44,8 +59,20 @@ export function showFrame(identity, signOut) {
     document.body.classList.toggle("stale", presence !== "here");
     update(
       banner,
-      presence === "away" && html("p", "", html("strong", "", "The server is away. "), `This is what it last said, at ${timeOfDay(lastHeard)} UTC. Trying again…`),
-      presence === "signed out" && html("p", "", html("strong", "", "Your token is no longer valid. "), button("Sign in again", signOut, { class: "small" })),
+      presence === "away" &&
+        html(
+          "p",
+          "",
+          html("strong", "", "The server is away. "),
+          `This is what it last said, at ${timeOfDay(lastHeard)} UTC. Trying again…`,
+        ),
+      presence === "signed out" &&
+        html(
+          "p",
+          "",
+          html("strong", "", "Your token is no longer valid. "),
+          button("Sign in again", signOut, { class: "small" }),
+        ),
     );
   });
   // For the pages that ask nothing by themselves.
@@ -55,7 +82,12 @@ export function showFrame(identity, signOut) {
   poll(new AbortController().signal, HEALTH_MILLIS, checkHealth, () => {});
   listenForKeys();
   route(main, identity, (current) => {
-    update(links, PAGES.map(({ path, title }) => html("a", { href: address(path), "aria-current": path === current && "page" }, title)));
+    update(
+      links,
+      PAGES.map(({ path, title }) =>
+        html("a", { href: address(path), "aria-current": path === current && "page" }, title),
+      ),
+    );
   });
 }
 
@@ -65,7 +97,11 @@ export function showFrame(identity, signOut) {
  */
 function workspaceChoice({ workspace, workspaces }) {
   const names = [...new Set([...(workspaces ?? []), workspace])];
-  const select = html("select", { "aria-label": "Workspace" }, names.map((name) => html("option", { selected: name === workspace }, name)));
+  const select = html(
+    "select",
+    { "aria-label": "Workspace" },
+    names.map((name) => html("option", { selected: name === workspace }, name)),
+  );
   select.addEventListener("change", () => {
     enterWorkspace(select.value);
     history.replaceState(null, "", address());

@@ -18,15 +18,33 @@ const KEYS = [
 ];
 
 export function showKeys() {
-  const lines = KEYS.map(([keys, does]) => [html("dt", "", keys.split(" ").map((key) => html("kbd", "", key))), html("dd", "", does)]);
-  const dialog = openDialog("Keyboard shortcuts", html("h2", "", "Keyboard shortcuts"), html("dl", "keys", lines), button("Close", () => dialog.close()));
+  const lines = KEYS.map(([keys, does]) => [
+    html(
+      "dt",
+      "",
+      keys.split(" ").map((key) => html("kbd", "", key)),
+    ),
+    html("dd", "", does),
+  ]);
+  const dialog = openDialog(
+    "Keyboard shortcuts",
+    html("h2", "", "Keyboard shortcuts"),
+    html("dl", "keys", lines),
+    button("Close", () => dialog.close()),
+  );
 }
 
 export function listenForKeys() {
   let goUntil = 0;
   addEventListener("keydown", (event) => {
     const { key, target } = event;
-    if (event.defaultPrevented || event.altKey || document.querySelector("dialog[open]") || !(target instanceof Element)) return;
+    if (
+      event.defaultPrevented ||
+      event.altKey ||
+      document.querySelector("dialog[open]") ||
+      !(target instanceof Element)
+    )
+      return;
     const modified = event.ctrlKey || event.metaKey;
     if (modified ? key !== "k" : target.matches("input, textarea, select")) return;
     const page = event.timeStamp < goUntil && PAGES.find((each) => each.key === key);
@@ -46,7 +64,8 @@ export function listenForKeys() {
  */
 function moveInListing(from, key) {
   const row = from.closest(".listing tr");
-  const next = key === "ArrowDown" ? row?.nextElementSibling : key === "ArrowUp" ? row?.previousElementSibling : undefined;
+  const next =
+    key === "ArrowDown" ? row?.nextElementSibling : key === "ArrowUp" ? row?.previousElementSibling : undefined;
   const link = next?.querySelector("a");
   link?.focus();
   return Boolean(link);

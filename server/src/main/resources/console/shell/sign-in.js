@@ -45,7 +45,13 @@ export function askForToken(earlier) {
       }
     }
 
-    const help = ["Or run ", html("code", "", "streamhouse console"), " for a link that signs you in. The admin token is in ", html("code", "", "admin.token"), " in the data directory."];
+    const help = [
+      "Or run ",
+      html("code", "", "streamhouse console"),
+      " for a link that signs you in. The admin token is in ",
+      html("code", "", "admin.token"),
+      " in the data directory.",
+    ];
     const form = html(
       "form",
       { class: "card", on: { submit } },

@@ -14,7 +14,10 @@ const NEEDS_QUOTES = /[",;\t\r\n]|^\s|\s$|^$/;
  */
 export function csv({ columns, rows }) {
   const numeric = columns.map(isNumeric);
-  const lines = [columns.map(({ name }) => field(name, false)), ...rows.map((row) => row.map((value, index) => field(value, numeric[index] ?? false)))];
+  const lines = [
+    columns.map(({ name }) => field(name, false)),
+    ...rows.map((row) => row.map((value, index) => field(value, numeric[index] ?? false))),
+  ];
   return lines.map((fields) => `${fields.join(",")}\r\n`).join("");
 }
 
@@ -26,6 +29,7 @@ export function csv({ columns, rows }) {
 function field(value, numeric) {
   if (value === null) return "";
   const plain = valueText(value);
-  const text = typeof value === "string" && !numeric && FORMULA.test(plain) && !NEGATIVE_NUMBER.test(plain) ? `'${plain}` : plain;
+  const text =
+    typeof value === "string" && !numeric && FORMULA.test(plain) && !NEGATIVE_NUMBER.test(plain) ? `'${plain}` : plain;
   return NEEDS_QUOTES.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }

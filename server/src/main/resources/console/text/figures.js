@@ -8,9 +8,19 @@ const SHORT = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 4 });
 
 /** @type {[string, number][]} */
-const TIME_UNITS = [["d", 86_400_000], ["h", 3_600_000], ["min", 60_000], ["s", 1000]];
+const TIME_UNITS = [
+  ["d", 86_400_000],
+  ["h", 3_600_000],
+  ["min", 60_000],
+  ["s", 1000],
+];
 /** @type {[string, number][]} */
-const SIZE_UNITS = [["TB", 2 ** 40], ["GB", 2 ** 30], ["MB", 2 ** 20], ["KB", 2 ** 10]];
+const SIZE_UNITS = [
+  ["TB", 2 ** 40],
+  ["GB", 2 ** 30],
+  ["MB", 2 ** 20],
+  ["KB", 2 ** 10],
+];
 
 /**
  * @param {Figure} figure
@@ -53,7 +63,9 @@ export function whole(figure) {
  * @returns {string} short enough for an axis
  */
 export function compact(figure) {
-  return Math.abs(figure) >= 1e15 || (figure !== 0 && Math.abs(figure) < 1e-4) ? figure.toExponential(1) : COMPACT.format(figure);
+  return Math.abs(figure) >= 1e15 || (figure !== 0 && Math.abs(figure) < 1e-4)
+    ? figure.toExponential(1)
+    : COMPACT.format(figure);
 }
 
 /**

@@ -16,7 +16,12 @@ const PATTERNS = {
     '"(?:""|[^"])*"?',
     String.raw`[\p{L}_][\p{L}\p{N}_$]*`,
   ),
-  kql: pattern(String.raw`//[^\n]*`, `@'[^'\\n]*'?|@"[^"\\n]*"?|${ESCAPED}`, String.raw`\[(?:${ESCAPED})\]`, String.raw`(?:project|mv|make|top)-[a-z]*|[\p{L}_][\p{L}\p{N}_]*`),
+  kql: pattern(
+    String.raw`//[^\n]*`,
+    `@'[^'\\n]*'?|@"[^"\\n]*"?|${ESCAPED}`,
+    String.raw`\[(?:${ESCAPED})\]`,
+    String.raw`(?:project|mv|make|top)-[a-z]*|[\p{L}_][\p{L}\p{N}_]*`,
+  ),
   promql: pattern(String.raw`#[^\n]*`, `${ESCAPED}|\`[^\`]*\`?`, "(?!)", String.raw`[A-Za-z_][\w:]*`),
 };
 
@@ -31,7 +36,10 @@ const KINDS = ["space", "comment", "string", "name", "number", "word"];
  * @returns {RegExp}
  */
 function pattern(comment, string, name, word) {
-  return new RegExp(String.raw`(?<space>\s+)|(?<comment>${comment})|(?<string>${string})|(?<name>${name})|(?<number>\d[\w.]*)|(?<word>${word})|.`, "gsu");
+  return new RegExp(
+    String.raw`(?<space>\s+)|(?<comment>${comment})|(?<string>${string})|(?<name>${name})|(?<number>\d[\w.]*)|(?<word>${word})|.`,
+    "gsu",
+  );
 }
 
 /**

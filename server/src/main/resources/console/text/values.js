@@ -5,7 +5,11 @@
  * @returns {string}
  */
 export function valueText(value) {
-  return value === null || value === undefined ? "NULL" : typeof value === "object" ? JSON.stringify(value) : String(value);
+  return value === null || value === undefined
+    ? "NULL"
+    : typeof value === "object"
+      ? JSON.stringify(value)
+      : String(value);
 }
 
 /**

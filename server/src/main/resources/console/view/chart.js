@@ -42,7 +42,14 @@ export function lineChart(chart) {
     STRETCHED,
     svg("path", { class: "rules", d: marks.map((mark) => `M0 ${height(mark)}H${SIDE}`).join("") }),
     limit !== undefined && limitMark(height(limit), high > limit),
-    lines.map((line) => lineMark(line.colour, places, line.values.map((value) => (value === null ? null : height(value))), lines.length === 1 && low === 0)),
+    lines.map((line) =>
+      lineMark(
+        line.colour,
+        places,
+        line.values.map((value) => (value === null ? null : height(value))),
+        lines.length === 1 && low === 0,
+      ),
+    ),
   );
   /** @type {import("./dom.js").Attributes["on"]} */
   const on = {
@@ -50,7 +57,11 @@ export function lineChart(chart) {
       if (!(currentTarget instanceof HTMLElement)) return;
       const box = currentTarget.getBoundingClientRect();
       const distances = places.map((each) => Math.abs(each - place(clientX, box.left, box.right)));
-      point(currentTarget, chart, distances.indexOf(distances.reduce((least, each) => Math.min(least, each), Number.POSITIVE_INFINITY)));
+      point(
+        currentTarget,
+        chart,
+        distances.indexOf(distances.reduce((least, each) => Math.min(least, each), Number.POSITIVE_INFINITY)),
+      );
     },
     pointerleave: (event) => point(event.currentTarget, chart, -1),
     blur: (event) => point(event.currentTarget, chart, -1),
@@ -65,15 +76,30 @@ export function lineChart(chart) {
   return html(
     "div",
     "chart",
-    html("div", "y-axis", marks.map((mark) => html("span", "", chart.yText(mark)))),
     html(
       "div",
-      { class: "plot", tabindex: 0, role: "group", "aria-label": `${chart.label}. The arrow keys read its points.`, on },
+      "y-axis",
+      marks.map((mark) => html("span", "", chart.yText(mark))),
+    ),
+    html(
+      "div",
+      {
+        class: "plot",
+        tabindex: 0,
+        role: "group",
+        "aria-label": `${chart.label}. The arrow keys read its points.`,
+        on,
+      },
       drawing,
-      limit !== undefined && html("span", { class: "limit-label", css: { top: `${(100 * height(limit)) / SIDE}%` } }, "SLA"),
+      limit !== undefined &&
+        html("span", { class: "limit-label", css: { top: `${(100 * height(limit)) / SIDE}%` } }, "SLA"),
       html("div", { class: "pointer", "data-kept": true, "aria-live": "polite" }),
     ),
-    html("div", "x-axis", [span[0], (span[0] + span[1]) / 2, span[1]].map((x) => html("span", "", chart.xText(x)))),
+    html(
+      "div",
+      "x-axis",
+      [span[0], (span[0] + span[1]) / 2, span[1]].map((x) => html("span", "", chart.xText(x))),
+    ),
   );
 }
 
@@ -86,7 +112,12 @@ export function sparkline(colour, shares) {
   const top = Math.max(1, ...shares.map((share) => share ?? 0));
   const xs = shares.map((_, index) => place(index, 0, shares.length - 1));
   const ys = shares.map((share) => (share === null ? null : place(share, top, 0)));
-  return svg("svg", { ...STRETCHED, class: "sparkline" }, limitMark(place(1, top, 0), top > 1), lineMark(colour, xs, ys, true));
+  return svg(
+    "svg",
+    { ...STRETCHED, class: "sparkline" },
+    limitMark(place(1, top, 0), top > 1),
+    lineMark(colour, xs, ys, true),
+  );
 }
 
 /**
@@ -95,7 +126,12 @@ export function sparkline(colour, shares) {
  * @returns {SVGElement}
  */
 function limitMark(y, passed) {
-  return svg("g", "", passed && svg("rect", { class: "beyond", width: SIDE, height: y }), svg("path", { class: "limit", d: `M0 ${y}H${SIDE}` }));
+  return svg(
+    "g",
+    "",
+    passed && svg("rect", { class: "beyond", width: SIDE, height: y }),
+    svg("path", { class: "limit", d: `M0 ${y}H${SIDE}` }),
+  );
 }
 
 /**
@@ -107,7 +143,12 @@ function limitMark(y, passed) {
  */
 function lineMark(colour, xs, ys, filled) {
   const { line, area } = paths(xs, ys);
-  return svg("g", colour, filled && svg("path", { class: "area", d: area }), svg("path", { class: line.includes("L") ? "line" : "line dots", d: line }));
+  return svg(
+    "g",
+    colour,
+    filled && svg("path", { class: "area", d: area }),
+    svg("path", { class: line.includes("L") ? "line" : "line dots", d: line }),
+  );
 }
 
 /** @type {WeakMap<EventTarget, number | undefined>} */
@@ -127,8 +168,15 @@ function point(plot, chart, index) {
   const percent = (100 * place(x, ...chart.span)) / SIDE;
   const readings = chart.lines.map(({ name, colour, values }) => {
     const value = values[index] ?? null;
-    return value !== null && html("div", `key ${colour}`, named(name), html("b", "", (chart.exactY ?? chart.yText)(value)));
+    return (
+      value !== null && html("div", `key ${colour}`, named(name), html("b", "", (chart.exactY ?? chart.yText)(value)))
+    );
   });
-  const readout = html("div", percent > 50 ? "readout before" : "readout", html("div", "muted", (chart.exactX ?? chart.xText)(x)), readings);
+  const readout = html(
+    "div",
+    percent > 50 ? "readout before" : "readout",
+    html("div", "muted", (chart.exactX ?? chart.xText)(x)),
+    readings,
+  );
   update(pointer, html("div", { class: "needle", css: { left: `${percent}%` } }, readout));
 }

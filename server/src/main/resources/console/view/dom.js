@@ -129,7 +129,10 @@ function updateChildren(parent, wanted) {
  * @returns {Node} the old one
  */
 function updateNode(old, next) {
-  if (!(old instanceof HTMLElement || old instanceof SVGElement) || !(next instanceof HTMLElement || next instanceof SVGElement)) {
+  if (
+    !(old instanceof HTMLElement || old instanceof SVGElement) ||
+    !(next instanceof HTMLElement || next instanceof SVGElement)
+  ) {
     if (old.nodeValue !== next.nodeValue) old.nodeValue = next.nodeValue;
     return old;
   }

@@ -24,8 +24,8 @@ export const TIERS = ["hot", "warm", "cold"];
  * @property {(number | null)[]} shares of the SLA: the greatest lag of each span, oldest first
  */
 
-/** As many as the server keeps. */
-const SPANS = 60;
+/** A young table's trend is drawn over this many spans, so that its first points do not fill the chart. */
+const LEAST_SPANS = 14;
 
 /**
  * @param {Lag | undefined} lag
@@ -41,7 +41,7 @@ export function isLate(lag) {
  */
 function padded(trend) {
   const shares = trend?.shares ?? [];
-  return Array.from({ length: SPANS }, (_, index) => shares[shares.length - SPANS + index] ?? null);
+  return [...Array.from({ length: LEAST_SPANS - shares.length }, () => null), ...shares];
 }
 
 /**
@@ -52,7 +52,13 @@ function padded(trend) {
 export function lagCell(lag, trend) {
   if (!lag || lag.lag_ms === null) return html("span", "muted", "–");
   const figure = html("span", isLate(lag) ? "figure late" : "figure", duration(lag.lag_ms));
-  return html("span", "lag", sparkline(lag.tier, padded(trend)), figure, html("span", "muted sla", `of ${duration(lag.sla_ms)}`));
+  return html(
+    "span",
+    "lag",
+    sparkline(lag.tier, padded(trend)),
+    figure,
+    html("span", "muted sla", `of ${duration(lag.sla_ms)}`),
+  );
 }
 
 /**
@@ -64,19 +70,25 @@ export function lagCell(lag, trend) {
  * @returns {HTMLElement}
  */
 export function lagCard(tier, lag, trend, note, mixed = false) {
-  const span = trend?.span_ms ?? 0;
+  const values = padded(trend);
+const xs = values.map((_, index) => (index + 1 - values.length) * (trend?.span_ms ?? 0));
   const chart = lineChart({
     label: `Lag of the ${tier} tier`,
-    xs: Array.from({ length: SPANS }, (_, index) => (index + 1 - SPANS) * span),
-    span: [(1 - SPANS) * span, 0],
-    lines: [{ name: "Peak lag", colour: tier, values: padded(trend) }],
-    xText: (x) => (x === 0 ? "now" : `${duration(Math.round(-x / 30_000) * 30_000)} ago`),
+    xs, span: [xs[0] ?? 0, 0],
+    lines: [{ name: "Peak lag", colour: tier, values }],
+    xText: (x) => (x === 0 ? "now" : `${duration(Math.round(-x / 6000) * 6000)} ago`),
     exactX: (x) => (x === 0 ? "now" : `${duration(Math.round(-x / 1000) * 1000)} ago`),
-    yText: (share) => (share === 0 ? "0" : mixed || !lag ? `${Math.round(100 * share)}%` : duration(share * lag.sla_ms)),
+    yText: (share) =>
+      share === 0 ? "0" : mixed || !lag ? `${Math.round(100 * share)}%` : duration(share * lag.sla_ms),
     limit: 1,
   });
   const figure = html("strong", isLate(lag) ? "figure late" : "figure", duration(lag?.lag_ms));
   const headline = html("p", "", figure, lag && html("span", "muted", ` of ${duration(lag.sla_ms)}`));
-  const header = html("header", "", html("div", "", html("h2", "", tierLabel(tier)), headline), html("div", "aside", note));
+  const header = html(
+    "header",
+    "",
+    html("div", "", html("h2", "", tierLabel(tier)), headline),
+    html("div", "aside", note),
+  );
   return html("section", { class: "card lag-card", "aria-label": `${tier} tier` }, header, chart);
 }

@@ -8,10 +8,19 @@ import { html, update } from "./dom.js";
 
 /** @type {Map<string, Tone>} */
 const TONES = new Map([
-  ["live", "good"], ["streaming", "good"], ["running", "good"], ["passed", "good"],
-  ["copying", "busy"], ["starting", "busy"],
-  ["paused", "warn"], ["warning", "warn"], ["restarting", "warn"],
-  ["late", "bad"], ["refused", "bad"], ["failing", "bad"], ["failed", "bad"],
+  ["live", "good"],
+  ["streaming", "good"],
+  ["running", "good"],
+  ["passed", "good"],
+  ["copying", "busy"],
+  ["starting", "busy"],
+  ["paused", "warn"],
+  ["warning", "warn"],
+  ["restarting", "warn"],
+  ["late", "bad"],
+  ["refused", "bad"],
+  ["failing", "bad"],
+  ["failed", "bad"],
 ]);
 
 /**
@@ -78,7 +87,9 @@ export function button(label, click, attributes = {}) {
  * @returns {HTMLElement}
  */
 export function switcher(label, choices, chosen, choose) {
-  const buttons = choices.map(([choice, text]) => button(text, () => choose(choice), { "aria-pressed": String(choice === chosen) }));
+  const buttons = choices.map(([choice, text]) =>
+    button(text, () => choose(choice), { "aria-pressed": String(choice === chosen) }),
+  );
   return html("div", { class: "switcher", role: "group", "aria-label": label }, buttons);
 }
 
@@ -97,7 +108,13 @@ export function field(label, control, help) {
  * @returns {HTMLInputElement} for names and values, which no browser should correct or remember
  */
 export function input(attributes) {
-  return html("input", { type: "text", autocomplete: "off", autocapitalize: "off", spellcheck: "false", ...attributes });
+  return html("input", {
+    type: "text",
+    autocomplete: "off",
+    autocapitalize: "off",
+    spellcheck: "false",
+    ...attributes,
+  });
 }
 
 /**
@@ -108,7 +125,12 @@ export function input(attributes) {
  */
 export function meter(label, share, tone) {
   const percent = Math.max(0, Math.min(100, 100 * share));
-  const attributes = { class: `meter ${tone}`, role: "meter", "aria-label": label, "aria-valuenow": Math.round(percent) };
+  const attributes = {
+    class: `meter ${tone}`,
+    role: "meter",
+    "aria-label": label,
+    "aria-valuenow": Math.round(percent),
+  };
   return html("span", attributes, html("span", { css: { width: `${percent}%` } }));
 }
 
@@ -128,8 +150,18 @@ export function meter(label, share, tone) {
 export function listing(rows, fields, ifEmpty, keyOf) {
   if (rows.length === 0) return empty(ifEmpty);
   const headings = fields.map(([heading, , kind]) => html("th", { scope: "col", class: kind }, heading));
-  const lines = rows.map((row) => html("tr", { "data-key": keyOf?.(row) }, fields.map(([, cell, kind]) => html("td", kind, cell(row)))));
-  return html("div", "scrolls", html("table", "listing", html("thead", "", html("tr", "", headings)), html("tbody", "", lines)));
+  const lines = rows.map((row) =>
+    html(
+      "tr",
+      { "data-key": keyOf?.(row) },
+      fields.map(([, cell, kind]) => html("td", kind, cell(row))),
+    ),
+  );
+  return html(
+    "div",
+    "scrolls",
+    html("table", "listing", html("thead", "", html("tr", "", headings)), html("tbody", "", lines)),
+  );
 }
 
 /**
@@ -138,7 +170,12 @@ export function listing(rows, fields, ifEmpty, keyOf) {
  */
 export function failureNote(thrown) {
   const { code, message, hint } = Failure.of(thrown);
-  return html("div", { class: "failure", role: "alert" }, html("p", "", html("strong", "", message), " ", html("code", "", code)), hint && html("p", "", hint));
+  return html(
+    "div",
+    { class: "failure", role: "alert" },
+    html("p", "", html("strong", "", message), " ", html("code", "", code)),
+    hint && html("p", "", hint),
+  );
 }
 
 /**
@@ -146,5 +183,6 @@ export function failureNote(thrown) {
  * @returns {(failure: Failure | undefined) => void} shows how a poll went; the frame says it if the server is away
  */
 export function reportTo(place) {
-  return (failure) => update(place, failure && ![AWAY, "UNAUTHENTICATED"].includes(failure.code) && failureNote(failure));
+  return (failure) =>
+    update(place, failure && ![AWAY, "UNAUTHENTICATED"].includes(failure.code) && failureNote(failure));
 }

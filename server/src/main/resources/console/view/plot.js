@@ -15,7 +15,9 @@ export function ticks(low, high, steps) {
   const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
   const first = Math.floor(low / step);
   const count = Math.max(1, Math.ceil(high / step) - first) || 1;
-  return Array.from({ length: Math.min(count, 2 * steps) + 1 }, (_, index) => Number(((first + index) * step).toPrecision(15)));
+  return Array.from({ length: Math.min(count, 2 * steps) + 1 }, (_, index) =>
+    Number(((first + index) * step).toPrecision(15)),
+  );
 }
 
 /**

@@ -33,16 +33,36 @@ export function showJobs({ main, signal, identity }) {
     /** @type {[Job[], View[]]} */
     const [all, views] = await Promise.all([
       records("SELECT * FROM sys.jobs ORDER BY error IS NULL, kind, name", signal),
-      records("SELECT schema_name, view_name AS table_name, mode, reason, refresh_ms FROM sys.views ORDER BY ALL", signal),
+      records(
+        "SELECT schema_name, view_name AS table_name, mode, reason, refresh_ms FROM sys.views ORDER BY ALL",
+        signal,
+      ),
     ]);
     const failing = all.filter((job) => job.error !== null).length;
-    const note = identity.administrator ? `${counted(all.length, "job")}, ${failing || "none"} failing` : "Those that you own or manage";
+    const note = identity.administrator
+      ? `${counted(all.length, "job")}, ${failing || "none"} failing`
+      : "Those that you own or manage";
     update(
       body,
       html("header", "heading", html("h1", "", "Jobs"), html("p", "muted", note)),
-      limited("Running", all.filter((job) => job.kind !== "reflex"), JOB_FIELDS, "No job is running."),
-      limited("Reflexes", all.filter((job) => job.kind === "reflex"), REFLEX_FIELDS, "There are none. CREATE REFLEX writes a row or calls a webhook when a condition is met."),
-      limited("Materialized views", views, VIEW_FIELDS, "There are none. CREATE MATERIALIZED VIEW keeps a query's result as a table."),
+      limited(
+        "Running",
+        all.filter((job) => job.kind !== "reflex"),
+        JOB_FIELDS,
+        "No job is running.",
+      ),
+      limited(
+        "Reflexes",
+        all.filter((job) => job.kind === "reflex"),
+        REFLEX_FIELDS,
+        "There are none. CREATE REFLEX writes a row or calls a webhook when a condition is met.",
+      ),
+      limited(
+        "Materialized views",
+        views,
+        VIEW_FIELDS,
+        "There are none. CREATE MATERIALIZED VIEW keeps a query's result as a table.",
+      ),
     );
   }
 
@@ -75,7 +95,10 @@ function countsOf(job) {
  * @returns {import("../../view/dom.js").Content}
  */
 function title({ name, object_name, error }) {
-  const link = object_name === null ? named(name) : html("a", { class: "name", href: address("lineage", object_name) }, named(object_name));
+  const link =
+    object_name === null
+      ? named(name)
+      : html("a", { class: "name", href: address("lineage", object_name) }, named(object_name));
   return [link, error !== null && html("p", "late wraps", error)];
 }
 
@@ -84,7 +107,14 @@ const JOB_FIELDS = [
   ["Job", title, "wide"],
   ["Kind", (job) => job.kind.replaceAll("_", " "), "muted"],
   ["State", (job) => badge(job.state)],
-  ["Counts", (job) => Object.entries(countsOf(job)).map(([name, count]) => `${whole(count)} ${name.replaceAll("_", " ")}`).join(" · "), "muted optional"],
+  [
+    "Counts",
+    (job) =>
+      Object.entries(countsOf(job))
+        .map(([name, count]) => `${whole(count)} ${name.replaceAll("_", " ")}`)
+        .join(" · "),
+    "muted optional",
+  ],
   ["Restarts", (job) => whole(job.restarts), "number"],
 ];
 
@@ -109,5 +139,9 @@ const REFLEX_FIELDS = [
 /** @type {Field<View>[]} */
 const VIEW_FIELDS = [
   ["View", (view) => [tableLink(view), view.reason !== null && html("p", "muted wraps", view.reason)], "wide"],
-  ["Kept", (view) => (view.mode === "incremental" ? "incrementally" : `recomputed every ${duration(view.refresh_ms)}`), "number"],
+  [
+    "Kept",
+    (view) => (view.mode === "incremental" ? "incrementally" : `recomputed every ${duration(view.refresh_ms)}`),
+    "number",
+  ],
 ];

@@ -21,7 +21,11 @@ export function drawing(boxes, chosen, choose) {
   const width = Math.max(...boxes.map((box) => box.column)) * COLUMN + WIDTH;
   const height = Math.max(...boxes.map((box) => box.row)) * ROW + HEIGHT;
   const links = boxes.flatMap((to) =>
-    [...to.inputs].filter((from) => shown.has(from)).map((from) => svg("path", { class: chosen && lit.has(from) && lit.has(to) ? "lit" : undefined, d: curve(from, to) })),
+    [...to.inputs]
+      .filter((from) => shown.has(from))
+      .map((from) =>
+        svg("path", { class: chosen && lit.has(from) && lit.has(to) ? "lit" : undefined, d: curve(from, to) }),
+      ),
   );
   const buttons = boxes
     .toSorted((one, other) => one.row - other.row || one.column - other.column)
@@ -30,10 +34,20 @@ export function drawing(boxes, chosen, choose) {
         class: `box ${box.kind.replace(" ", "-")} ${lit.has(box) ? "" : "faint"}`,
         "aria-pressed": String(box === chosen),
         "data-key": box.id,
-        css: { left: `${box.column * COLUMN}px`, top: `${box.row * ROW}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` },
+        css: {
+          left: `${box.column * COLUMN}px`,
+          top: `${box.row * ROW}px`,
+          width: `${WIDTH}px`,
+          height: `${HEIGHT}px`,
+        },
       }),
     );
-  const canvas = html("div", { css: { width: `${width}px`, height: `${height}px` } }, svg("svg", { width, height, "aria-hidden": "true" }, links), buttons);
+  const canvas = html(
+    "div",
+    { css: { width: `${width}px`, height: `${height}px` } },
+    svg("svg", { width, height, "aria-hidden": "true" }, links),
+    buttons,
+  );
   return html("div", "graph", canvas);
 }
 

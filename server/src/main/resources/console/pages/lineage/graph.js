@@ -74,7 +74,11 @@ export function folded(boxes, kept) {
     const leaves = [...source.outputs].filter((box) => shown.has(box) && box.outputs.size === 0 && box !== kept);
     if (leaves.length <= MOST_LEAVES + 1) continue;
     for (const leaf of leaves.slice(MOST_LEAVES)) shown.delete(leaf);
-    shown.add({ ...newBox(FOLDED, `${(leaves.length - MOST_LEAVES).toLocaleString("en-US")} more`), id: `more of ${source.id}`, inputs: new Set([source]) });
+    shown.add({
+      ...newBox(FOLDED, `${(leaves.length - MOST_LEAVES).toLocaleString("en-US")} more`),
+      id: `more of ${source.id}`,
+      inputs: new Set([source]),
+    });
   }
   return [...shown];
 }
@@ -103,7 +107,9 @@ export function arrange(boxes) {
   let rows = 0;
   /** @param {Box} box */
   function findRow(box) {
-    const own = (branches.get(box) ?? []).toSorted((one, other) => Number(other.outputs.size > 0) - Number(one.outputs.size > 0));
+    const own = (branches.get(box) ?? []).toSorted(
+      (one, other) => Number(other.outputs.size > 0) - Number(one.outputs.size > 0),
+    );
     box.row = rows;
     if (own.length === 0) rows++;
     own.forEach(findRow);

@@ -21,7 +21,12 @@ export function showLineage({ main, signal, parts: [asked] }) {
   const graph = html("div", "live", empty("Loading…"));
   const details = html("div", { "aria-live": "polite" });
   const hint = html("p", "muted", "Choose a box to see its path, and where its columns come from.");
-  main.append(html("header", "heading", html("h1", "", "Lineage"), hint), report, card("Graph", filter, graph), details);
+  main.append(
+    html("header", "heading", html("h1", "", "Lineage"), hint),
+    report,
+    card("Graph", filter, graph),
+    details,
+  );
 
   /** @type {Box[]} */
   let boxes = [];
@@ -31,14 +36,25 @@ export function showLineage({ main, signal, parts: [asked] }) {
   function draw() {
     const wanted = filter.value.trim().toLowerCase();
     const near = related(boxes.filter((box) => box.name.toLowerCase().includes(wanted)));
-    const all = folded(boxes.filter((box) => near.has(box)), chosen);
+    const all = folded(
+      boxes.filter((box) => near.has(box)),
+      chosen,
+    );
     const shown = all.filter((box, index) => index < MOST_BOXES || box === chosen);
     arrange(shown);
-    const nothing = boxes.length === 0 ? "Nothing derives from anything yet. Sources, views, streams, sinks and reflexes appear here." : "Nothing has that name.";
+    const nothing =
+      boxes.length === 0
+        ? "Nothing derives from anything yet. Sources, views, streams, sinks and reflexes appear here."
+        : "Nothing has that name.";
     update(
       graph,
       shown.length === 0 ? empty(nothing) : drawing(shown, chosen, choose),
-      all.length > shown.length && html("footer", "muted", `Filter by name to see the other ${counted(all.length - shown.length, "box", "boxes")}.`),
+      all.length > shown.length &&
+        html(
+          "footer",
+          "muted",
+          `Filter by name to see the other ${counted(all.length - shown.length, "box", "boxes")}.`,
+        ),
     );
   }
 
@@ -55,7 +71,12 @@ export function showLineage({ main, signal, parts: [asked] }) {
 
   async function round() {
     const first = boxes.length === 0;
-    boxes = boxesOf(await records("SELECT from_kind, from_name, to_kind, to_name, via FROM sys.lineage WHERE from_column IS NULL AND to_column IS NULL", signal));
+    boxes = boxesOf(
+      await records(
+        "SELECT from_kind, from_name, to_kind, to_name, via FROM sys.lineage WHERE from_column IS NULL AND to_column IS NULL",
+        signal,
+      ),
+    );
     chosen = boxes.find((box) => box.id === chosen?.id);
     if (first && asked) await choose(boxes.find((box) => box.name === asked));
     else draw();
@@ -78,13 +99,19 @@ async function describe({ kind, name, inputs, outputs }, signal) {
       WHERE to_kind = ${literal(kind)} AND to_name = ${literal(name)} AND to_column IS NOT NULL GROUP BY ALL ORDER BY ALL`,
       signal,
     ),
-    records(`SELECT schema_name, table_name FROM sys.tables WHERE schema_name || '.' || table_name = ${literal(name)}`, signal),
+    records(
+      `SELECT schema_name, table_name FROM sys.tables WHERE schema_name || '.' || table_name = ${literal(name)}`,
+      signal,
+    ),
   ]);
   /** @type {import("../../view/parts.js").Field<Origin>[]} */
   const fields = [
     ["Column", (origin) => named(origin.to_column)],
     ["Comes from", (origin) => html("span", "wraps", origin.origins.join(", ")), "wide"],
   ];
-  const aside = [`${kind} · reads ${inputs.size}, feeds ${outputs.size}`, table && html("a", { class: "button small", href: tableAddress(table) }, "Open the table")];
+  const aside = [
+    `${kind} · reads ${inputs.size}, feeds ${outputs.size}`,
+    table && html("a", { class: "button small", href: tableAddress(table) }, "Open the table"),
+  ];
   return card(name, aside, listing(origins, fields, "It has no columns of its own."));
 }

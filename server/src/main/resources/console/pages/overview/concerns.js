@@ -28,7 +28,12 @@ export function concernsCard(title, concerns, total = concerns.length) {
           "details",
           "",
           html("summary", "", `${whole(total - first.length)} more`),
-          html("ul", "concerns", more.map(item), unlisted > 0 && html("li", "muted", `The system tables list the other ${whole(unlisted)}.`)),
+          html(
+            "ul",
+            "concerns",
+            more.map(item),
+            unlisted > 0 && html("li", "muted", `The system tables list the other ${whole(unlisted)}.`),
+          ),
         ),
     )
   );
@@ -42,7 +47,13 @@ function item({ state, subject, table, message, remedy, statement }) {
   return html(
     "li",
     "",
-    html("div", "line", badge(state), html("strong", "name", table ? tableLink(table) : named(subject)), statement && statementButton(...statement)),
+    html(
+      "div",
+      "line",
+      badge(state),
+      html("strong", "name", table ? tableLink(table) : named(subject)),
+      statement && statementButton(...statement),
+    ),
     html("p", "", message),
     remedy && html("p", "muted", remedy),
   );

@@ -98,5 +98,8 @@ export function readNotices(signal, condition = "true") {
  * @returns {Promise<FailingJob[]>} but for those of sources, whose errors the sources show
  */
 export function readFailingJobs(signal) {
-  return records("SELECT name, kind, object_name, error FROM sys.jobs WHERE error IS NOT NULL AND kind <> 'ingest' ORDER BY name", signal);
+  return records(
+    "SELECT name, kind, object_name, error FROM sys.jobs WHERE error IS NOT NULL AND kind <> 'ingest' ORDER BY name",
+    signal,
+  );
 }

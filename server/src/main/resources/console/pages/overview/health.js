@@ -55,11 +55,16 @@ export function verdict(tables, sources, jobs) {
   ];
   const found = findings.filter(([count]) => count > 0);
   if (found[0]) {
-    const text = found.map(([count, thing, state]) => `${counted(count, thing)} ${count === 1 ? "is" : "are"} ${state}`).join(", ");
+    const text = found
+      .map(([count, thing, state]) => `${counted(count, thing)} ${count === 1 ? "is" : "are"} ${state}`)
+      .join(", ");
     return { tone: found[0][3], text };
   }
   if (tables.length === 0) return { tone: "quiet", text: "There are no tables yet" };
-  return { tone: "good", text: tables.length === 1 ? "The table is fresh" : `All ${whole(tables.length)} tables are fresh` };
+  return {
+    tone: "good",
+    text: tables.length === 1 ? "The table is fresh" : `All ${whole(tables.length)} tables are fresh`,
+  };
 }
 
 /**
@@ -70,11 +75,28 @@ export function sourceConcerns({ name, state, error }) {
   const subject = `Source ${name}`;
   if (state === "paused") {
     const message = error ?? "Its tables stay at their last cut, and its database keeps the log meanwhile.";
-    return [{ state, subject, message, remedy: "Resume it before that log reaches its cap.", statement: ["Resume", `ALTER SOURCE ${sqlName(name)} RESUME`] }];
+    return [
+      {
+        state,
+        subject,
+        message,
+        remedy: "Resume it before that log reaches its cap.",
+        statement: ["Resume", `ALTER SOURCE ${sqlName(name)} RESUME`],
+      },
+    ];
   }
   if (error === null) return [];
-  const remedy = "It is tried again by itself, and queries go on at its last cut. If its address or password has changed, give it the new URL.";
-  return [{ state: "failing", subject, message: error, remedy, statement: ["Change the URL", `ALTER SOURCE ${sqlName(name)} SET (url = '')`] }];
+  const remedy =
+    "It is tried again by itself, and queries go on at its last cut. If its address or password has changed, give it the new URL.";
+  return [
+    {
+      state: "failing",
+      subject,
+      message: error,
+      remedy,
+      statement: ["Change the URL", `ALTER SOURCE ${sqlName(name)} SET (url = '')`],
+    },
+  ];
 }
 
 /**
@@ -84,8 +106,17 @@ export function sourceConcerns({ name, state, error }) {
 export function tableConcerns(table) {
   const about = { subject: fullName(table), table };
   if (table.state === "refused") {
-    const remedy = "It cannot be read until then; the other tables flow on. Once the cause is mended in the source, copy it again if that has not begun by itself.";
-    return [{ ...about, state: "refused", message: table.error ?? "Ask whoever manages it for the cause.", remedy, statement: ["Copy again", `RESYNC TABLE ${sqlTable(table)}`] }];
+    const remedy =
+      "It cannot be read until then; the other tables flow on. Once the cause is mended in the source, copy it again if that has not begun by itself.";
+    return [
+      {
+        ...about,
+        state: "refused",
+        message: table.error ?? "Ask whoever manages it for the cause.",
+        remedy,
+        statement: ["Copy again", `RESYNC TABLE ${sqlTable(table)}`],
+      },
+    ];
   }
   const remedy = "Check the warehouse's storage. The hot tier keeps every change, and the lake catches up by itself.";
   return table.error === null ? [] : [{ ...about, state: "failing", message: table.error, remedy }];
@@ -112,7 +143,12 @@ export function noticeConcern({ schema_name, table_name, column_name, message })
   const table = { schema_name, table_name };
   const about = { state: "notice", subject: fullName(table), table };
   if (column_name === null) {
-    return { ...about, message, remedy: "To be sure of its rows, compare it with its source.", statement: ["Verify", `VERIFY TABLE ${sqlTable(table)}`] };
+    return {
+      ...about,
+      message,
+      remedy: "To be sure of its rows, compare it with its source.",
+      statement: ["Verify", `VERIFY TABLE ${sqlTable(table)}`],
+    };
   }
   const remedy = "To have it otherwise, cast or compute it in a query or a view, or change the column in the source.";
   return { ...about, message: `Column ${column_name}: ${message}`, remedy };

@@ -37,14 +37,35 @@ export function showOverview({ main, signal, identity }) {
     rounds++;
     const { tone, text } = verdict(tables, sources, jobs);
     const lake = tables.reduce((sum, table) => sum + (table.warm_bytes ?? 0), 0);
-    const facts = [sources.length > 0 && counted(sources.length, "source"), counted(tables.length, "table"), lake > 0 && `${bytes(lake)} in the lake`, `as of ${timeOfDay(Date.now())} UTC`];
+    const facts = [
+      sources.length > 0 && counted(sources.length, "source"),
+      counted(tables.length, "table"),
+      lake > 0 && `${bytes(lake)} in the lake`,
+      `as of ${timeOfDay(Date.now())} UTC`,
+    ];
     const problems = [...sources.flatMap(sourceConcerns), ...jobs.map(jobConcern), ...tables.flatMap(tableConcerns)];
     update(
       summary,
-      html("header", "heading", html("h1", `verdict ${tone}`, text), html("p", "muted", facts.filter(Boolean).join(" · "))),
+      html(
+        "header",
+        "heading",
+        html("h1", `verdict ${tone}`, text),
+        html("p", "muted", facts.filter(Boolean).join(" · ")),
+      ),
       tables.length === 0 && sources.length === 0 && welcome(identity.may_create),
-      tables.length > 0 && html("div", "thirds", TIERS.map((tier) => worstCard(tier, tables, trends))),
-      html("div", { class: "columns", "data-key": "concerns" }, concernsCard("Needs attention", problems), copiesCard(tables), concernsCard("Notices", notices.map(noticeConcern), notices[0]?.total)),
+      tables.length > 0 &&
+        html(
+          "div",
+          "thirds",
+          TIERS.map((tier) => worstCard(tier, tables, trends)),
+        ),
+      html(
+        "div",
+        { class: "columns", "data-key": "concerns" },
+        concernsCard("Needs attention", problems),
+        copiesCard(tables),
+        concernsCard("Notices", notices.map(noticeConcern), notices[0]?.total),
+      ),
       sourcesCard(sources, tables),
     );
     list.show(tables, trends);
@@ -58,12 +79,22 @@ export function showOverview({ main, signal, identity }) {
  * @returns {HTMLElement}
  */
 function welcome(mayCreate) {
-  if (!mayCreate) return html("section", "card welcome", html("p", "", "Tables appear here once you have a privilege on them. An administrator grants that."));
+  if (!mayCreate)
+    return html(
+      "section",
+      "card welcome",
+      html("p", "", "Tables appear here once you have a privilege on them. An administrator grants that."),
+    );
   return html(
     "section",
     "card welcome",
     html("p", "", "Replicate a Postgres or MySQL database or a Kafka topic, or create a table with SQL."),
-    html("p", "line", html("a", { class: "button primary", href: address("new-source") }, "Add a source"), html("a", { class: "button", href: address("query") }, "Write SQL")),
+    html(
+      "p",
+      "line",
+      html("a", { class: "button primary", href: address("new-source") }, "Add a source"),
+      html("a", { class: "button", href: address("query") }, "Write SQL"),
+    ),
   );
 }
 
@@ -75,7 +106,11 @@ function welcome(mayCreate) {
  */
 function worstCard(tier, tables, trends) {
   const measured = tables
-    .flatMap((table) => (table.lags ?? []).filter((lag) => lag.tier === tier && lag.lag_ms !== null).map((lag) => ({ table, lag, share: (lag.lag_ms ?? 0) / lag.sla_ms })))
+    .flatMap((table) =>
+      (table.lags ?? [])
+        .filter((lag) => lag.tier === tier && lag.lag_ms !== null)
+        .map((lag) => ({ table, lag, share: (lag.lag_ms ?? 0) / lag.sla_ms })),
+    )
     .sort((one, other) => other.share - one.share);
   const [worst] = measured;
   const late = measured.filter(({ lag }) => isLate(lag)).length;
@@ -86,5 +121,11 @@ function worstCard(tier, tables, trends) {
     worst && html("span", "name", "slowest ", tableLink(worst.table)),
   );
   const trend = trends.find((each) => each.tier === tier && each.table_name === null);
-  return lagCard(tier, worst?.lag, trend, note, measured.some(({ lag }) => lag.sla_ms !== worst?.lag.sla_ms));
+  return lagCard(
+    tier,
+    worst?.lag,
+    trend,
+    note,
+    measured.some(({ lag }) => lag.sla_ms !== worst?.lag.sla_ms),
+  );
 }

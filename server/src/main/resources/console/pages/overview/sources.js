@@ -21,9 +21,20 @@ export function sourcesCard(sources, tables) {
     ["From", (source) => named(source.url), "muted wide optional"],
     ["Tables", (source) => whole(tables.filter((table) => table.source_name === source.name).length), "number"],
     ["Retained log", retained, "number"],
-    ["", (source) => source.kind !== "kafka" && statementButton("Verify", `VERIFY ${sqlName(source.name)}`), "number optional"],
+    [
+      "",
+      (source) => source.kind !== "kafka" && statementButton("Verify", `VERIFY ${sqlName(source.name)}`),
+      "number optional",
+    ],
   ];
-  return sources.length > 0 && card("Sources", "", listing(sources, fields, "", (source) => source.name));
+  return (
+    sources.length > 0 &&
+    card(
+      "Sources",
+      "",
+      listing(sources, fields, "", (source) => source.name),
+    )
+  );
 }
 
 /**
@@ -33,7 +44,11 @@ export function sourcesCard(sources, tables) {
 function retained({ name, retained_log_bytes: held, max_retained_log_bytes: cap }) {
   if (held === null) return html("span", "muted", "–");
   const share = held / cap;
-  const gauge = meter(`Log that ${name} retains, of its cap`, share, share > 0.8 ? "bad" : share > 0.5 ? "warn" : "good");
+  const gauge = meter(
+    `Log that ${name} retains, of its cap`,
+    share,
+    share > 0.8 ? "bad" : share > 0.5 ? "warn" : "good",
+  );
   return html("span", "lag", gauge, html("span", "figure", bytes(held)), html("span", "muted sla", `of ${bytes(cap)}`));
 }
 
@@ -45,7 +60,12 @@ export function copyProgress({ copied_rows: copied, estimated_rows: estimate }) 
   if (copied === null) return html("span", "muted", "Waiting for its turn");
   // The source's estimate may be missing, or out of date.
   if (estimate === null || estimate < Math.max(1, copied)) return html("span", "", `${counted(copied, "row")} so far`);
-  return html("span", "progress", meter("Copied", copied / estimate, "busy"), `${whole(copied)} of about ${counted(estimate, "row")}`);
+  return html(
+    "span",
+    "progress",
+    meter("Copied", copied / estimate, "busy"),
+    `${whole(copied)} of about ${counted(estimate, "row")}`,
+  );
 }
 
 /**
@@ -53,7 +73,11 @@ export function copyProgress({ copied_rows: copied, estimated_rows: estimate }) 
  * @returns {HTMLElement | false}
  */
 export function copiesCard(tables) {
-  const copying = tables.filter((table) => table.state === "copying").sort((one, other) => (other.copied_rows ?? -1) - (one.copied_rows ?? -1));
+  const copying = tables
+    .filter((table) => table.state === "copying")
+    .sort((one, other) => (other.copied_rows ?? -1) - (one.copied_rows ?? -1));
   const lines = copying.slice(0, MOST_COPIES).map((table) => html("li", "line", tableLink(table), copyProgress(table)));
-  return copying.length > 0 && card("Copies", `${counted(copying.length, "table")} to go`, html("ul", "concerns", lines));
+  return (
+    copying.length > 0 && card("Copies", `${counted(copying.length, "table")} to go`, html("ul", "concerns", lines))
+  );
 }

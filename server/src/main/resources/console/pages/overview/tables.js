@@ -11,13 +11,13 @@ import { CONDITIONS, conditionOf } from "./health.js";
 
 const PAGE = 40;
 
-/** @type {Map<string, (table: Table) => number>} Each sorts ascending, and leaves equals in the order of their names. */
-const ORDERS = new Map([
+/** @type {[string, (table: Table) => number][]} Each sorts ascending, and leaves equals in the order of their names. */
+const ORDERS = [
   ["Most urgent first", (table) => CONDITIONS.indexOf(conditionOf(table))],
   ["By name", () => 0],
   ["Largest first", (table) => -(table.warm_bytes ?? 0)],
   ["Nearest to an SLA", (table) => -Math.max(0, ...(table.lags ?? []).map((lag) => (lag.lag_ms ?? 0) / lag.sla_ms))],
-]);
+];
 
 /** All tables, a page at a time, so that their number costs the browser nothing. */
 export class TableList {
@@ -27,7 +27,11 @@ export class TableList {
   #trends = [];
   #first = 0;
   #filter = input({ type: "search", placeholder: "Filter by name or state", "aria-label": "Filter the tables" });
-  #order = html("select", { "aria-label": "Order" }, [...ORDERS.keys()].map((name) => html("option", "", name)));
+  #order = html(
+    "select",
+    { "aria-label": "Order" },
+    ORDERS.map(([name]) => html("option", "", name)),
+  );
   #body = html("div");
   #moved;
 
@@ -60,11 +64,21 @@ export class TableList {
       "footer",
       "",
       html("span", "muted", `${whole(this.#first + 1)}–${whole(end)} of ${whole(chosen.length)}`),
-      button("Previous", () => this.#turnTo(this.#first - PAGE), { class: "small", "aria-disabled": String(this.#first === 0) }),
-      button("Next", () => this.#turnTo(this.#first + PAGE), { class: "small", "aria-disabled": String(end === chosen.length) }),
+      button("Previous", () => this.#turnTo(this.#first - PAGE), {
+        class: "small",
+        "aria-disabled": String(this.#first === 0),
+      }),
+      button("Next", () => this.#turnTo(this.#first + PAGE), {
+        class: "small",
+        "aria-disabled": String(end === chosen.length),
+      }),
     );
     this.element.hidden = tables.length === 0;
-    update(this.#body, listing(page, this.#fields(), "No table matches.", (table) => sqlTable(table)), chosen.length > PAGE && pager);
+    update(
+      this.#body,
+      listing(page, this.#fields(), "No table matches.", (table) => sqlTable(table)),
+      chosen.length > PAGE && pager,
+    );
   }
 
   /** @param {number} first */
@@ -80,8 +94,10 @@ export class TableList {
    */
   #chosen(tables) {
     const wanted = this.#filter.value.trim().toLowerCase();
-    const rank = ORDERS.get(this.#order.value) ?? (() => 0);
-    return tables.filter((table) => fullName(table).toLowerCase().includes(wanted) || conditionOf(table) === wanted).sort((one, other) => rank(one) - rank(other));
+    const rank = ORDERS[this.#order.selectedIndex]?.[1] ?? (() => 0);
+    return tables
+      .filter((table) => fullName(table).toLowerCase().includes(wanted) || conditionOf(table) === wanted)
+      .sort((one, other) => rank(one) - rank(other));
   }
 
   /**
@@ -101,7 +117,10 @@ export class TableList {
       (table) =>
         lagCell(
           table.lags?.find((lag) => lag.tier === tier),
-          this.#trends.find((trend) => trend.tier === tier && trend.table_name === table.table_name && trend.schema_name === table.schema_name),
+          this.#trends.find(
+            (trend) =>
+              trend.tier === tier && trend.table_name === table.table_name && trend.schema_name === table.schema_name,
+          ),
         ),
       tier === "cold" ? "optional" : "",
     ]);

@@ -17,7 +17,14 @@ export class Answer {
   #notes = html("div");
   #grid = new Grid();
   #picture = html("div");
-  element = html("section", { class: "card answer", "aria-label": "Answer" }, html("header", "", this.#status, this.#tools), this.#notes, this.#grid.element, this.#picture);
+  element = html(
+    "section",
+    { class: "card answer", "aria-label": "Answer" },
+    html("header", "", this.#status, this.#tools),
+    this.#notes,
+    this.#grid.element,
+    this.#picture,
+  );
   /** @type {Result | undefined} */
   #result;
   #live = false;
@@ -50,12 +57,24 @@ export class Answer {
     update(
       this.#status,
       this.#live && badge("live"),
-      html("strong", "", columns.length === 0 ? "Done" : `${partial ? "The first " : ""}${counted(rows.length, "row")}`),
+      html(
+        "strong",
+        "",
+        columns.length === 0 ? "Done" : `${partial ? "The first " : ""}${counted(rows.length, "row")}`,
+      ),
       !this.#live && html("span", "muted", `in ${duration(Math.round(millis))}`),
       tier && tierLabel(tier),
-      as_of ? html("time", { class: "muted", title: as_of }, `as of ${instant(as_of, 3)} UTC`) : columns.length > 0 && !partial && html("span", "muted", "from no tier"),
+      as_of
+        ? html("time", { class: "muted", title: as_of }, `as of ${instant(as_of, 3)} UTC`)
+        : columns.length > 0 && !partial && html("span", "muted", "from no tier"),
     );
-    update(this.#notes, partial && empty("The answer has more rows than the console takes. Add a LIMIT, or use streamhouse export for all of them."));
+    update(
+      this.#notes,
+      partial &&
+        empty(
+          "The answer has more rows than the console takes. Add a LIMIT, or use streamhouse export for all of them.",
+        ),
+    );
     this.#draw();
     this.#grid.show(result, continued);
   }
@@ -82,11 +101,22 @@ export class Answer {
     const result = this.#result?.columns.length ? this.#result : undefined;
     this.#grid.element.hidden = !result || this.form !== "grid";
     update(this.#picture, result && this.form === "chart" && picture(result));
-    const forms = switcher("Show as", [["grid", "Grid"], ["chart", "Chart"]], this.form, (form) => {
-      this.form = form;
-      this.#draw();
-    });
-    update(this.#tools, result && [forms, button("CSV", () => download(result), { class: "small", "aria-label": "Download as CSV" })]);
+    const forms = switcher(
+      "Show as",
+      [
+        ["grid", "Grid"],
+        ["chart", "Chart"],
+      ],
+      this.form,
+      (form) => {
+        this.form = form;
+        this.#draw();
+      },
+    );
+    update(
+      this.#tools,
+      result && [forms, button("CSV", () => download(result), { class: "small", "aria-label": "Download as CSV" })],
+    );
   }
 }
 

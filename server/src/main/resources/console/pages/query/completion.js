@@ -15,11 +15,14 @@ import { tokenize } from "../../text/tokens.js";
 
 const MOST_OFFERED = 50;
 
-export const SQL_KEYWORDS = `SELECT FROM WHERE GROUP BY ORDER HAVING QUALIFY LIMIT OFFSET JOIN LEFT RIGHT FULL INNER CROSS SEMI ANTI ON USING AS OF
+export const SQL_KEYWORDS =
+  `SELECT FROM WHERE GROUP BY ORDER HAVING QUALIFY LIMIT OFFSET JOIN LEFT RIGHT FULL INNER CROSS SEMI ANTI ON USING AS OF
   WITH RECURSIVE UNION EXCEPT INTERSECT ALL DISTINCT AND OR NOT IN IS NULL TRUE FALSE LIKE ILIKE BETWEEN EXISTS CASE WHEN THEN ELSE END
   CAST OVER PARTITION FILTER ASC DESC INTERVAL TIMESTAMPTZ FOR SYSTEM_TIME VALUES INSERT UPSERT INTO UPDATE SET DELETE TRUNCATE ERASE
   CREATE ALTER DROP IF TABLE TABLES SCHEMA SOURCE STREAM STREAMING MATERIALIZED VIEW FUNCTION REFLEX SINK USER ROLE MASK GRANT REVOKE TO
-  PRIMARY KEY EXPLAIN ANALYZE DESCRIBE SHOW USE RESET SYNC RESYNC VERIFY CHECK REFRESH PAUSE RESUME TIERING`.split(/\s+/);
+  PRIMARY KEY EXPLAIN ANALYZE DESCRIBE SHOW USE RESET SYNC RESYNC VERIFY CHECK REFRESH PAUSE RESUME TIERING`.split(
+    /\s+/,
+  );
 
 /**
  * @param {string[]} parts of a name, such as a schema and a table
@@ -37,7 +40,9 @@ export function nameWord(parts, kind, language) {
  */
 function bare({ kind, text }) {
   if (kind !== "name") return text;
-  return text.startsWith("[") ? text.slice(2, -2).replace(/\\(.)/g, "$1") : text.replace(/^"|"$/g, "").replaceAll('""', '"');
+  return text.startsWith("[")
+    ? text.slice(2, -2).replace(/\\(.)/g, "$1")
+    : text.replace(/^"|"$/g, "").replaceAll('""', '"');
 }
 
 /**
@@ -57,7 +62,9 @@ export function namesIn(text, language) {
   const tokens = tokenize(text, language);
   const names = tokens.flatMap((token, index) => {
     const before = tokens[index - 2];
-    return isName(token) ? [tokens[index - 1]?.text === "." && isName(before) ? `${bare(before)}.${bare(token)}` : bare(token)] : [];
+    return isName(token)
+      ? [tokens[index - 1]?.text === "." && isName(before) ? `${bare(before)}.${bare(token)}` : bare(token)]
+      : [];
   });
   return new Set(names.map((name) => name.toLowerCase().replace(/\$(history|changes|warm|cold)$/, "")));
 }
@@ -70,7 +77,8 @@ export function namesIn(text, language) {
  */
 export function complete(before, language, { tables, columns, others }) {
   const tokens = tokenize(before, language);
-  if (["string", "comment", "number"].includes(tokens.at(-1)?.kind ?? "")) return { from: before.length, typed: "", words: [] };
+  if (["string", "comment", "number"].includes(tokens.at(-1)?.kind ?? ""))
+    return { from: before.length, typed: "", words: [] };
   const last = isName(tokens.at(-1)) ? tokens.pop() : undefined;
   const [from, typed] = last ? [last.start, bare(last)] : [before.length, ""];
   const qualifier = tokens.at(-2);

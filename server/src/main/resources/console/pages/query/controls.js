@@ -4,14 +4,25 @@ import { html, update } from "../../view/dom.js";
 import { button, field, input } from "../../view/parts.js";
 
 /** @type {[string, number][]} */
-const RANGES = [["1 hour", 3600], ["Instant", 0], ["15 minutes", 900], ["6 hours", 21_600], ["1 day", 86_400], ["7 days", 604_800]];
+const RANGES = [
+  ["1 hour", 3600],
+  ["Instant", 0],
+  ["15 minutes", 900],
+  ["6 hours", 21_600],
+  ["1 day", 86_400],
+  ["7 days", 604_800],
+];
 
 /** What is set beside the editor's text: how fresh, as of when, and for PromQL which table and range. */
 export class Controls {
   #freshness = input({ placeholder: "freshest", list: "bounds", size: 9 });
   #asOf = input({ placeholder: "now", list: "times", size: 20, title: "A time in UTC, or such as 5m ago" });
   #metrics = html("select");
-  #range = html("select", "", RANGES.map(([name]) => html("option", "", name)));
+  #range = html(
+    "select",
+    "",
+    RANGES.map(([name]) => html("option", "", name)),
+  );
   #promql = [field("Table", this.#metrics), field("Range", this.#range)];
   #set = html("span", "line");
   element = html(
@@ -44,7 +55,12 @@ export class Controls {
   read() {
     const freshness = this.#freshness.value.trim();
     const settings = { ...this.#settings, ...(freshness && { freshness }) };
-    return { settings, asOf: this.#asOf.value.trim(), metrics: this.#metrics.value, rangeSeconds: RANGES[this.#range.selectedIndex]?.[1] ?? 0 };
+    return {
+      settings,
+      asOf: this.#asOf.value.trim(),
+      metrics: this.#metrics.value,
+      rangeSeconds: RANGES[this.#range.selectedIndex]?.[1] ?? 0,
+    };
   }
 
   /** @param {Record<string, string>} settings as an answer gave them */
@@ -54,8 +70,12 @@ export class Controls {
     const chips = Object.entries(others)
       .filter(([name]) => name !== "seen")
       .map(([name, value]) => {
-        const reset = () => this.adopt(Object.fromEntries(Object.entries(this.read().settings).filter(([each]) => each !== name)));
-        return button(`${name} = ${value} ×`, reset, { class: "small", "aria-label": `Reset ${name}, which is ${value}` });
+        const reset = () =>
+          this.adopt(Object.fromEntries(Object.entries(this.read().settings).filter(([each]) => each !== name)));
+        return button(`${name} = ${value} ×`, reset, {
+          class: "small",
+          "aria-label": `Reset ${name}, which is ${value}`,
+        });
       });
     update(this.#set, chips);
   }
@@ -67,5 +87,9 @@ export class Controls {
  * @returns {HTMLElement}
  */
 function suggestions(id, values) {
-  return html("datalist", { id }, values.map((value) => html("option", { value })));
+  return html(
+    "datalist",
+    { id },
+    values.map((value) => html("option", { value })),
+  );
 }

@@ -52,6 +52,9 @@ export function recentIn(language) {
  */
 export function keepRecent(language, text) {
   if (text.trim() && mayKeep(text)) {
-    sessionStorage.setItem(`recent ${language}`, JSON.stringify([...new Set([text, ...recentIn(language)])].slice(0, MOST_RECENT)));
+    sessionStorage.setItem(
+      `recent ${language}`,
+      JSON.stringify([...new Set([text, ...recentIn(language)])].slice(0, MOST_RECENT)),
+    );
   }
 }

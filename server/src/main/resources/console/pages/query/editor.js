@@ -11,9 +11,23 @@ const KEYWORDS = new Set(SQL_KEYWORDS);
 
 /** A text area over a coloured copy of its text, with a list of completions at the caret. Tab leaves it, unless that list is open. */
 export class Editor {
-  area = html("textarea", { "aria-label": "Query", "aria-autocomplete": "list", "aria-controls": "completions", spellcheck: "false", autocapitalize: "off", wrap: "off" });
+  area = html("textarea", {
+    "aria-label": "Query",
+    "aria-autocomplete": "list",
+    "aria-controls": "completions",
+    spellcheck: "false",
+    autocapitalize: "off",
+    wrap: "off",
+  });
   #colours = html("pre", { "aria-hidden": "true" });
-  #list = html("ul", { id: "completions", class: "options", role: "listbox", "aria-label": "Completions", tabindex: -1, hidden: true });
+  #list = html("ul", {
+    id: "completions",
+    class: "options",
+    role: "listbox",
+    "aria-label": "Completions",
+    tabindex: -1,
+    hidden: true,
+  });
   element = html("div", "editor", this.#colours, this.area, this.#list);
   /** @type {Language} */
   #language = "sql";
@@ -31,7 +45,9 @@ export class Editor {
     this.#known = known;
     this.area.addEventListener("input", (event) => {
       this.#colour();
-      const typing = event instanceof InputEvent && (event.inputType === "insertText" || (event.inputType === "deleteContentBackward" && !this.#list.hidden));
+      const typing =
+        event instanceof InputEvent &&
+        (event.inputType === "insertText" || (event.inputType === "deleteContentBackward" && !this.#list.hidden));
       if (typing) void this.#offer(false);
       else this.close();
     });
@@ -67,7 +83,9 @@ export class Editor {
   #colour() {
     const text = this.area.value;
     const tokens = text.length > LONGEST_COLOURED ? undefined : tokenize(text, this.#language);
-    const pieces = tokens?.map((token, index) => (token.kind === "space" ? token.text : html("span", this.#colourOf(token, tokens, index), token.text)));
+    const pieces = tokens?.map((token, index) =>
+      token.kind === "space" ? token.text : html("span", this.#colourOf(token, tokens, index), token.text),
+    );
     update(this.#colours, pieces ?? text, "\n\n");
   }
 
@@ -82,7 +100,9 @@ export class Editor {
     const keyword =
       this.#language === "sql"
         ? KEYWORDS.has(text.toUpperCase()) && tokens[index - 1]?.text !== "."
-        : /^(by|and|or|on|let|without|offset|unless)$/.test(text) || tokens[index - 1]?.text === "|" || tokens[index - 2]?.text === "|";
+        : /^(by|and|or|on|let|without|offset|unless)$/.test(text) ||
+          tokens[index - 1]?.text === "|" ||
+          tokens[index - 2]?.text === "|";
     return keyword ? "is-keyword" : tokens[index + 1]?.text === "(" ? "is-function" : "";
   }
 
@@ -93,7 +113,8 @@ export class Editor {
     if (turn !== this.#turn) return;
     const before = this.area.value.slice(0, this.area.selectionStart);
     const { from, typed, words } = complete(before, this.#language, known);
-    if (words.length === 0 || (!asked && (typed.length < 2 || words[0]?.name.toLowerCase() === typed.toLowerCase()))) return this.close();
+    if (words.length === 0 || (!asked && (typed.length < 2 || words[0]?.name.toLowerCase() === typed.toLowerCase())))
+      return this.close();
     [this.#from, this.#words, this.#steered] = [from, words, asked];
     const lines = before.slice(0, from).split("\n");
     this.#list.style.setProperty("--line", String(lines.length));
@@ -108,7 +129,17 @@ export class Editor {
   #choose(index) {
     this.#chosen = (index + this.#words.length) % this.#words.length;
     const options = this.#words.map((word, at) =>
-      html("li", { id: `word-${at}`, role: "option", "aria-selected": String(at === this.#chosen), on: { click: () => this.#insert(word) } }, named(word.name), html("small", "", word.kind)),
+      html(
+        "li",
+        {
+          id: `word-${at}`,
+          role: "option",
+          "aria-selected": String(at === this.#chosen),
+          on: { click: () => this.#insert(word) },
+        },
+        named(word.name),
+        html("small", "", word.kind),
+      ),
     );
     update(this.#list, options);
     this.area.setAttribute("aria-activedescendant", `word-${this.#chosen}`);

@@ -40,7 +40,15 @@ export class Grid {
     this.#result = result;
     const sample = [...result.rows.slice(0, 100), ...result.rows.slice(-100)];
     this.#widths = result.columns.map(({ name, type }, index) =>
-      Math.min(60, Math.max(this.#widths[index] ?? 0, name.length + 2, Math.min(type.length, 12), ...sample.map((row) => valueText(row[index]).length))),
+      Math.min(
+        60,
+        Math.max(
+          this.#widths[index] ?? 0,
+          name.length + 2,
+          Math.min(type.length, 12),
+          ...sample.map((row) => valueText(row[index]).length),
+        ),
+      ),
     );
     this.#sort();
   }
@@ -49,19 +57,35 @@ export class Grid {
     const order = this.#order;
     const column = order && this.#result.columns[order.column];
     const compare = column && comparator(column);
-    this.#rows = order && compare ? this.#result.rows.toSorted((one, other) => order.sign * compare(one[order.column], other[order.column])) : this.#result.rows;
+    this.#rows =
+      order && compare
+        ? this.#result.rows.toSorted((one, other) => order.sign * compare(one[order.column], other[order.column]))
+        : this.#result.rows;
     this.#draw();
   }
 
   #draw() {
     const { columns } = this.#result;
-    const first = Math.max(0, Math.min(Math.floor(this.element.scrollTop / ROW_PIXELS) - 4, this.#rows.length - ROWS_DRAWN));
+    const first = Math.max(
+      0,
+      Math.min(Math.floor(this.element.scrollTop / ROW_PIXELS) - 4, this.#rows.length - ROWS_DRAWN),
+    );
     const numeric = columns.map(isNumeric);
     const lines = this.#rows.slice(first, first + ROWS_DRAWN).map((values, index) => {
       const cells = values.map((value, column) =>
-        this.#cell(first + index, column, { role: "gridcell", class: `${numeric[column] ? "number" : ""} ${value === null ? "null" : ""}` }, valueText(value).slice(0, LONGEST_SHOWN)),
+        this.#cell(
+          first + index,
+          column,
+          { role: "gridcell", class: `${numeric[column] ? "number" : ""} ${value === null ? "null" : ""}` },
+          valueText(value).slice(0, LONGEST_SHOWN),
+        ),
       );
-      return html("div", { role: "row", "aria-rowindex": first + index + 2 }, html("div", { role: "rowheader" }, first + index + 1), cells);
+      return html(
+        "div",
+        { role: "row", "aria-rowindex": first + index + 2 },
+        html("div", { role: "rowheader" }, first + index + 1),
+        cells,
+      );
     });
     const headings = columns.map((column, index) => this.#heading(column, index));
     const widths = [String(this.#rows.length).length, ...this.#widths].map((width) => `calc(${width}ch + 22px)`);
@@ -71,7 +95,14 @@ export class Grid {
     update(
       this.element,
       html("div", { role: "row", class: "headings" }, html("div", { role: "rowheader" }), headings),
-      html("div", { role: "rowgroup", css: { height: `${this.#rows.length * ROW_PIXELS}px`, "padding-top": `${first * ROW_PIXELS}px` } }, lines),
+      html(
+        "div",
+        {
+          role: "rowgroup",
+          css: { height: `${this.#rows.length * ROW_PIXELS}px`, "padding-top": `${first * ROW_PIXELS}px` },
+        },
+        lines,
+      ),
     );
   }
 
@@ -82,7 +113,10 @@ export class Grid {
    */
   #heading(column, index) {
     const sorted = this.#order?.column === index && (this.#order.sign > 0 ? "ascending" : "descending");
-    return this.#cell(-1, index, { role: "columnheader", "aria-sort": sorted, class: isNumeric(column) && "number" }, [named(column.name), html("small", "name", column.type)]);
+    return this.#cell(-1, index, { role: "columnheader", "aria-sort": sorted, class: isNumeric(column) && "number" }, [
+      named(column.name),
+      html("small", "name", column.type),
+    ]);
   }
 
   /**
@@ -99,7 +133,16 @@ export class Grid {
       else this.#draw();
     };
     const current = row === this.#cursor.row && column === this.#cursor.column;
-    return html("div", { ...attributes, id: `cell-${row}-${column}`, "data-cursor": current, on: { click, dblclick: () => row >= 0 && this.#open() } }, content);
+    return html(
+      "div",
+      {
+        ...attributes,
+        id: `cell-${row}-${column}`,
+        "data-cursor": current,
+        on: { click, dblclick: () => row >= 0 && this.#open() },
+      },
+      content,
+    );
   }
 
   #open() {
@@ -110,7 +153,12 @@ export class Grid {
       return this.#sort();
     }
     const name = this.#result.columns[column]?.name ?? "";
-    const dialog = openDialog(name, html("h2", "", named(name)), html("pre", { class: "value", tabindex: 0 }, valueText(this.#rows[row]?.[column])), button("Close", () => dialog.close()));
+    const dialog = openDialog(
+      name,
+      html("h2", "", named(name)),
+      html("pre", { class: "value", tabindex: 0 }, valueText(this.#rows[row]?.[column])),
+      button("Close", () => dialog.close()),
+    );
   }
 
   /**
@@ -128,8 +176,14 @@ export class Grid {
     const right = { ArrowLeft: -1, ArrowRight: 1 }[key];
     if (down === undefined && right === undefined) return false;
     const row = Math.max(-1, Math.min(all - 1, this.#cursor.row + (down ?? 0)));
-    this.#cursor = { row, column: Math.max(0, Math.min(this.#result.columns.length - 1, this.#cursor.column + (right ?? 0))) };
-    this.element.scrollTop = Math.max((row - page + 1) * ROW_PIXELS, Math.min(this.element.scrollTop, row * ROW_PIXELS));
+    this.#cursor = {
+      row,
+      column: Math.max(0, Math.min(this.#result.columns.length - 1, this.#cursor.column + (right ?? 0))),
+    };
+    this.element.scrollTop = Math.max(
+      (row - page + 1) * ROW_PIXELS,
+      Math.min(this.element.scrollTop, row * ROW_PIXELS),
+    );
     this.#draw();
     this.element.querySelector("[data-cursor]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
     return true;

@@ -36,7 +36,10 @@ export function ask(question, signal) {
  */
 export function follow(question, signal, watcher) {
   // PromQL's answer moves with the clock, and so is simply asked for again.
-  const round = async () => (question.language === "promql" ? watcher.answered(await ask(question, signal)) : subscribe(question, signal, watcher));
+  const round = async () =>
+    question.language === "promql"
+      ? watcher.answered(await ask(question, signal))
+      : subscribe(question, signal, watcher);
   poll(signal, PAUSE_MILLIS, round, (failure) => failure && watcher.failed(failure, !PASSING.includes(failure.code)));
 }
 
@@ -60,7 +63,12 @@ async function subscribe(question, whole, watcher) {
     for await (const batch of events(pieces(response, signal))) {
       for (const { name, data } of batch) {
         if (name === "error") throw Failure.from(data);
-        if (name === "result" || name === "change") result = { ...result, ...data, rows: data.rows ?? changed(result.rows, data.removed ?? [], data.added ?? []) };
+        if (name === "result" || name === "change")
+          result = {
+            ...result,
+            ...data,
+            rows: data.rows ?? changed(result.rows, data.removed ?? [], data.added ?? []),
+          };
       }
       const last = batch.at(-1);
       if (last?.name === "stalled") watcher.failed(Failure.from(last.data), false);

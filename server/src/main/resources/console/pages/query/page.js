@@ -13,7 +13,11 @@ import { Vocabulary } from "./vocabulary.js";
 /** @import {Language} from "../../text/tokens.js" */
 
 /** @type {[Language, string][]} */
-const LANGUAGES = [["sql", "SQL"], ["kql", "KQL"], ["promql", "PromQL"]];
+const LANGUAGES = [
+  ["sql", "SQL"],
+  ["kql", "KQL"],
+  ["promql", "PromQL"],
+];
 
 /** @type {Record<Language, string>} */
 const EXAMPLES = {
@@ -29,10 +33,19 @@ export function showQuery({ main, signal }) {
   const editor = new Editor((text) => vocabulary.knownFor(text, language, controls.read().metrics));
   const answer = new Answer();
   const languages = html("div");
-  const live = html("input", { type: "checkbox", role: "switch", on: { change: () => (live.checked ? start() : stop()) } });
+  const live = html("input", {
+    type: "checkbox",
+    role: "switch",
+    on: { change: () => (live.checked ? start() : stop()) },
+  });
   const go = button("Run", () => (running ? stop() : start()), { class: "primary run" });
   const actions = html("div", "aside", html("label", "line", live, "Live"), button("Recent", showRecent), go);
-  const sheet = html("section", { class: "card sheet", "aria-label": "Editor" }, html("header", "", languages, controls.element, actions), editor.element);
+  const sheet = html(
+    "section",
+    { class: "card sheet", "aria-label": "Editor" },
+    html("header", "", languages, controls.element, actions),
+    editor.element,
+  );
   main.append(html("h1", "unseen", "Query"), sheet, answer.element);
 
   let language = lastLanguage();
@@ -105,7 +118,11 @@ export function showQuery({ main, signal }) {
         editor.area.focus();
       }),
     );
-    const dialog = openDialog("Recent queries", html("h2", "", "Recent queries"), choices.length > 0 ? html("div", "menu recent", choices) : empty("This tab has run none yet."));
+    const dialog = openDialog(
+      "Recent queries",
+      html("h2", "", "Recent queries"),
+      choices.length > 0 ? html("div", "menu recent", choices) : empty("This tab has run none yet."),
+    );
   }
 
   editor.area.addEventListener("input", () => keepDraft(language, editor.area.value));

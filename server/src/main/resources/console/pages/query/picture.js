@@ -17,7 +17,13 @@ export function picture(result) {
   const found = seriesOf(result);
   if (!found) return empty("A chart needs rows with a numeric column, and best a time or a label beside it.");
   const legend = found.series.map(({ name }, index) => html("span", `key series-${index}`, named(name)));
-  return html("div", "picture", html("div", "legend", legend), found.kind === "bars" ? bars(found) : lines(found), found.left && html("p", "muted", found.left));
+  return html(
+    "div",
+    "picture",
+    html("div", "legend", legend),
+    found.kind === "bars" ? bars(found) : lines(found),
+    found.left && html("p", "muted", found.left),
+  );
 }
 
 /**
@@ -33,7 +39,15 @@ function lines({ kind, xs, series }) {
     xs,
     span: [from, to],
     lines: series.map((line, index) => ({ ...line, colour: `series-${index}` })),
-    xText: kind === "numbers" ? compact : (x) => (to - from > 3 * DAY_MILLIS ? time(x).slice(0, 10) : to - from > DAY_MILLIS / 2 ? time(x).slice(5, 16) : time(x).slice(11)),
+    xText:
+      kind === "numbers"
+        ? compact
+        : (x) =>
+            to - from > 3 * DAY_MILLIS
+              ? time(x).slice(0, 10)
+              : to - from > DAY_MILLIS / 2
+                ? time(x).slice(5, 16)
+                : time(x).slice(11),
     exactX: kind === "numbers" ? String : time,
     yText: compact,
     exactY: String,
@@ -53,8 +67,17 @@ function bars({ labels, series }) {
     return values.map((value) => {
       const [start, end] = [percent(Math.min(0, value ?? 0)), percent(Math.max(0, value ?? 0))];
       const bar = html("span", { css: { "margin-left": `${start}%`, width: `${end - start}%` } });
-      return html("div", { class: `bar-cell series-${index}`, title: String(value) }, html("div", "", bar), value === null ? "–" : compact(value));
+      return html(
+        "div",
+        { class: `bar-cell series-${index}`, title: String(value) },
+        html("div", "", bar),
+        value === null ? "–" : compact(value),
+      );
     });
   });
-  return html("div", { class: "bars", css: { "--series": series.length } }, labels.map((label, row) => [named(label), ...columns.map((cells) => cells[row])]));
+  return html(
+    "div",
+    { class: "bars", css: { "--series": series.length } },
+    labels.map((label, row) => [named(label), ...columns.map((cells) => cells[row])]),
+  );
 }

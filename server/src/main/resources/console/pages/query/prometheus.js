@@ -28,13 +28,24 @@ export async function askPrometheus(question, signal) {
  */
 export function asTable(data) {
   /** @type {Series[]} */
-  const all = data.resultType === "vector" || data.resultType === "matrix" ? data.result : [{ metric: {}, value: /** @type {Sample} */ (data.result) }];
+  const all =
+    data.resultType === "vector" || data.resultType === "matrix"
+      ? data.result
+      : [{ metric: {}, value: /** @type {Sample} */ (data.result) }];
   const rows = all.flatMap(({ metric: { __name__ = "", ...labels }, value, values }) => {
     const pairs = Object.entries(labels).map(([label, text]) => `${label}=${JSON.stringify(text)}`);
     const name = __name__ && pairs.length === 0 ? __name__ : `${__name__}{${pairs.join(", ")}}`;
-    return (values ?? (value ? [value] : [])).map(([seconds, text]) => [name, new Date(seconds * 1000).toISOString(), text]);
+    return (values ?? (value ? [value] : [])).map(([seconds, text]) => [
+      name,
+      new Date(seconds * 1000).toISOString(),
+      text,
+    ]);
   });
-  const columns = [{ name: "series", type: "VARCHAR" }, { name: "time", type: "TIMESTAMPTZ" }, { name: "value", type: data.resultType === "string" ? "VARCHAR" : "DOUBLE" }];
+  const columns = [
+    { name: "series", type: "VARCHAR" },
+    { name: "time", type: "TIMESTAMPTZ" },
+    { name: "value", type: data.resultType === "string" ? "VARCHAR" : "DOUBLE" },
+  ];
   return { columns, rows: rows.slice(0, MOST_SAMPLES), partial: rows.length > MOST_SAMPLES };
 }
 
@@ -45,7 +56,9 @@ export function asTable(data) {
  * @returns {Promise<string[]>} those of the last hour
  */
 export async function prometheusNames(metrics, list, signal) {
-  const response = await send(`${prometheusPath(metrics)}${list}?start=${Math.floor(Date.now() / 1000) - 3600}`, { signal });
+  const response = await send(`${prometheusPath(metrics)}${list}?start=${Math.floor(Date.now() / 1000) - 3600}`, {
+    signal,
+  });
   /** @type {{data: string[]}} */
   const { data } = await response.json();
   return data;

@@ -47,14 +47,24 @@ export function statementOf({ language, text, settings, asOf }) {
  * @returns {{path: string, body: URLSearchParams}}
  */
 export function prometheusRequestOf({ text, settings, asOf, metrics, rangeSeconds }, nowMillis) {
-  if (!metrics) throw new Failure("TABLE_NOT_FOUND", "There is no metrics table to read", "Prometheus's remote write creates one.");
+  if (!metrics)
+    throw new Failure("TABLE_NOT_FOUND", "There is no metrics table to read", "Prometheus's remote write creates one.");
   const ago = asOf ? secondsAgo(asOf) : 0;
   const end = ago === undefined ? millisOf(asOf) / 1000 : Math.floor(nowMillis / 1000) - ago;
-  if (Number.isNaN(end)) throw new Failure("INVALID_OPTION", "As of is not a time", "Write 2031-05-06 10:15:00, or 5m ago.");
-  const times =
-    rangeSeconds === 0 ? { time: String(end) } : { start: String(end - rangeSeconds), end: String(end), step: String(Math.ceil(rangeSeconds / POINTS)) };
-  const bounds = new URLSearchParams(Object.entries(settings).filter(([name]) => name === "freshness" || name === "tier"));
-  return { path: `${prometheusPath(metrics)}${rangeSeconds === 0 ? "query" : "query_range"}?${bounds}`, body: new URLSearchParams({ query: text, ...times }) };
+  if (Number.isNaN(end))
+    throw new Failure("INVALID_OPTION", "As of is not a time", "Write 2031-05-06 10:15:00, or 5m ago.");
+  /** @type {Record<string, string>} */
+const times =
+    rangeSeconds === 0
+      ? { time: String(end) }
+      : { start: String(end - rangeSeconds), end: String(end), step: String(Math.ceil(rangeSeconds / POINTS)) };
+  const bounds = new URLSearchParams(
+    Object.entries(settings).filter(([name]) => name === "freshness" || name === "tier"),
+  );
+  return {
+    path: `${prometheusPath(metrics)}${rangeSeconds === 0 ? "query" : "query_range"}?${bounds}`,
+    body: new URLSearchParams({ query: text, ...times }),
+  };
 }
 
 /**
@@ -71,11 +81,22 @@ export function prometheusPath(metrics) {
  * @param {boolean} live
  */
 export function requireRunnable({ language, text }, live) {
-  const words = tokenize(text, language).filter(isSignificant).map((token) => token.text.toUpperCase());
-  if (words[0] === "SUBSCRIBE") throw new Failure("NOT_SUPPORTED", "The editor subscribes by itself", "Leave out SUBSCRIBE, and turn on Live.");
+  const words = tokenize(text, language)
+    .filter(isSignificant)
+    .map((token) => token.text.toUpperCase());
+  if (words[0] === "SUBSCRIBE")
+    throw new Failure("NOT_SUPPORTED", "The editor subscribes by itself", "Leave out SUBSCRIBE, and turn on Live.");
   const single = !words.slice(0, words.findLastIndex((word) => word !== ";") + 1).includes(";");
-  if (live && language === "sql" && !(single && /^(SELECT|WITH|FROM|VALUES|TABLE|PIVOT|UNPIVOT|\()$/.test(words[0] ?? ""))) {
-    throw new Failure("NOT_SUPPORTED", "Only a single query can be live", "Turn off Live, or select one query and run that.");
+  if (
+    live &&
+    language === "sql" &&
+    !(single && /^(SELECT|WITH|FROM|VALUES|TABLE|PIVOT|UNPIVOT|\()$/.test(words[0] ?? ""))
+  ) {
+    throw new Failure(
+      "NOT_SUPPORTED",
+      "Only a single query can be live",
+      "Turn off Live, or select one query and run that.",
+    );
   }
 }
 

@@ -33,7 +33,10 @@ export function seriesOf({ columns, rows }) {
   const indexed = columns.map((column, index) => ({ ...column, index }));
   const numbers = indexed.filter(isNumeric);
   const others = indexed.filter((column) => !isNumeric(column) && !isTime(column));
-  const time = indexed.find((column) => isTime(column) && (others.length === 0 || rows.some((row) => row[column.index] !== rows[0]?.[column.index])));
+  const time = indexed.find(
+    (column) =>
+      isTime(column) && (others.length === 0 || rows.some((row) => row[column.index] !== rows[0]?.[column.index])),
+  );
   const axis = time ?? (others.length === 0 && numbers.length > 1 && rows.length > 1 ? numbers.shift() : undefined);
   if (numbers.length === 0 || rows.length === 0) return undefined;
   /** @param {Value[]} row */
@@ -41,8 +44,15 @@ export function seriesOf({ columns, rows }) {
 
   if (!axis) {
     const shown = rows.slice(0, MOST_BARS);
-    const series = numbers.slice(0, MOST_SERIES).map(({ name, index }) => ({ name, values: shown.map((row) => finite(row[index])) }));
-    return { kind: "bars", labels: shown.map((row, index) => labelOf(row) || `${index + 1}`), series, left: leftOut([rows.length, MOST_BARS, "rows"], [numbers.length, MOST_SERIES, "columns"]) };
+    const series = numbers
+      .slice(0, MOST_SERIES)
+      .map(({ name, index }) => ({ name, values: shown.map((row) => finite(row[index])) }));
+    return {
+      kind: "bars",
+      labels: shown.map((row, index) => labelOf(row) || `${index + 1}`),
+      series,
+      left: leftOut([rows.length, MOST_BARS, "rows"], [numbers.length, MOST_SERIES, "columns"]),
+    };
   }
 
   /** @type {Map<string, Map<number, number | null>>} */
@@ -62,8 +72,16 @@ export function seriesOf({ columns, rows }) {
   const all = [...new Set(lines.flatMap(([, line]) => [...line.keys()]))].sort((one, other) => one - other);
   if (all.length === 0) return undefined;
   const xs = all.slice(0, MOST_POINTS);
-  const left = [leftOut([points.size, MOST_SERIES, "lines"], [all.length, MOST_POINTS, "points"]), repeats > 0 && `Of rows with the same ${axis.name}, only the last is drawn.`];
-  return { kind: time ? "times" : "numbers", xs, series: lines.map(([name, line]) => ({ name, values: xs.map((x) => line.get(x) ?? null) })), left: left.filter(Boolean).join(" ") };
+  const left = [
+    leftOut([points.size, MOST_SERIES, "lines"], [all.length, MOST_POINTS, "points"]),
+    repeats > 0 && `Of rows with the same ${axis.name}, only the last is drawn.`,
+  ];
+  return {
+    kind: time ? "times" : "numbers",
+    xs,
+    series: lines.map(([name, line]) => ({ name, values: xs.map((x) => line.get(x) ?? null) })),
+    left: left.filter(Boolean).join(" "),
+  };
 }
 
 /**
@@ -71,5 +89,8 @@ export function seriesOf({ columns, rows }) {
  * @returns {string}
  */
 function leftOut(...limits) {
-  return limits.filter(([count, most]) => count > most).map(([count, most, things]) => `Only the first ${most} of ${count} ${things} are drawn.`).join(" ");
+  return limits
+    .filter(([count, most]) => count > most)
+    .map(([count, most, things]) => `Only the first ${most} of ${count} ${things} are drawn.`)
+    .join(" ");
 }

@@ -1,6 +1,6 @@
 import { records } from "../../server/client.js";
 import { fullName, sqlTable } from "../../text/quoting.js";
-import { nameWord, namesIn, SQL_KEYWORDS } from "./completion.js";
+import { namesIn, nameWord, SQL_KEYWORDS } from "./completion.js";
 import { prometheusNames } from "./prometheus.js";
 
 /** @import {TableName} from "../../text/quoting.js" */
@@ -34,26 +34,44 @@ export class Vocabulary {
   async knownFor(text, language, metrics) {
     /** @type {{language: string, kind: string, name: string}[]} */
     const own = await this.#rows("SELECT * FROM sys.vocabulary ORDER BY kind = 'function', length(name), name");
-    const others = [...(language === "sql" ? SQL_KEYWORDS.map((name) => ({ name, kind: "keyword" })) : []), ...own.filter((word) => word.language === language)]
+    const others = [
+      ...(language === "sql" ? SQL_KEYWORDS.map((name) => ({ name, kind: "keyword" })) : []),
+      ...own.filter((word) => word.language === language),
+    ]
       .filter(({ name }) => /^[a-z]/i.test(name))
       .map(({ name, kind }) => ({ name, kind, text: kind === "function" || kind === "aggregate" ? `${name}(` : name }));
     if (language === "promql") {
-      const names = [...(await this.#labels(metrics, "label/__name__/values", "metric")), ...(await this.#labels(metrics, "labels", "label"))];
+      const names = [
+        ...(await this.#labels(metrics, "label/__name__/values", "metric")),
+        ...(await this.#labels(metrics, "labels", "label")),
+      ];
       return { tables: [], columns: names, others };
     }
     /** @type {TableName[][]} */
-    const lists = [await this.#rows("SELECT schema_name, table_name FROM sys.tables ORDER BY ALL"), await this.#rows("SHOW TABLES FROM sys")];
+    const lists = [
+      await this.#rows("SELECT schema_name, table_name FROM sys.tables ORDER BY ALL"),
+      await this.#rows("SHOW TABLES FROM sys"),
+    ];
     const tables = lists.flat();
     const names = namesIn(text, language);
-    const mentioned = tables.filter((table) => names.has(fullName(table).toLowerCase()) || (table.schema_name !== "sys" && names.has(table.table_name.toLowerCase())));
+    const mentioned = tables.filter(
+      (table) =>
+        names.has(fullName(table).toLowerCase()) ||
+        (table.schema_name !== "sys" && names.has(table.table_name.toLowerCase())),
+    );
     /** @type {Map<string, Word>} */
     const columns = new Map();
     for (const table of mentioned.slice(0, MOST_TABLES_DESCRIBED)) {
       /** @type {{column_name: string, column_type: string}[]} */
       const described = await this.#rows(`DESCRIBE ${sqlTable(table)}`);
-      for (const { column_name, column_type } of described) columns.set(column_name, nameWord([column_name], column_type.toLowerCase(), language));
+      for (const { column_name, column_type } of described)
+        columns.set(column_name, nameWord([column_name], column_type.toLowerCase(), language));
     }
-    return { tables: tables.map((table) => nameWord([table.schema_name, table.table_name], "table", language)), columns: [...columns.values()], others };
+    return {
+      tables: tables.map((table) => nameWord([table.schema_name, table.table_name], "table", language)),
+      columns: [...columns.values()],
+      others,
+    };
   }
 
   /**
@@ -72,8 +90,18 @@ export class Vocabulary {
    * @returns {Promise<Word[]>}
    */
   async #labels(metrics, list, kind) {
-    const names = metrics ? await this.#once(`${list} ${metrics}`, () => prometheusNames(metrics, list, this.#signal)) : [];
-    return names.map((name) => ({ name, kind, text: /^[A-Za-z_][\w:]*$/.test(name) ? name : kind === "metric" ? `{${JSON.stringify(name)}}` : JSON.stringify(name) }));
+    const names = metrics
+      ? await this.#once(`${list} ${metrics}`, () => prometheusNames(metrics, list, this.#signal))
+      : [];
+    return names.map((name) => ({
+      name,
+      kind,
+      text: /^[A-Za-z_][\w:]*$/.test(name)
+        ? name
+        : kind === "metric"
+          ? `{${JSON.stringify(name)}}`
+          : JSON.stringify(name),
+    }));
   }
 
   /**
@@ -83,7 +111,11 @@ export class Vocabulary {
    * @returns {Promise<Item[]>} none if they cannot be read, since the editor works without them
    */
   #once(key, read) {
-    if (!this.#lists.has(key)) this.#lists.set(key, read().catch(() => []));
+    if (!this.#lists.has(key))
+      this.#lists.set(
+        key,
+        read().catch(() => []),
+      );
     return /** @type {Promise<Item[]>} */ (this.#lists.get(key));
   }
 }

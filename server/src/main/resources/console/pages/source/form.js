@@ -15,7 +15,11 @@ const KINDS = [
  * @returns {HTMLSelectElement}
  */
 function choice(values) {
-  return html("select", "", values.map((value) => html("option", "", value)));
+  return html(
+    "select",
+    "",
+    values.map((value) => html("option", "", value)),
+  );
 }
 
 /** @returns {{fields: HTMLElement, read: () => Draft}} */
@@ -29,10 +33,20 @@ export function sourceForm() {
   const format = choice(["json", "debezium-json"]);
   const key = input({ placeholder: "region, id" });
   const lake = choice(["iceberg", "paimon"]);
-  const [hot, warm, cold, history] = [input({ placeholder: "1s" }), input({ placeholder: "5s" }), input({ placeholder: "1h" }), input({ placeholder: "90d" })];
+  const [hot, warm, cold, history] = [
+    input({ placeholder: "1s" }),
+    input({ placeholder: "5s" }),
+    input({ placeholder: "1h" }),
+    input({ placeholder: "90d" }),
+  ];
 
   const ofDatabase = field("Tables", tables, "One on each line, as schema.table.");
-  const ofTopic = html("div", "row", field("Format", format), field("Key", key, "Without one, JSON messages are appended."));
+  const ofTopic = html(
+    "div",
+    "row",
+    field("Format", format),
+    field("Key", key, "Without one, JSON messages are appended."),
+  );
   const fields = html(
     "div",
     "fields",
@@ -41,7 +55,15 @@ export function sourceForm() {
     html("div", "row", field("User", user), field("Password", password, "Stored encrypted, and never shown.")),
     ofDatabase,
     ofTopic,
-    html("div", "row", field("Lake", lake), field("Hot SLA", hot), field("Warm SLA", warm), field("Cold SLA", cold), field("History", history)),
+    html(
+      "div",
+      "row",
+      field("Lake", lake),
+      field("Hot SLA", hot),
+      field("Warm SLA", warm),
+      field("Cold SLA", cold),
+      field("History", history),
+    ),
   );
 
   const chosen = () => KINDS[kind.selectedIndex];
@@ -56,8 +78,23 @@ export function sourceForm() {
   /** @returns {Draft} */
   function read() {
     const topic = chosen()?.kind === "KAFKA";
-    const options = { ...(topic && { format: format.value, key: key.value }), lake: lake.selectedIndex > 0 ? lake.value : "", hot: hot.value, warm: warm.value, cold: cold.value, history: history.value };
-    return { name: name.value, kind: chosen()?.kind ?? "POSTGRES", url: url.value, user: user.value, password: password.value, tables: topic ? "" : tables.value, options: Object.entries(options) };
+    const options = {
+      ...(topic && { format: format.value, key: key.value }),
+      lake: lake.selectedIndex > 0 ? lake.value : "",
+      hot: hot.value,
+      warm: warm.value,
+      cold: cold.value,
+      history: history.value,
+    };
+    return {
+      name: name.value,
+      kind: chosen()?.kind ?? "POSTGRES",
+      url: url.value,
+      user: user.value,
+      password: password.value,
+      tables: topic ? "" : tables.value,
+      options: Object.entries(options),
+    };
   }
 
   return { fields, read };

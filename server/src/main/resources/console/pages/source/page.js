@@ -13,14 +13,24 @@ import { sourceClause } from "./statement.js";
 export function showNewSource({ main, signal, identity }) {
   main.append(html("header", "heading", html("h1", "", "Add a source")));
   if (!identity.may_create) {
-    main.append(html("section", "card", empty(`That takes the privilege CREATE on the workspace ${identity.workspace}. An administrator grants it.`)));
+    main.append(
+      html(
+        "section",
+        "card",
+        empty(`That takes the privilege CREATE on the workspace ${identity.workspace}. An administrator grants it.`),
+      ),
+    );
     return;
   }
   const { fields, read } = sourceForm();
   const create = html("button", "primary", "Check and add");
   const preview = html("pre", "preview");
   const form = html("form", "", fields, preview, html("footer", "", html("button", "", "Check"), create));
-  const checks = html("div", { "aria-live": "polite" }, empty("Checking changes nothing, here or in the source. Each check that fails says how to mend it."));
+  const checks = html(
+    "div",
+    { "aria-live": "polite" },
+    empty("Checking changes nothing, here or in the source. Each check that fails says how to mend it."),
+  );
   main.append(html("div", "halves", card("Source", "", form), card("Checks", "", checks)));
   let busy = false;
 
@@ -41,7 +51,8 @@ export function showNewSource({ main, signal, identity }) {
     const { rows } = await run(`CHECK ${clause}`, signal);
     const failed = rows.filter(([, state]) => state === "failed").length;
     const list = html("ul", "concerns", rows.map(outcome));
-    const verdict = failed > 0 ? `${counted(failed, "check")} failed.` : add ? "Adding it…" : "It is ready to be added.";
+    const verdict =
+      failed > 0 ? `${counted(failed, "check")} failed.` : add ? "Adding it…" : "It is ready to be added.";
     update(checks, list, html("footer", failed > 0 ? "late" : "", verdict));
     if (add && failed === 0) {
       await run(`CREATE ${clause}`, signal);

@@ -21,8 +21,14 @@ import { literal, sqlName } from "../../text/quoting.js";
  */
 export function sourceClause(draft, shown) {
   const url = withLogin(draft.url.trim(), draft.user, draft.password);
-  const tables = draft.tables.split("\n").map((line) => line.trim()).filter(Boolean).map(tableName);
-  const options = draft.options.filter(([, value]) => value.trim()).map(([name, value]) => `${name} = ${literal(value.trim())}`);
+  const tables = draft.tables
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean)
+    .map(tableName);
+  const options = draft.options
+    .filter(([, value]) => value.trim())
+    .map(([name, value]) => `${name} = ${literal(value.trim())}`);
   return [
     `SOURCE ${sqlName(draft.name.trim())} FROM ${draft.kind} ${literal(shown ? withoutSecrets(url) : url)}`,
     ...(tables.length > 0 ? [`FOR TABLES (${tables.join(", ")})`] : []),
@@ -50,7 +56,11 @@ function withLogin(url, user, password) {
   const parts = /^([a-z]+:\/\/)(?:([^:@/]*)@)?([^@/]*(?:\/.*)?)$/s.exec(url);
   const name = user ? encodeURIComponent(user) : parts?.[2];
   if (!parts || !name) {
-    throw new Failure("INVALID_OPTION", "The user and the password do not fit that URL", "Give the URL with its scheme and without a password, and name the user.");
+    throw new Failure(
+      "INVALID_OPTION",
+      "The user and the password do not fit that URL",
+      "Give the URL with its scheme and without a password, and name the user.",
+    );
   }
   // Only a whole reference is left for the server to resolve.
   const secret = /^\$\{(env|file):[^}]+\}$/.test(password) ? password : encodeURIComponent(password);

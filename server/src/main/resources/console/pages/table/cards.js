@@ -17,20 +17,44 @@ const HIDDEN = "A policy holds for you on this table, so its figures are not sho
 export function tiersCard(holdings, { history: [history], lake: [lake] }, counted, hidden) {
   const rows = holdings.map((holding) => (holding.tier === "hot" ? { ...holding, row_count: counted } : holding));
   if (history && history.retention !== "off") {
-    rows.push({ tier: "history", row_count: history.lake_versions, bytes: history.lake_bytes, data_files: null, delete_files: null, changes_behind: null, as_of: null });
+    rows.push({
+      tier: "history",
+      row_count: history.lake_versions,
+      bytes: history.lake_bytes,
+      data_files: null,
+      delete_files: null,
+      changes_behind: null,
+      as_of: null,
+    });
   }
   /** @type {Field<Holding>[]} */
   const fields = [
     ["Tier", (row) => tierLabel(row.tier)],
     ["Rows", (row) => whole(row.row_count), "number"],
     ["Size", (row) => bytes(row.bytes), "number"],
-    ["Files", (row) => (row.delete_files ? `${whole(row.data_files)} + ${whole(row.delete_files)} of deletes` : whole(row.data_files)), "number optional"],
+    [
+      "Files",
+      (row) =>
+        row.delete_files ? `${whole(row.data_files)} + ${whole(row.delete_files)} of deletes` : whole(row.data_files),
+      "number optional",
+    ],
     ["Changes behind", (row) => whole(row.changes_behind), "number"],
     ["As of", (row) => (row.as_of ? instant(row.as_of).slice(-8) : "–"), "number optional"],
   ];
-  const kept = history?.kept_from && `History is kept for ${history.retention}, and begins at ${instant(history.kept_from)}. `;
-  const note = html("footer", "muted", html("p", "", kept, "The hot tier's rows were counted when this page opened."), named(lake?.warm_location ?? null));
-  return card("Tiers", lake?.lake, listing(rows, fields, hidden ? HIDDEN : "No tier has any of it yet."), rows.length > 0 && note);
+  const kept =
+    history?.kept_from && `History is kept for ${history.retention}, and begins at ${instant(history.kept_from)}. `;
+  const note = html(
+    "footer",
+    "muted",
+    html("p", "", kept, "The hot tier's rows were counted when this page opened."),
+    named(lake?.warm_location ?? null),
+  );
+  return card(
+    "Tiers",
+    lake?.lake,
+    listing(rows, fields, hidden ? HIDDEN : "No tier has any of it yet."),
+    rows.length > 0 && note,
+  );
 }
 
 /**
@@ -49,7 +73,11 @@ export function upkeepCard(upkeep, hidden) {
     ["Removed", (row) => whole(row.files_removed), "number optional"],
   ];
   const amplification = upkeep[0]?.write_amplification;
-  return card("Upkeep", Boolean(amplification) && `write amplification ${amplification?.toFixed(2)}×`, listing(upkeep, fields, hidden ? HIDDEN : "Nothing has been written to the lake yet."));
+  return card(
+    "Upkeep",
+    Boolean(amplification) && `write amplification ${amplification?.toFixed(2)}×`,
+    listing(upkeep, fields, hidden ? HIDDEN : "Nothing has been written to the lake yet."),
+  );
 }
 
 /**
@@ -63,7 +91,9 @@ export function columnsCard({ columns, classifications }) {
     column.version && badge("version"),
     column.event_time && badge("event time"),
     column.default_value !== null && html("code", "", `default ${column.default_value}`),
-    classifications.filter((each) => each.column_name === column.column_name).map((each) => badge(each.classification + (each.inherited ? ", inherited" : ""), "warn")),
+    classifications
+      .filter((each) => each.column_name === column.column_name)
+      .map((each) => badge(each.classification + (each.inherited ? ", inherited" : ""), "warn")),
   ];
   /** @type {Field<TableColumn>[]} */
   const fields = [
@@ -85,9 +115,26 @@ export function changesCard(changes, hidden) {
     ["When", (change) => instant(change.changed_at), "muted"],
     ["Change", (change) => badge(change.change)],
     ["Column", (change) => named(change.column_name), "wide"],
-    ["", (change) => html("code", "", named([change.old_value, change.new_value].filter((text) => text !== null).map((text) => text || "no key").join(" → ")))],
+    [
+      "",
+      (change) =>
+        html(
+          "code",
+          "",
+          named(
+            [change.old_value, change.new_value]
+              .filter((text) => text !== null)
+              .map((text) => text || "no key")
+              .join(" → "),
+          ),
+        ),
+    ],
   ];
-  return card("Schema changes", "", listing(changes.toReversed(), fields, hidden ? HIDDEN : "Its columns have not changed."));
+  return card(
+    "Schema changes",
+    "",
+    listing(changes.toReversed(), fields, hidden ? HIDDEN : "Its columns have not changed."),
+  );
 }
 
 /**
@@ -96,14 +143,22 @@ export function changesCard(changes, hidden) {
  */
 export function policiesCard({ policies, grants, classifications }) {
   /** @param {Policy} mask */
-  const masked = (mask) => classifications.filter((each) => each.classification.toLowerCase() === mask.object.toLowerCase()).map((each) => each.column_name);
+  const masked = (mask) =>
+    classifications
+      .filter((each) => each.classification.toLowerCase() === mask.object.toLowerCase())
+      .map((each) => each.column_name);
   const own = policies.filter((policy) => policy.kind !== "mask" || masked(policy).length > 0);
   /** @type {Field<Policy>[]} */
   const policyFields = [
     ["Policy", (policy) => html("span", "line", badge(policy.kind, "warn"), named(policy.name))],
     ["For", (policy) => named(policy.grantee)],
     ["On", (policy) => (policy.kind === "mask" ? named(masked(policy).join(", ")) : "rows")],
-    ["Expression", (policy) => (policy.expression === null ? html("span", "muted", "hidden") : html("code", "", named(policy.expression))), "wide"],
+    [
+      "Expression",
+      (policy) =>
+        policy.expression === null ? html("span", "muted", "hidden") : html("code", "", named(policy.expression)),
+      "wide",
+    ],
   ];
   /** @type {Field<Grant>[]} */
   const grantFields = [

@@ -78,7 +78,12 @@ export function readAbout(name, table, signal) {
  * @returns {Promise<Definition>}
  */
 export async function readDefinition(table, workspace, signal) {
-  const scopes = [`TABLE ${fullName(table)}`, `SCHEMA ${table.schema_name}`, `SOURCE ${table.source_name}`, `WORKSPACE ${workspace}`];
+  const scopes = [
+    `TABLE ${fullName(table)}`,
+    `SCHEMA ${table.schema_name}`,
+    `SOURCE ${table.source_name}`,
+    `WORKSPACE ${workspace}`,
+  ];
   return {
     columns: await readAbout("columns", table, signal),
     classifications: await readAbout("classifications", table, signal),
@@ -86,7 +91,10 @@ export async function readDefinition(table, workspace, signal) {
     history: await readAbout("history", table, signal),
     upkeep: await readAbout("maintenance", table, signal),
     lake: await readAbout("tables", table, signal),
-    policies: await records(`SELECT * FROM sys.policies WHERE kind = 'mask' OR object = ${literal(fullName(table))} ORDER BY ALL`, signal),
+    policies: await records(
+      `SELECT * FROM sys.policies WHERE kind = 'mask' OR object = ${literal(fullName(table))} ORDER BY ALL`,
+      signal,
+    ),
     grants: await records(
       `SELECT grantee, string_agg(privilege, ', ' ORDER BY privilege) AS privileges, object FROM sys.grants
       WHERE object IN (${scopes.map(literal).join(", ")}) GROUP BY ALL ORDER BY ALL`,
@@ -105,7 +113,10 @@ export async function readDefinition(table, workspace, signal) {
 export async function readOwnTrends(table, freshness, hour, signal) {
   /** @type {{tier: Trend["tier"], span_ms: number, max_lag_ms: number[]}[]} */
   const rows = hour
-    ? await records(`SELECT tier, 60000 AS span_ms, list(max_lag_ms ORDER BY minute) AS max_lag_ms FROM sys.freshness_history WHERE ${isAbout(table)} GROUP BY tier`, signal)
+    ? await records(
+        `SELECT tier, 60000 AS span_ms, list(max_lag_ms ORDER BY minute) AS max_lag_ms FROM sys.freshness_history WHERE ${isAbout(table)} GROUP BY tier`,
+        signal,
+      )
     : await readAbout("freshness_recent", table, signal);
   return rows.map(({ tier, span_ms, max_lag_ms }) => {
     const sla = freshness.find((each) => each.tier === tier)?.sla_ms;

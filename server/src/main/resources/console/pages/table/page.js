@@ -49,27 +49,57 @@ export function showTable({ main, signal, identity, parts: [schema_name = "", ta
     const [table] = await readTables(signal, isAbout(name));
     if (!table) {
       history.offer([]);
-      update(body, html("header", "heading", html("h1", "", named(fullName(name)))), empty("There is no such table, or you have no privilege on it."));
+      update(
+        body,
+        html("header", "heading", html("h1", "", named(fullName(name)))),
+        empty("There is no such table, or you have no privilege on it."),
+      );
       return;
     }
     if (!definition || rounds++ % SELDOM === SELDOM - 1) {
-      [definition, notices] = await Promise.all([readDefinition(table, identity.workspace, signal), readNotices(signal, isAbout(name))]);
+      [definition, notices] = await Promise.all([
+        readDefinition(table, identity.workspace, signal),
+        readNotices(signal, isAbout(name)),
+      ]);
     }
     /** @type {[Freshness[], Holding[]]} */
-    const [freshness, holdings] = await Promise.all([readAbout("freshness", name, signal), readAbout("tiers", name, signal)]);
+    const [freshness, holdings] = await Promise.all([
+      readAbout("freshness", name, signal),
+      readAbout("tiers", name, signal),
+    ]);
     const trends = await readOwnTrends(name, freshness, span === "hour", signal);
     const hidden = definition.history.length === 0;
     if (count === undefined && table.state === "live" && !hidden) void countRows();
 
     const lags = TIERS.map((tier) => {
       const lag = freshness.find((each) => each.tier === tier);
-      const note = lag && html("div", "note", html("span", "", `p99 ${duration(lag.p99_ms)}`), html("span", "", counted(lag.breaches, "breach", "breaches")));
-      return lagCard(tier, lag, trends.find((each) => each.tier === tier), note);
+      const note =
+        lag &&
+        html(
+          "div",
+          "note",
+          html("span", "", `p99 ${duration(lag.p99_ms)}`),
+          html("span", "", counted(lag.breaches, "breach", "breaches")),
+        );
+      return lagCard(
+        tier,
+        lag,
+        trends.find((each) => each.tier === tier),
+        note,
+      );
     });
-    const spans = switcher("Span of the charts", [["minutes", "5 min"], ["hour", "1 h"]], span, (next) => {
-      span = next;
-      refresh();
-    });
+    const spans = switcher(
+      "Span of the charts",
+      [
+        ["minutes", "5 min"],
+        ["hour", "1 h"],
+      ],
+      span,
+      (next) => {
+        span = next;
+        refresh();
+      },
+    );
     const actions = html(
       "div",
       "line",
@@ -80,13 +110,30 @@ export function showTable({ main, signal, identity, parts: [schema_name = "", ta
     update(
       body,
       html("header", "heading", html("h1", "line", named(fullName(name)), badge(conditionOf(table))), actions),
-      html("div", "columns", concernsCard("Needs attention", tableConcerns(table)), copiesCard([table]), concernsCard("Notices", notices.map(noticeConcern), notices[0]?.total)),
+      html(
+        "div",
+        "columns",
+        concernsCard("Needs attention", tableConcerns(table)),
+        copiesCard([table]),
+        concernsCard("Notices", notices.map(noticeConcern), notices[0]?.total),
+      ),
       html("div", "thirds", freshness.length > 0 && lags),
       html(
         "div",
         "halves",
-        html("div", "stack", columnsCard(definition), changesCard(definition.changes, hidden), policiesCard(definition)),
-        html("div", "stack", tiersCard(holdings, definition, count ?? null, hidden), upkeepCard(definition.upkeep, hidden)),
+        html(
+          "div",
+          "stack",
+          columnsCard(definition),
+          changesCard(definition.changes, hidden),
+          policiesCard(definition),
+        ),
+        html(
+          "div",
+          "stack",
+          tiersCard(holdings, definition, count ?? null, hidden),
+          upkeepCard(definition.upkeep, hidden),
+        ),
       ),
     );
     history.offer(table.state === "live" ? definition.columns : []);

@@ -45,11 +45,16 @@ export class RowHistory {
     this.element.hidden = columns.length === 0;
     if (JSON.stringify(columns) === JSON.stringify(this.#columns)) return;
     this.#columns = columns;
-    const fields = this.#key().map((column, index) => ({ column, control: input({ placeholder: column.column_type, value: this.#inputs[index]?.value }) }));
+    const fields = this.#key().map((column, index) => ({
+      column,
+      control: input({ placeholder: column.column_type, value: this.#inputs[index]?.value }),
+    }));
     this.#inputs = fields.map(({ control }) => control);
     this.#form.replaceChildren(
       ...fields.map(({ column, control }) => field(named(column.column_name), control)),
-      ...(fields.length === 0 ? [html("p", "muted", "This table has no key to follow a row by.")] : [html("button", "primary", "Show history"), button("Pick a row", () => void this.#ask(true))]),
+      ...(fields.length === 0
+        ? [html("p", "muted", "This table has no key to follow a row by.")]
+        : [html("button", "primary", "Show history"), button("Pick a row", () => void this.#ask(true))]),
     );
   }
 
@@ -66,8 +71,19 @@ export class RowHistory {
     update(this.#output, empty("Reading…"));
     try {
       if (pick) await this.#pick(signal);
-      const versions = await run(versionsQuery(this.#table, this.#columns, this.#inputs.map(({ value }) => value)), signal);
-      this.#output.replaceChildren(versions.rows.length === 0 ? empty("No version of that row is kept.") : timeline(this.#table, happenings(versions), versions.rows.length, versions.as_of));
+      const versions = await run(
+        versionsQuery(
+          this.#table,
+          this.#columns,
+          this.#inputs.map(({ value }) => value),
+        ),
+        signal,
+      );
+      this.#output.replaceChildren(
+        versions.rows.length === 0
+          ? empty("No version of that row is kept.")
+          : timeline(this.#table, happenings(versions), versions.rows.length, versions.as_of),
+      );
     } catch (error) {
       if (!signal.aborted) update(this.#output, failureNote(error));
     }
@@ -78,8 +94,13 @@ export class RowHistory {
    * @param {AbortSignal} signal
    */
   async #pick(signal) {
-    const select = `SELECT ${this.#key().map((column) => sqlName(column.column_name)).join(", ")} FROM`;
-    const changed = await run(`${select} ${sqlTable(this.#table, "$history")} WHERE ${periodColumn(this.#columns, "_valid_to")} IS NOT NULL LIMIT 1`, signal);
+    const select = `SELECT ${this.#key()
+      .map((column) => sqlName(column.column_name))
+      .join(", ")} FROM`;
+    const changed = await run(
+      `${select} ${sqlTable(this.#table, "$history")} WHERE ${periodColumn(this.#columns, "_valid_to")} IS NOT NULL LIMIT 1`,
+      signal,
+    );
     const key = changed.rows[0] ?? (await run(`${select} ${sqlTable(this.#table)} LIMIT 1`, signal)).rows[0];
     this.#inputs.forEach((control, index) => {
       control.value = key ? valueText(key[index]) : "0";
@@ -113,7 +134,13 @@ function timeline(table, all, versions, asOf) {
     "div",
     "timeline",
     html("div", { class: "strip", "aria-hidden": "true" }, spans),
-    html("div", "x-axis", html("span", "", instant(all[0]?.time)), html("span", "", count), html("span", "", Number.isFinite(to) && instant(new Date(to).toISOString()))),
+    html(
+      "div",
+      "x-axis",
+      html("span", "", instant(all[0]?.time)),
+      html("span", "", count),
+      html("span", "", Number.isFinite(to) && instant(new Date(to).toISOString())),
+    ),
     html("ol", "", entries.toReversed()),
   );
 }
@@ -127,9 +154,20 @@ function entry(table, { kind, time, until, values }) {
   /** @param {import("../../server/results.js").Value} value */
   const shown = (value) => {
     const text = valueText(value);
-    return html("bdi", value === null ? "null" : "", text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text || "''");
+    return html(
+      "bdi",
+      value === null ? "null" : "",
+      text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text || "''",
+    );
   };
-  const lines = values.map(({ name, before, after }) => html("div", "", html("dt", "", named(name)), html("dd", "", before !== undefined && [html("del", "", shown(before)), " → "], shown(after))));
+  const lines = values.map(({ name, before, after }) =>
+    html(
+      "div",
+      "",
+      html("dt", "", named(name)),
+      html("dd", "", before !== undefined && [html("del", "", shown(before)), " → "], shown(after)),
+    ),
+  );
   const lasted = until === null ? kind !== "deleted" && "current" : `for ${duration(millisOf(until) - millisOf(time))}`;
   const heading = html(
     "div",
@@ -137,7 +175,16 @@ function entry(table, { kind, time, until, values }) {
     html("time", "", instant(time, 6)),
     badge(kind, kind === "deleted" ? "bad" : kind === "updated" ? "busy" : "good"),
     html("span", "muted", lasted),
-    statementButton("The table then", `SELECT * FROM ${sqlTable(table)} FOR SYSTEM_TIME AS OF TIMESTAMPTZ ${literal(time)} LIMIT 100`),
+    statementButton(
+      "The table then",
+      `SELECT * FROM ${sqlTable(table)} FOR SYSTEM_TIME AS OF TIMESTAMPTZ ${literal(time)} LIMIT 100`,
+    ),
   );
-  return html("li", { tabindex: -1 }, heading, html("dl", "", lines), kind === "updated" && values.length === 0 && html("p", "muted", "No value that you can see changed."));
+  return html(
+    "li",
+    { tabindex: -1 },
+    heading,
+    html("dl", "", lines),
+    kind === "updated" && values.length === 0 && html("p", "muted", "No value that you can see changed."),
+  );
 }

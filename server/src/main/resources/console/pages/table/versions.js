@@ -33,7 +33,9 @@ export function periodColumn(columns, name) {
  * @returns {string} for the latest versions, and one more if there are more
  */
 export function versionsQuery(table, columns, key) {
-  const conditions = columns.filter((column) => column.primary_key).map((column, index) => `${sqlName(column.column_name)} = ${constant(column, key[index] ?? "")}`);
+  const conditions = columns
+    .filter((column) => column.primary_key)
+    .map((column, index) => `${sqlName(column.column_name)} = ${constant(column, key[index] ?? "")}`);
   return `SELECT * FROM ${sqlTable(table, "$history")} WHERE ${conditions.join(" AND ")} ORDER BY ${periodColumn(columns, "_valid_from")} DESC LIMIT ${MOST_VERSIONS + 1}`;
 }
 
@@ -56,18 +58,30 @@ function constant({ column_name, column_type }, text) {
  */
 export function happenings({ columns, rows }) {
   const names = columns.slice(0, -2).map(({ name }) => name);
-  const versions = rows.toReversed().map((row) => ({ row, time: String(row.at(-2)), until: row.at(-1) === null ? null : String(row.at(-1)) }));
+  const versions = rows
+    .toReversed()
+    .map((row) => ({ row, time: String(row.at(-2)), until: row.at(-1) === null ? null : String(row.at(-1)) }));
   return versions.flatMap(({ row, time, until }, index) => {
     const [previous, next] = [versions[index - 1], versions[index + 1]];
     const all = names.map((name, column) => ({ name, after: row[column] ?? null }));
-    const changed = all.map((value, column) => ({ ...value, before: previous?.row[column] ?? null })).filter(({ before, after }) => (before === null) !== (after === null) || valueText(before) !== valueText(after));
+    const changed = all
+      .map((value, column) => ({ ...value, before: previous?.row[column] ?? null }))
+      .filter(({ before, after }) => (before === null) !== (after === null) || valueText(before) !== valueText(after));
     /** @type {Happening} */
     const begun =
       previous?.until === time
         ? { kind: "updated", time, until, values: changed }
-        : { kind: previous ? "inserted" : rows.length > MOST_VERSIONS ? "earlier" : "first seen", time, until, values: all };
+        : {
+            kind: previous ? "inserted" : rows.length > MOST_VERSIONS ? "earlier" : "first seen",
+            time,
+            until,
+            values: all,
+          };
     /** @type {Happening[]} */
-    const ended = until !== null && next?.time !== until ? [{ kind: "deleted", time: until, until: next?.time ?? null, values: [] }] : [];
+    const ended =
+      until !== null && next?.time !== until
+        ? [{ kind: "deleted", time: until, until: next?.time ?? null, values: [] }]
+        : [];
     return [begun, ...ended];
   });
 }
