@@ -71,10 +71,11 @@ export function lagCell(lag, trend) {
  */
 export function lagCard(tier, lag, trend, note, mixed = false) {
   const values = padded(trend);
-const xs = values.map((_, index) => (index + 1 - values.length) * (trend?.span_ms ?? 0));
+  const xs = values.map((_, index) => (index + 1 - values.length) * (trend?.span_ms ?? 0));
   const chart = lineChart({
     label: `Lag of the ${tier} tier`,
-    xs, span: [xs[0] ?? 0, 0],
+    xs,
+    span: [xs[0] ?? 0, 0],
     lines: [{ name: "Peak lag", colour: tier, values }],
     xText: (x) => (x === 0 ? "now" : `${duration(Math.round(-x / 6000) * 6000)} ago`),
     exactX: (x) => (x === 0 ? "now" : `${duration(Math.round(-x / 1000) * 1000)} ago`),

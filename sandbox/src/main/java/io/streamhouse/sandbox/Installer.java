@@ -45,22 +45,26 @@ final class Installer {
     }
 
     Optional<Path> fetchFromConda() {
+        String name = software.condaPackage();
+        if (name == null) {
+            return Optional.empty();
+        }
         Path folder = fetchedServers();
-        Path prefix = folder.resolve(software.condaPackage().replaceAll("[^A-Za-z0-9.]+", "-"));
+        Path prefix = folder.resolve(name.replaceAll("[^A-Za-z0-9.]+", "-"));
         Path complete = prefix.resolve(".complete");
         Path programs = prefix.resolve("bin");
         if (Files.exists(complete) && isUsable(programs)) {
             return Optional.of(programs);
         }
         Optional<Path> client = Stream.of("micromamba", "mamba", "conda")
-                .flatMap(name -> Program.onPath(name).stream())
+                .flatMap(program -> Program.onPath(program).stream())
                 .findFirst();
         if (client.isEmpty()) {
             return Optional.empty();
         }
         alone(() -> {
             if (!Files.exists(complete) || !isUsable(programs)) {
-                progress.accept("Fetching " + software.condaPackage() + " from conda-forge into " + prefix);
+                progress.accept("Fetching " + name + " from conda-forge into " + prefix);
                 // What is there was cut short, or was made for another path.
                 install("rm", "-rf", "--", prefix.toString());
                 install(
@@ -73,7 +77,7 @@ final class Installer {
                         "--override-channels",
                         "--channel",
                         "conda-forge",
-                        software.condaPackage());
+                        name);
                 Files.createFile(complete);
             }
         });
@@ -133,8 +137,9 @@ final class Installer {
                 + packageManager()
                         .map(manager -> " (sudo " + String.join(" ", installCommand(manager)) + ")")
                         .orElse("")
-                + " so that " + software.programs().get(0) + " is on the PATH, or "
-                + (software.image() == null ? "" : "start Docker, or ") + "install micromamba.";
+                + " so that " + software.programs().get(0) + " is on the PATH"
+                + (software.image() == null ? "" : ", or start Docker")
+                + (software.condaPackage() == null ? "." : ", or install micromamba.");
     }
 
     private Optional<String> packageManager() {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param acceptedVersion found in that output if the version will do
  * @param directories where to look after the PATH; a path element may hold {@code *}
  * @param image a container image that has {@code sh} and the programs on its PATH, if there is one
- * @param condaPackage its conda-forge package, with a version constraint if need be
+ * @param condaPackage its conda-forge package, with a version constraint if need be, if there is one
  * @param systemPackages its packages for each package manager ({@code apt-get}, {@code dnf}, {@code apk}) that has it
  */
 public record Software(
@@ -24,5 +24,5 @@ public record Software(
         Pattern acceptedVersion,
         List<String> directories,
         @Nullable String image,
-        String condaPackage,
+        @Nullable String condaPackage,
         Map<String, List<String>> systemPackages) {}

@@ -54,7 +54,7 @@ export function prometheusRequestOf({ text, settings, asOf, metrics, rangeSecond
   if (Number.isNaN(end))
     throw new Failure("INVALID_OPTION", "As of is not a time", "Write 2031-05-06 10:15:00, or 5m ago.");
   /** @type {Record<string, string>} */
-const times =
+  const times =
     rangeSeconds === 0
       ? { time: String(end) }
       : { start: String(end - rangeSeconds), end: String(end), step: String(Math.ceil(rangeSeconds / POINTS)) };
