@@ -40,7 +40,10 @@ test("a spreadsheet runs no text of a CSV, and gets numbers as they are", () => 
     ["-12.5", 2],
     ["\t1", 3],
   ];
-  equal(csv({ columns, rows }), `'=name,n\r\n'=1+1,-1\r\n' @x,-1\r\n''+1,\r\n"a,""b""\n",0\r\n"",1\r\n-12.5,2\r\n"'\t1",3\r\n`);
+  equal(
+    csv({ columns, rows }),
+    `'=name,n\r\n'=1+1,-1\r\n' @x,-1\r\n''+1,\r\n"a,""b""\n",0\r\n"",1\r\n-12.5,2\r\n"'\t1",3\r\n`,
+  );
 });
 
 test("AS OF follows the last word of the query, and its time stays text", () => {

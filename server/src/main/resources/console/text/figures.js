@@ -4,7 +4,9 @@
 
 const NONE = "–";
 const WHOLE = new Intl.NumberFormat("en-US");
-const SHORT = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
+
+const TENTHS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 1 });
+const PLAIN = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 4 });
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 4 });
 
 /** @type {[string, number][]} */
@@ -31,7 +33,8 @@ const SIZE_UNITS = [
 function scaled(figure, units, smallest) {
   if (figure === null || figure === undefined) return NONE;
   const [unit, size] = units.find(([, each]) => Number(figure) >= each) ?? [smallest, 1];
-  return `${SHORT.format(Number(figure) / size)} ${unit}`;
+  const amount = Number(figure) / size;
+  return `${TENTHS.format(amount < 100 ? amount : Math.round(amount))} ${unit}`;
 }
 
 /**
@@ -65,7 +68,7 @@ export function whole(figure) {
 export function compact(figure) {
   return Math.abs(figure) >= 1e15 || (figure !== 0 && Math.abs(figure) < 1e-4)
     ? figure.toExponential(1)
-    : COMPACT.format(figure);
+    : (Math.abs(figure) < 10_000 ? PLAIN : COMPACT).format(figure);
 }
 
 /**

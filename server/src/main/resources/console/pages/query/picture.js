@@ -50,7 +50,7 @@ function lines({ kind, xs, series }) {
                 : time(x).slice(11),
     exactX: kind === "numbers" ? String : time,
     yText: compact,
-    exactY: String,
+    exactY: (y) => y.toLocaleString("en-US", { maximumSignificantDigits: 10 }),
   });
 }
 

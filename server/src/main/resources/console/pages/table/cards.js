@@ -97,9 +97,9 @@ export function columnsCard({ columns, classifications }) {
   ];
   /** @type {Field<TableColumn>[]} */
   const fields = [
-    ["Column", (column) => named(column.column_name), "wide"],
+    ["Column", (column) => named(column.column_name)],
     ["Type", (column) => html("code", "", column.column_type)],
-    ["", (column) => html("span", "line", traits(column))],
+    ["", (column) => html("span", "line", traits(column)), "rest"],
   ];
   return card("Columns", whole(columns.length), listing(columns, fields, "It has none until its first copy begins."));
 }
