@@ -55,7 +55,7 @@ browserTest("lineage leads from the source to a view's columns, and jobs show th
 
   await page.getByRole("link", { name: "Jobs" }).click();
   await shows(card(page, "Reflexes").getByRole("row"), "large");
-  await shows(card(page, "Running").getByRole("row"), "ingest shop", "running");
+  await shows(card(page, "Pipelines").getByRole("row"), "ingest shop", "running");
   await shows(card(page, "Materialized views").getByRole("row"), "app.totals", "incrementally");
 });
 

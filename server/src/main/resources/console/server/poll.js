@@ -40,13 +40,17 @@ export function poll(signal, leastPauseMillis, round, ended) {
       leastPauseMillis,
       Math.min(LONGEST_PAUSE_MILLIS, PAUSE_PER_WORK * (performance.now() - started)),
     );
-    schedule(wanted ? SOON_MILLIS : currentPresence() === "away" ? RETRY_MILLIS : pause);
+    if (wanted) schedule(SOON_MILLIS);
+    else if (currentPresence() === "away") schedule(RETRY_MILLIS);
+    else schedule(failure ? leastPauseMillis : pause);
   }
 
-  document.addEventListener("visibilitychange", () => schedule(0), { signal });
-  schedule(0);
-  return () => {
+  function soon() {
     wanted = true;
     schedule(SOON_MILLIS);
-  };
+  }
+
+  document.addEventListener("visibilitychange", soon, { signal });
+  schedule(0);
+  return soon;
 }

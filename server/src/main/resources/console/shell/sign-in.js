@@ -34,6 +34,7 @@ export function askForToken(earlier) {
       event.preventDefault();
       try {
         if (!/^[!-~]+$/.test(token.value.trim())) throw new Failure("UNAUTHENTICATED", "The token is not valid", "");
+        sessionStorage.clear();
         keepToken(token.value.trim());
         const identity = await identify();
         if (identity) resolve(identity);

@@ -46,7 +46,7 @@ export function showJobs({ main, signal, identity }) {
       body,
       html("header", "heading", html("h1", "", "Jobs"), html("p", "muted", note)),
       limited(
-        "Running",
+        "Pipelines",
         all.filter((job) => job.kind !== "reflex"),
         JOB_FIELDS,
         "No job is running.",
@@ -105,7 +105,7 @@ function title({ name, object_name, error }) {
 /** @type {Field<Job>[]} */
 const JOB_FIELDS = [
   ["Job", title, "wide"],
-  ["Kind", (job) => job.kind.replaceAll("_", " "), "muted"],
+  ["Kind", (job) => job.kind.replaceAll("_", " "), "muted optional"],
   ["State", (job) => badge(job.state)],
   [
     "Counts",

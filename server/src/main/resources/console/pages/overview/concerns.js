@@ -5,7 +5,7 @@ import { badge, card, named } from "../../view/parts.js";
 
 /** @import {Concern} from "./health.js" */
 
-const FIRST_SHOWN = 4;
+const FIRST_SHOWN = 3;
 const MOST_SHOWN = 100;
 
 /**

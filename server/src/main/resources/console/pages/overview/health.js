@@ -106,8 +106,7 @@ export function sourceConcerns({ name, state, error }) {
 export function tableConcerns(table) {
   const about = { subject: fullName(table), table };
   if (table.state === "refused") {
-    const remedy =
-      "It cannot be read until then; the other tables flow on. Once the cause is mended in the source, copy it again if that has not begun by itself.";
+    const remedy = "Mend that in the source. If no new copy begins by itself, ask for one.";
     return [
       {
         ...about,
@@ -150,6 +149,6 @@ export function noticeConcern({ schema_name, table_name, column_name, message })
       statement: ["Verify", `VERIFY TABLE ${sqlTable(table)}`],
     };
   }
-  const remedy = "To have it otherwise, cast or compute it in a query or a view, or change the column in the source.";
+  const remedy = "Cast or compute it in a query, or change it in the source.";
   return { ...about, message: `Column ${column_name}: ${message}`, remedy };
 }

@@ -1,5 +1,5 @@
 import { statementButton, tableLink } from "../../shell/links.js";
-import { bytes, counted, whole } from "../../text/figures.js";
+import { bytes, compact, counted, whole } from "../../text/figures.js";
 import { sqlName } from "../../text/quoting.js";
 import { html } from "../../view/dom.js";
 import { badge, card, listing, meter, named } from "../../view/parts.js";
@@ -64,7 +64,7 @@ export function copyProgress({ copied_rows: copied, estimated_rows: estimate }) 
     "span",
     "progress",
     meter("Copied", copied / estimate, "busy"),
-    `${whole(copied)} of about ${counted(estimate, "row")}`,
+    `${whole(copied)} of about ${compact(estimate)} rows`,
   );
 }
 
