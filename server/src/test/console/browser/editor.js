@@ -80,7 +80,18 @@ browserTest("the controls choose a tier and a time, and live mode follows change
   await page.getByLabel("As of").fill(as_of);
   await run(page, total);
   await shows(page.getByRole("gridcell"), /^10$/);
+  await page.getByRole("button", { name: "KQL" }).click();
+  await page.getByRole("textbox", { name: "Query" }).focus();
+  await complete(page, "app.lo", "app.loads");
+  await complete(page, " | summ", "summarize");
+  await page.keyboard.type(" strcat('sum ', sum(load))");
+  await page.keyboard.press("Control+Enter");
+  await shows(page.getByRole("gridcell"), /^sum 10/);
   await page.getByLabel("As of").fill("");
+  await page.keyboard.press("Enter");
+  await shows(page.getByRole("gridcell"), /^sum 15/);
+
+  await page.getByRole("button", { name: "SQL" }).click();
   await page.getByLabel("Freshness").fill("10m");
   await run(page, total);
   await shows(card(page, "Answer").getByRole("status"), /warm|cold/);

@@ -42,7 +42,7 @@ test("a spreadsheet runs no text of a CSV, and gets numbers as they are", () => 
   ];
   equal(
     csv({ columns, rows }),
-    `'=name,n\r\n'=1+1,-1\r\n' @x,-1\r\n''+1,\r\n"a,""b""\n",0\r\n"",1\r\n-12.5,2\r\n"'\t1",3\r\n`,
+    `'=name,n\r\n'=1+1,-1\r\n' @x,-Infinity\r\n''+1,\r\n"a,""b""\n",0\r\n"",1\r\n-12.5,2\r\n"'\t1",3\r\n`,
   );
 });
 

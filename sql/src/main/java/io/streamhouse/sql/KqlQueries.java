@@ -15,8 +15,8 @@ final class KqlQueries {
 
     private KqlQueries() {}
 
-    static Execution open(Session session, String text, Listings listings, boolean run, Door door) {
-        Kql query = Kql.translate(text, table -> {
+    static Execution open(Session session, Statement.Kql written, Listings listings, boolean run, Door door) {
+        Kql query = Kql.translate(written.text(), table -> {
             // Only a read plan tells the columns of a history, or of a lake tier that has not yet seen them change.
             if (table.table().contains("$") || session.tier() != null) {
                 try (Execution all = door.open(Listings.everything(table), false)) {
@@ -25,8 +25,9 @@ final class KqlQueries {
             }
             return listings.columns(session, table);
         });
+        String sql = written.asOf() == null ? query.sql() : query.sql() + " AS OF (" + written.asOf() + ")";
         try {
-            return door.open(new Statement.Query(query.sql(), 1, 1), run).answering(query);
+            return door.open(new Statement.Query(sql, 1, 1), run).answering(query);
         } catch (StreamhouseException e) {
             if (e.code() != ErrorCode.QUERY_FAILED) {
                 throw e;

@@ -310,8 +310,7 @@ public final class SqlService implements AutoCloseable {
     private Execution open(Session session, Statement statement, Request request, boolean run) {
         if (statement instanceof Statement.Kql kql) {
             request.begins(kql.text(), true);
-            return KqlQueries.open(
-                    session, kql.text(), listings, run, (query, runs) -> start(session, query, request, runs));
+            return KqlQueries.open(session, kql, listings, run, (query, runs) -> start(session, query, request, runs));
         }
         if (!(statement instanceof Statement.Query written)) {
             throw new StreamhouseException(

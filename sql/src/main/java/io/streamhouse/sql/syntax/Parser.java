@@ -66,7 +66,7 @@ public final class Parser {
         if (seesQuery()) {
             return query();
         }
-        Statement foreign = LanguageParser.query(cursor);
+        Statement foreign = LanguageParser.query(cursor, fragments);
         if (foreign != null) {
             return foreign;
         }
@@ -94,7 +94,7 @@ public final class Parser {
                 switch (verb) {
                     case "EXPLAIN" -> this::explain;
                     case "DESCRIBE", "DESC" -> this::describe;
-                    case "SUBSCRIBE" -> () -> SubscribeParser.parse(cursor);
+                    case "SUBSCRIBE" -> () -> SubscribeParser.parse(cursor, fragments);
                     case "SHOW" -> this::show;
                     case "SET" -> this::set;
                     case "RESET" -> this::reset;
@@ -126,7 +126,7 @@ public final class Parser {
     private Statement explain() {
         cursor.hint("Write EXPLAIN [ANALYZE] SELECT ...");
         boolean analyze = cursor.accept("ANALYZE");
-        Statement foreign = LanguageParser.query(cursor);
+        Statement foreign = LanguageParser.query(cursor, fragments);
         if (foreign != null) {
             return new Statement.Explain(foreign, analyze);
         }
@@ -138,7 +138,7 @@ public final class Parser {
 
     private Statement describe() {
         cursor.hint("Write DESCRIBE schema.table, or DESCRIBE SELECT ...");
-        Statement foreign = LanguageParser.query(cursor);
+        Statement foreign = LanguageParser.query(cursor, fragments);
         if (foreign != null) {
             return new Statement.DescribeQuery(foreign);
         }

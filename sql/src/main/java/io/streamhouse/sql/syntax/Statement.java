@@ -43,8 +43,8 @@ public sealed interface Statement
         }
     }
 
-    /** {@code KQL 'text'}. */
-    record Kql(String text) implements Statement {}
+    /** {@code KQL 'text' [AS OF time]}, where the time is in SQL. */
+    record Kql(String text, @Nullable String asOf) implements Statement {}
 
     /** {@code PROMQL ON table 'text'}. */
     record Promql(TableReference table, String text) implements Statement {}

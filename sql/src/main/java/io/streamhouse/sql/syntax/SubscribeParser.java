@@ -13,9 +13,9 @@ final class SubscribeParser {
 
     private SubscribeParser() {}
 
-    static Statement parse(Cursor cursor) {
+    static Statement parse(Cursor cursor, Fragments fragments) {
         cursor.hint("Write SUBSCRIBE SELECT ... [EVERY '1s'].");
-        Statement foreign = LanguageParser.query(cursor);
+        Statement foreign = LanguageParser.query(cursor, fragments);
         if (foreign == null && Parser.QUERY_STARTS.stream().noneMatch(cursor::sees)) {
             throw cursor.expected("a query");
         }
