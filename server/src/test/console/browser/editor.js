@@ -13,6 +13,16 @@ async function run(page, query) {
 }
 
 /**
+ * @param {Page} page
+ * @returns {Promise<unknown>} settles when the next one has begun
+ */
+function subscription(page) {
+  return page.waitForResponse(
+    (response) => response.ok() && Boolean(response.request().postData()?.includes("SUBSCRIBE")),
+  );
+}
+
+/**
  * Types, and takes the first completion.
  * @param {Page} page
  * @param {string} typed
@@ -88,8 +98,11 @@ browserTest("the controls choose a tier and a time, and live mode follows change
   await page.keyboard.press("Control+Enter");
   await shows(page.getByRole("gridcell"), /^sum 10/);
   await page.getByLabel("As of").fill("");
-  await page.keyboard.press("Enter");
-  await shows(page.getByRole("gridcell"), /^sum 15/);
+  await Promise.all([subscription(page), page.getByRole("switch", { name: "Live" }).check()]);
+  await sql("UPDATE app.loads SET load = 6 WHERE host = 'b'");
+  await shows(page.getByRole("gridcell"), /^sum 16/);
+  equal(await page.getByRole("gridcell").count(), 1);
+  await page.getByRole("switch", { name: "Live" }).uncheck();
 
   await page.getByRole("button", { name: "SQL" }).click();
   await page.getByLabel("Freshness").fill("10m");
@@ -97,9 +110,8 @@ browserTest("the controls choose a tier and a time, and live mode follows change
   await shows(card(page, "Answer").getByRole("status"), /warm|cold/);
   await page.getByLabel("Freshness").fill("");
 
-  const subscribed = page.waitForResponse((response) => response.request().postData()?.includes("SUBSCRIBE") ?? false);
-  await page.getByRole("switch", { name: "Live" }).check();
-  await subscribed;
+  await page.getByRole("textbox", { name: "Query" }).fill(`${total} ORDER BY 1`);
+  await Promise.all([subscription(page), page.getByRole("switch", { name: "Live" }).check()]);
   await sql("UPDATE app.loads SET load = 7 WHERE host = 'b'");
   await shows(page.getByRole("gridcell"), /^17$/);
   await Promise.all([

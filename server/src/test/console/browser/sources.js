@@ -43,7 +43,12 @@ browserTest("the overview has lags, the retained log, and a remedy for each refu
 
 browserTest("the overview is silent while hidden, and says when the server is away", async (page) => {
   await page.clock.install();
-  await signIn(page, "");
+  await signIn(page, "new-source");
+  // From here on, no round begins unless the test moves the clock.
+  await page.clock.pauseAt(Date.now() + 60_000);
+  await page.getByRole("link", { name: "Overview" }).click();
+  await shows(page.getByRole("main"), "Loading");
+  await page.clock.runFor(1);
   await shows(card(page, "Tables"), "shop.orders");
   await setHidden(page, true);
   await page.evaluate(() => {
@@ -57,6 +62,7 @@ browserTest("the overview is silent while hidden, and says when the server is aw
   await page.clock.runFor(120_000);
   equal(await page.locator("body").getAttribute("data-asked"), "no");
 
+  await page.clock.resume();
   await page.context().setOffline(true);
   await setHidden(page, false);
   await shows(page.getByRole("status"), "The server is away");

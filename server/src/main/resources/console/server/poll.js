@@ -20,6 +20,7 @@ export function poll(signal, leastPauseMillis, round, ended) {
   let timer;
   let running = false;
   let wanted = false;
+  let lastMillis = 0;
 
   /** @param {number} millis */
   function schedule(millis) {
@@ -36,10 +37,13 @@ export function poll(signal, leastPauseMillis, round, ended) {
     running = false;
     if (signal.aborted) return;
     ended(failure);
+    // One slow round, such as a server's first, is no reason to slow down.
+    const millis = performance.now() - started;
     const pause = Math.max(
       leastPauseMillis,
-      Math.min(LONGEST_PAUSE_MILLIS, PAUSE_PER_WORK * (performance.now() - started)),
+      Math.min(LONGEST_PAUSE_MILLIS, PAUSE_PER_WORK * Math.min(millis, lastMillis)),
     );
+    lastMillis = millis;
     if (wanted) schedule(SOON_MILLIS);
     else if (currentPresence() === "away") schedule(RETRY_MILLIS);
     else schedule(failure ? leastPauseMillis : pause);

@@ -11,24 +11,26 @@ let tabs;
 export function obtainToken() {
   return new Promise((resolve) => {
     tabs = new BroadcastChannel("streamhouse");
-    let asking = !sessionStorage.getItem(TOKEN);
+    let asked = !sessionStorage.getItem(TOKEN);
+    let gaveUp = false;
     tabs.onmessage = (/** @type {MessageEvent<{kind: string, token?: string}>} */ { data }) => {
       const own = sessionStorage.getItem(TOKEN);
       if (data.kind === "ask" && own) {
         tabs?.postMessage({ kind: "offer", token: own });
-      } else if (data.kind === "offer" && data.token && asking) {
+      } else if (data.kind === "offer" && data.token && asked && !own) {
+        asked = false;
         keepToken(data.token);
-        asking = false;
+        if (gaveUp) location.reload();
         resolve(true);
       } else if (data.kind === "forget" && data.token === own) {
         sessionStorage.clear();
         location.reload();
       }
     };
-    if (!asking) return resolve(true);
+    if (!asked) return resolve(true);
     tabs.postMessage({ kind: "ask" });
     setTimeout(() => {
-      asking = false;
+      gaveUp = true;
       resolve(false);
     }, ASKING_MILLIS);
   });

@@ -293,6 +293,17 @@ class KafkaIT {
         });
     }
 
+    @Test
+    void aCheckSaysWhetherTheTopicCanBeRead() {
+        String check =
+                "CHECK SOURCE events FROM KAFKA 'kafka://" + broker.address() + "/checked' WITH (format = 'json')";
+        assertThat(house.sql(check).column("state")).containsOnlyOnce("failed").endsWith("failed");
+        broker.createTopic("checked", 1);
+        Await.untilAsserted(
+                "every check passes",
+                () -> assertThat(house.sql(check).column("state")).containsOnly("passed"));
+    }
+
     private void assertRefused(String url, String options, String code, String words) {
         Refusal refusal = house.refusal("CREATE SOURCE events FROM KAFKA '" + url + "' WITH (" + options + ")");
         assertThat(refusal.getMessage() + " " + refusal.hint())

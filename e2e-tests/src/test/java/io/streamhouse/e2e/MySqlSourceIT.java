@@ -47,6 +47,11 @@ class MySqlSourceIT {
             try {
                 replica.write("SET GLOBAL binlog_row_image = MINIMAL");
                 assertThat(refusal.apply(url)).contains("SET PERSIST binlog_row_image = 'FULL'");
+                Reply checks = replica.sql("CHECK SOURCE $source FROM MYSQL '" + url + "'");
+                assertThat(checks.column("state")).containsOnlyOnce("failed").endsWith("passed");
+                assertThat(checks.column("check_name")
+                                .get(checks.column("state").indexOf("failed")))
+                        .contains("binlog_row_image");
             } finally {
                 replica.write("SET GLOBAL binlog_row_image = FULL");
             }

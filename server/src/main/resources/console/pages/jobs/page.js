@@ -108,7 +108,7 @@ const JOB_FIELDS = [
   ["Kind", (job) => job.kind.replaceAll("_", " "), "muted optional"],
   ["State", (job) => badge(job.state)],
   [
-    "Counts",
+    "",
     (job) =>
       Object.entries(countsOf(job))
         .map(([name, count]) => `${whole(count)} ${name.replaceAll("_", " ")}`)

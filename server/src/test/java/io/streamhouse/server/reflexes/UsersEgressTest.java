@@ -37,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -148,6 +149,17 @@ class UsersEgressTest {
         }
         assertThat(failure(source(listed) + " WITH (cold_location = '" + folder + "')"))
                 .contains("Only an administrator may set cold_location");
+    }
+
+    @Test
+    void checkingASourceIsGuardedAndAuditedAsCreatingItIs() {
+        UnaryOperator<String> check = address -> failure(source(address).replace("CREATE", "CHECK"));
+        assertThat(check.apply(listed)).contains("does not have CREATE on workspace");
+        office.admin("GRANT CREATE ON WORKSPACE default TO ann");
+        assertThat(check.apply(other)).startsWith("EGRESS_REFUSED");
+        assertThat(office.admin("SELECT object FROM sys.audit WHERE action = 'reach'"))
+                .isEqualTo("s");
+        assertThat(check.apply("${env:X}")).contains("Only an administrator's URL");
     }
 
     @Test
