@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs PromQL. Its samples are read by SQL of our own, as a request like any other. Safe to share between threads. */
 public final class MetricQueries {
-    /** A sample takes 16 bytes, and up to as much again on its way. All queries together get a quarter of the heap. */
+    /** A sample takes 16 bytes, and up to 64 on its way from DuckDB. So all queries together never have over half of the heap. */
     private static final long HEAP_BYTES_FOR_A_SAMPLE = 128;
 
     private static final List<Result.Field> COLUMNS = List.of(

@@ -8,6 +8,7 @@ import io.streamhouse.sql.promql.series.Labels;
 import io.streamhouse.sql.promql.series.Numbers;
 import io.streamhouse.sql.promql.series.Samples;
 import io.streamhouse.sql.promql.series.Series;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -193,6 +194,24 @@ class EvaluatorModelTest {
                         .add("m", values.toString())
                         .answer(query, Times.instant(120_000 + random.nextInt(270_000))))
                 .isEqualTo("" + speed);
+    }
+
+    @Property(tries = 300, seed = "1")
+    void samplesInAnyOrderAreSorted(@ForAll long seed) {
+        Random random = new Random(seed);
+        int span = 1 << random.nextInt(20);
+        int longest = 1 + random.nextInt(20);
+        long[] times = IntStream.range(0, random.nextBoolean() ? 4 : 80)
+                .boxed()
+                .flatMapToLong(run ->
+                        random.longs(random.nextInt(longest + 1), -span, span).sorted())
+                .toArray();
+        long[] expected = Arrays.stream(times).sorted().distinct().toArray();
+        Samples sorted = Samples.sorted(
+                Labels.NONE, times, Arrays.stream(times).asDoubleStream().toArray());
+        assertThat(sorted.times()).isEqualTo(expected);
+        assertThat(sorted.values())
+                .isEqualTo(Arrays.stream(expected).asDoubleStream().toArray());
     }
 
     @Property(tries = 500, seed = "1")

@@ -1,9 +1,11 @@
 package io.streamhouse.sql.promql.series;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.stream.IntStream;
+import java.util.Comparator;
+import java.util.List;
 
 /**
  * A series' samples in order of time, which is in milliseconds. A stale marker has the value {@link Series#ABSENT}.
@@ -17,11 +19,45 @@ public record Samples(Labels labels, boolean dropsName, long[] times, double[] v
 
     public static final long LATEST = 253_402_300_800_000L;
 
+    private static final int MOST_RUNS = 32;
+
     /** Takes samples in any order. One that is given twice counts once, and two values for one time are refused. */
     public static Samples sorted(Labels labels, long[] times, double[] values) {
-        if (IntStream.range(1, times.length).allMatch(at -> times[at - 1] < times[at])) {
+        // They mostly come in a few sorted runs, from different files and threads, which hardly overlap.
+        List<int[]> runs = new ArrayList<>();
+        for (int at = 1, start = 0; at <= times.length && runs.size() <= MOST_RUNS; at++) {
+            if (at == times.length || times[at] <= times[at - 1]) {
+                runs.add(new int[] {start, at});
+                start = at;
+            }
+        }
+        if (runs.size() <= 1) {
             return new Samples(labels, false, times, values);
         }
+        if (runs.size() > MOST_RUNS) {
+            return placed(labels, times, values);
+        }
+        Samples merged = new Samples(labels, false, new long[times.length], new double[times.length]);
+        runs.sort(Comparator.comparingLong(run -> times[run[0]]));
+        for (int done = 0; !runs.isEmpty(); ) {
+            int[] first = runs.remove(0);
+            long next = runs.isEmpty() ? Long.MAX_VALUE : times[runs.get(0)[0]];
+            if (times[first[0]] == next) {
+                return placed(labels, times, values);
+            }
+            for (; first[0] < first[1] && times[first[0]] < next; first[0]++) {
+                merged.times[done] = times[first[0]];
+                merged.values[done++] = values[first[0]];
+            }
+            if (first[0] < first[1]) {
+                runs.add(first);
+                runs.sort(Comparator.comparingLong(run -> times[run[0]]));
+            }
+        }
+        return merged;
+    }
+
+    private static Samples placed(Labels labels, long[] times, double[] values) {
         long[] ordered = times.clone();
         Arrays.sort(ordered);
         int count = 0;

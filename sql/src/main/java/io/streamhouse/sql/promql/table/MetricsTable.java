@@ -110,13 +110,12 @@ public final class MetricsTable {
         long count = row.getLong(column);
         budget.take(count + labels.weight());
         Samples samples = new Samples(labels, false, new long[(int) count], new double[(int) count]);
-        try (ResultSet times = row.getArray(column + 1).getResultSet();
-                ResultSet values = row.getArray(column + 2).getResultSet()) {
-            for (int at = 0; times.next() && values.next(); at++) {
-                samples.times()[at] = Math.floorDiv(times.getLong(2), 1000);
-                double value = values.getDouble(2);
-                samples.values()[at] = values.wasNull() ? Series.ABSENT : Double.isNaN(value) ? Double.NaN : value;
-            }
+        Object[] times = (Object[]) row.getArray(column + 1).getArray();
+        Object[] values = (Object[]) row.getArray(column + 2).getArray();
+        for (int at = 0; at < count; at++) {
+            samples.times()[at] = Math.floorDiv((Long) times[at], 1000);
+            Double value = (Double) values[at];
+            samples.values()[at] = value == null ? Series.ABSENT : value.isNaN() ? Double.NaN : value;
         }
         return samples;
     }
