@@ -21,11 +21,16 @@ import org.apache.flink.core.fs.FileSystem;
 /** The Flink that this server's jobs run on, its SQL gateway, and what jobs there can reach. */
 record Flink(JobCluster cluster, JobSite site, EmbeddedGateway gateway) implements AutoCloseable {
     /** Flink runs in this process unless the settings name one elsewhere. */
+    static boolean isRemote(ClusterConfig settings) {
+        return settings.flink().url() != null
+                || (settings.flink().storage() != null && !settings.zooKeepers().isEmpty());
+    }
+
     static Flink start(Node node) {
         ClusterConfig settings = node.config().cluster();
-        boolean remote = settings.flink().url() != null
-                || (settings.flink().storage() != null && !settings.zooKeepers().isEmpty());
+        boolean remote = isRemote(settings);
         JobSite site = remote ? remoteSite(node.config()) : ownSite(node);
+        site.requireNoneLeftIn(node.home().resolve(""));
         JobCluster cluster = remote ? new RemoteFlink(settings) : embedded(node, site);
         try {
             return new Flink(

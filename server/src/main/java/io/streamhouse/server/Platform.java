@@ -38,7 +38,10 @@ public final class Platform implements Role {
         Tokens tokens = Tokens.of(
                 System.getenv("STREAMHOUSE_ADMIN_TOKEN"),
                 home,
-                candidacy == null ? null : new Seal(Candidacy.keyFile(config)));
+                candidacy != null
+                        ? new Seal(Candidacy.keyFile(config))
+                        // Jobs on another Flink outlive even a lone server.
+                        : Flink.isRemote(config.cluster()) ? new Seal(ownKeyFile(config, home)) : null);
         HttpServer http = new HttpServer(config.listening(), ports.first(), () -> ready, tokens::principal);
         URI url = Listening.LOOPBACK.url(ports.first());
         boolean reached =
@@ -59,6 +62,10 @@ public final class Platform implements Role {
                 parts,
                 parts.workers("platform"),
                 Clock.systemUTC());
+    }
+
+    private static Path ownKeyFile(Config config, DataHome home) {
+        return Objects.requireNonNullElse(config.secretKeyFile(), home.resolve("secret.key"));
     }
 
     /** Returns once statements can run. The log goes to the data directory. */
@@ -109,11 +116,8 @@ public final class Platform implements Role {
 
     private void assemble() throws IOException, InterruptedException {
         if (candidacy == null) {
-            Catalog own = parts.own(new Catalog(
-                    node.home().catalogFile(),
-                    Objects.requireNonNullElse(
-                            node.config().secretKeyFile(), node.home().resolve("secret.key")),
-                    node.clock()));
+            Catalog own = parts.own(
+                    new Catalog(node.home().catalogFile(), ownKeyFile(node.config(), node.home()), node.clock()));
             node.tokens().accept(own.accounts()::principal);
             parts.own(node.http()).start();
             FileStore files = Leader.openWarehouse(node, own);

@@ -1,11 +1,14 @@
 package io.streamhouse.server.objects;
 
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.storage.file.FileStore;
 import io.streamhouse.storage.file.RoutingFileStore;
 import io.streamhouse.storage.file.S3Settings;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -68,6 +71,21 @@ public final class JobSite implements Closeable {
         return shared
                 ? new JobFolder(location, s3, scratch("job-" + objectId, Path.of("")))
                 : JobFolder.local(Files.createDirectories(Path.of(location)));
+    }
+
+    /** Refuses a data directory that has jobs' state which this site would not find, so that they would start over. */
+    public void requireNoneLeftIn(Path home) {
+        try (JobSite own = local(home, server.url())) {
+            if (shared && !own.folders().isEmpty()) {
+                throw new StreamhouseException(
+                        ErrorCode.INVALID_OPTION,
+                        "The jobs of this catalog have their state in " + own.location("jobs")
+                                + ", and would not find it in " + storage,
+                        "Start it with its earlier settings, and drop its views, reflexes, sinks, derived streams and functions in jars. Create them again after the change.");
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** The objects that have a folder. */

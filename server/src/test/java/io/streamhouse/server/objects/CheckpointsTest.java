@@ -1,11 +1,13 @@
 package io.streamhouse.server.objects;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.storage.file.FileStore;
 import io.streamhouse.storage.file.LocalFileStore;
+import io.streamhouse.storage.file.S3Settings;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -102,5 +104,15 @@ class CheckpointsTest {
         assertThat(SharedCheckpoints.next(files, root.toString(), true).latest())
                 .isNull();
         assertThat(root).isEmptyDirectory();
+    }
+
+    @Test
+    void stateInTheDataDirectoryIsNotLeftBehindForASharedStorage(@TempDir Path home) throws IOException {
+        URI server = URI.create("http://127.0.0.1:1");
+        JobSite shared = JobSite.shared(home + "/shared", S3Settings.DEFAULTS, new CatalogEndpoint(server, ""));
+        shared.requireNoneLeftIn(home);
+        JobSite.local(home, server).folder(7);
+
+        assertThatThrownBy(() -> shared.requireNoneLeftIn(home)).hasMessageContaining("would not find it");
     }
 }
