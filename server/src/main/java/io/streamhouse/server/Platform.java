@@ -7,6 +7,7 @@ import io.streamhouse.catalog.service.store.Seal;
 import io.streamhouse.server.config.Config;
 import io.streamhouse.server.http.HttpServer;
 import io.streamhouse.server.listen.Listening;
+import io.streamhouse.server.objects.JobTokens;
 import io.streamhouse.server.roles.Role;
 import io.streamhouse.server.roles.RoleContext;
 import io.streamhouse.server.runtime.Logging;
@@ -119,6 +120,9 @@ public final class Platform implements Role {
             Catalog own = parts.own(
                     new Catalog(node.home().catalogFile(), ownKeyFile(node.config(), node.home()), node.clock()));
             node.tokens().accept(own.accounts()::principal);
+            // Jobs on another Flink are already calling, and must be told to wait rather than that their token is
+            // wrong.
+            node.tokens().accept(new JobTokens(own.store()::image, node.tokens().objectSecret())::principal);
             parts.own(node.http()).start();
             FileStore files = Leader.openWarehouse(node, own);
             lead(Engines.start(node), own, files);

@@ -1,6 +1,7 @@
 package io.streamhouse.server.control;
 
 import io.streamhouse.catalog.Json;
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.access.Privilege;
 import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.service.Catalog;
@@ -140,11 +141,21 @@ public final class Reconciler implements AutoCloseable {
         Set<Long> kept = withFolders(image, stopping);
         if (sweeping.isDone() && (sweeping.isCompletedExceptionally() || !kept.equals(withFolders))) {
             withFolders = kept;
+            boolean again = sweeping.isCompletedExceptionally();
             sweeping = CompletableFuture.runAsync(
-                    () -> objects.sweep(() -> withFolders(catalog.store().image(), stopping)), task -> {
-                        Thread sweeper = new Thread(task, "job-folders");
-                        sweeper.setDaemon(true);
-                        sweeper.start();
+                            () -> objects.sweep(
+                                    () -> withFolders(catalog.store().image(), stopping)),
+                            task -> {
+                                Thread sweeper = new Thread(task, "job-folders");
+                                sweeper.setDaemon(true);
+                                sweeper.start();
+                            })
+                    .whenComplete((done, failure) -> {
+                        if (failure != null && !again) {
+                            LOG.warn(
+                                    "The files of dropped objects stay for now: {}",
+                                    StreamhouseException.describe(failure));
+                        }
                     });
         }
     }

@@ -1,6 +1,7 @@
 package io.streamhouse.catalog.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -85,6 +86,10 @@ public final class CatalogClient {
             if (response.statusCode() >= HttpURLConnection.HTTP_MULT_CHOICE) {
                 try (InputStream refused = response.body()) {
                     JsonNode error = Json.MAPPER.readTree(refused).path("error");
+                    if (error.path("code").asText().equals(ErrorCode.OUTCOME_UNKNOWN.name())) {
+                        // A standby lost its leader, which to the caller is like any answer that never came.
+                        throw new IOException(error.path("message").asText());
+                    }
                     throw new Refusal(
                                     error.path("code").asText(),
                                     error.path("message").asText(),

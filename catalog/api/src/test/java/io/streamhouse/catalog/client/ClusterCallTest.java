@@ -7,9 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -17,6 +20,7 @@ import java.net.http.HttpRequest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
@@ -81,6 +85,20 @@ class ClusterCallTest {
         servers.remove(1).stop(0);
 
         assertThat(call(down, slow)).isEqualTo(text + "!");
+    }
+
+    @Test
+    void aLeaderThatAStandbyLostCountsAsNoAnswer() throws IOException {
+        URI standby = server(false, exchange -> {
+            byte[] refusal = Json.write(Map.of("error", Map.of("code", ErrorCode.OUTCOME_UNKNOWN)))
+                    .getBytes(UTF_8);
+            exchange.sendResponseHeaders(502, refusal.length);
+            exchange.getResponseBody().write(refusal);
+            exchange.close();
+        });
+
+        assertThatThrownBy(() -> CatalogClient.post(new CatalogEndpoint(standby, "token"), "/work", List.of()))
+                .isInstanceOf(UncheckedIOException.class);
     }
 
     @Test
