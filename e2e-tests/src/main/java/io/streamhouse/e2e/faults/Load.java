@@ -93,7 +93,7 @@ final class Load implements AutoCloseable {
             repeat(CLIENT_PAUSE, List.of(() -> write(server, notes), () -> write(server, events)));
             repeat(CLIENT_PAUSE, List.of(() -> invariants.hot(reader)));
             repeat(
-                    CLIENT_PAUSE.dividedBy(2),
+                    CLIENT_PAUSE.multipliedBy(2).dividedBy(3),
                     List.of(
                             () -> invariants.view(reader),
                             () -> invariants.warm(reader, Ledger.CHECKING, Part.ICEBERG),
