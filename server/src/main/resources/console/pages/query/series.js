@@ -68,7 +68,8 @@ export function seriesOf({ columns, rows }) {
       points.set(title, line.set(x, finite(row[index])));
     }
   }
-  const lines = [...points].slice(0, MOST_SERIES);
+  // By name, so that a line keeps its colour from one live answer to the next.
+  const lines = [...points].sort(([one], [other]) => one.localeCompare(other)).slice(0, MOST_SERIES);
   const all = [...new Set(lines.flatMap(([, line]) => [...line.keys()]))].sort((one, other) => one - other);
   if (all.length === 0) return undefined;
   const xs = all.slice(0, MOST_POINTS);

@@ -110,14 +110,9 @@ export function showTable({ main, signal, identity, parts: [schema_name = "", ta
     update(
       body,
       html("header", "heading", html("h1", "line", named(fullName(name)), badge(conditionOf(table))), actions),
-      html(
-        "div",
-        "columns",
-        concernsCard("Needs attention", tableConcerns(table)),
-        copiesCard([table]),
-        concernsCard("Notices", notices.map(noticeConcern), notices[0]?.total),
-      ),
+      html("div", "columns", concernsCard("Needs attention", tableConcerns(table)), copiesCard([table])),
       html("div", "thirds", freshness.length > 0 && lags),
+      concernsCard("Notices", notices.map(noticeConcern), notices[0]?.total),
       html(
         "div",
         "halves",
