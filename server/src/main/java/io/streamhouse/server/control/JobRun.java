@@ -1,6 +1,7 @@
 package io.streamhouse.server.control;
 
 import io.streamhouse.catalog.StreamhouseException;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -31,6 +32,9 @@ final class JobRun {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
 
+    /** A start that found Flink or the storage away is no fault of the job's, and costs little. */
+    private static final Duration OUTAGE_PAUSE = Duration.ofSeconds(2);
+
     /** A job that has run for this long has got over its last failure. */
     private static final Duration RECOVERY = Duration.ofSeconds(10);
 
@@ -59,6 +63,7 @@ final class JobRun {
     private @Nullable String error;
     private Instant notBefore = Instant.EPOCH;
     private JobStatus status = JobStatus.INITIALIZING;
+    private boolean adopted;
     private boolean waiting;
     private boolean afresh;
     private int refusals;
@@ -133,6 +138,9 @@ final class JobRun {
             // Over HTTP only the text of Flink's refusal arrives.
             if (!ExceptionUtils.stringifyException(e).contains(DuplicateJobSubmissionException.class.getName())) {
                 failed(e);
+                if (ExceptionUtils.findThrowable(e, IOException.class).isPresent()) {
+                    notBefore = clock.instant().plus(OUTAGE_PAUSE);
+                }
             } else if (++refusals < MOST_REFUSALS) {
                 notBefore = clock.instant().plus(FIRST_PAUSE);
             } else {
@@ -145,6 +153,7 @@ final class JobRun {
     private void observe(JobCluster.Listed seen) {
         if (!seen.id().equals(current)) {
             LOG.info("Adopted {}, which runs as {}", job.name(), seen.id());
+            adopted = true;
         }
         current = seen.id();
         number = JobIds.number(seen.id());
@@ -233,6 +242,10 @@ final class JobRun {
         return jobs.stream()
                 .filter(job -> !job.status().isGloballyTerminalState())
                 .toList();
+    }
+
+    boolean isAdopted() {
+        return adopted;
     }
 
     boolean isUnwanted() {

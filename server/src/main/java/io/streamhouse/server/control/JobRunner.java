@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -30,6 +31,7 @@ public final class JobRunner implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(JobRunner.class);
     private static final long PATIENCE_SECONDS = 60;
     private static final int BUILDERS = 2;
+    private static final long REHEARSAL_DELAY_SECONDS = 20;
 
     private final JobCluster cluster;
     private final JobIds ids;
@@ -44,6 +46,7 @@ public final class JobRunner implements AutoCloseable {
     /** Where the next run of a paused source goes on, since Flink refuses old ids for longer than it lists them. */
     private final Map<Long, Integer> numbers = new HashMap<>();
 
+    private final Set<String> rehearsed = new HashSet<>();
     private @Nullable String silence;
     private volatile List<Seen> seen = List.of();
 
@@ -121,6 +124,9 @@ public final class JobRunner implements AutoCloseable {
             if (!run.isUnwanted()) {
                 run.tend(listed.getOrDefault(job.subjectId(), List.of()));
             }
+            if (run.isAdopted() && job.slowToBuild() && rehearsed.add(job.kind())) {
+                rehearse(job);
+            }
         }
         listed.forEach((subject, jobs) -> {
             if (!runs.containsKey(subject) && !undecided.test(subject) && !JobRun.cancel(cluster, jobs)) {
@@ -132,6 +138,18 @@ public final class JobRunner implements AutoCloseable {
                 .map(JobRun::seen)
                 .toList();
         return stopping;
+    }
+
+    /** Builds an adopted job for nothing, once the take-over is past, so that its first restart need not wait for Flink's planner to load. */
+    private void rehearse(Job job) {
+        CompletableFuture.delayedExecutor(REHEARSAL_DELAY_SECONDS, TimeUnit.SECONDS, builders)
+                .execute(() -> {
+                    try {
+                        job.build(false);
+                    } catch (RuntimeException e) {
+                        LOG.debug("{} could not be rehearsed", job.name(), e);
+                    }
+                });
     }
 
     boolean isStarting() {
