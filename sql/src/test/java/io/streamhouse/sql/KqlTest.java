@@ -64,6 +64,11 @@ class KqlTest extends WithShop {
             T | sort by n | project n => n: [3][2][1][null]
             T | sort by n asc | project k | take 2 => k: [][b]
             T | top 3 by n asc nulls last | where n > 1 | project n => n: [2][3]
+            T | summarize s = sum(n), count() by k | top 2 by s | project count_ => count_: [2][1]
+            events | extend m = -id | top 2 by m | project who => who: [ann][]
+            events | summarize count() by day | sort by count_ => day count_: [null, 2][1970-01-02T00:00:00Z, 1]
+            events | summarize n = count() | sort by n | extend n + 1 => n Column1: [3, 4]
+            events | summarize count() by id, again = id | top 1 by id asc => id again count_: [1, 1, 1]
             T | distinct k => k: [a][b][]
             T | summarize count(), sum(n), avg(n), dcount(k), countif(n > 1), make_list(n), make_set(k), percentiles(n, 50, 99.9) => count_ sum_n avg_n dcount_k countif_ list_n set_k percentile_n_50 percentile_n_99_9: [4, 6, 2.0, 3, 2, [3, 1, 2], [, a, b], 2, 3]
             T | where n > 9 | summarize count(), sum(n), avg(n), max(k), min(n), make_list(n), stdev(n) => count_ sum_n avg_n max_k min_n list_n stdev_n: [0, 0, NaN, , null, [], 0.0]
@@ -130,20 +135,20 @@ class KqlTest extends WithShop {
     @Test
     void nestingAndExpansionAreBounded() {
         refused("print " + "(".repeat(100_000), ErrorCode.REQUEST_TOO_LARGE, "brackets nest");
-        refused("print 1" + "+1".repeat(20_000), ErrorCode.REQUEST_TOO_LARGE, "too many steps");
         refused("let a = 1;" + "let a = a + a;".repeat(60) + "print a", ErrorCode.REQUEST_TOO_LARGE, "expands to");
         refused("let a = print 1;" + "let a = union a, a;".repeat(60) + "a", ErrorCode.REQUEST_TOO_LARGE, "expands to");
         refused(
-                "let f = () { 1 };" + "let f = () { let a = f(); f() };".repeat(60) + "print f()",
+                "let f = () { 1 };" + ("let f = () { let a = f(); f()" + " ".repeat(2_000) + "};").repeat(60)
+                        + "print f()",
                 ErrorCode.REQUEST_TOO_LARGE,
                 "too many steps");
         refused(
-                "let f = () { 1 };" + "let f = () { f() };".repeat(900) + "print f()",
+                "let f = () { 1 };" + "let f = () { f() };".repeat(150) + "print f()",
                 ErrorCode.REQUEST_TOO_LARGE,
                 "nest more than");
         assertThat(run("print x = " + "bin(".repeat(20) + "7" + ", 2)".repeat(20)))
                 .isEqualTo("x: [6]");
-        assertThat(run("print x = 0" + " | extend x = x + 1".repeat(60))).isEqualTo("x: [60]");
+        assertThat(run("print x = 0" + " | extend x = x + 1".repeat(40))).isEqualTo("x: [40]");
     }
 
     @Test

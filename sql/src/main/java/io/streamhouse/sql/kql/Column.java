@@ -79,9 +79,14 @@ record Column(
         return definition == null ? id : definition + " AS " + id;
     }
 
-    /** For the last SELECT, whose reader can deal with NULL text and with zones. */
+    /** The reader of a result can deal with NULL text and with zones. */
+    boolean isOutputAsStored() {
+        return reading.equals(EXACT) || reading.equals(NULLABLE_TEXT) || reading.equals(ZONED);
+    }
+
+    /** For the last SELECT. */
     String output() {
         String stored = definition == null ? id : definition;
-        return reading.equals(NULLABLE_TEXT) || reading.equals(ZONED) ? stored : reading.replace("$1", stored);
+        return isOutputAsStored() ? stored : reading.replace("$1", stored);
     }
 }

@@ -1,11 +1,14 @@
 package io.streamhouse.sql.kql;
 
+import static java.util.Objects.requireNonNull;
+
 import io.streamhouse.sql.kql.grammar.KqlParser.CallContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.ItemContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.ItemsContext;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -85,6 +88,14 @@ final class Grouping {
                         Type.LONG,
                         "min(" + input.order().keys().get(0).column().id() + ")"))
                 : Rows.Order.NONE;
+        Map<String, Column> byId =
+                aggregates.computed().stream().collect(Collectors.toMap(Column::id, column -> column));
+        if (!results.isEmpty() && results.stream().allMatch(result -> byId.containsKey(result.id()))) {
+            Stream<Column> named = results.stream()
+                    .map(result -> requireNonNull(byId.get(result.id())).named(result.name()));
+            return input.grouped(
+                    groupBy(keys), Stream.concat(keys.stream(), named).toList(), order);
+        }
         return input.grouped(groupBy(keys), computed, order)
                 .settled()
                 .with(Stream.concat(keys.stream().map(Column::settled), results.stream())

@@ -93,7 +93,7 @@ final class Literals {
         }
     }
 
-    private static Value of(Type type, Object constant) {
+    static Value of(Type type, Object constant) {
         if (constant instanceof BigDecimal exact) {
             // Were it as wide as can be, DuckDB would round a value of more places that it meets.
             int digits = Math.max(exact.precision(), exact.scale());

@@ -1,5 +1,7 @@
 package io.streamhouse.sql.kql;
 
+import static java.util.Objects.requireNonNull;
+
 import io.streamhouse.sql.kql.grammar.KqlBaseVisitor;
 import io.streamhouse.sql.kql.grammar.KqlParser.ApplyContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.CountContext;
@@ -27,6 +29,7 @@ import io.streamhouse.sql.kql.grammar.KqlParser.UniteContext;
 import io.streamhouse.sql.kql.grammar.KqlParser.WhereContext;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Applies one tabular operator. */
 final class Operators extends KqlBaseVisitor<Rows> {
@@ -104,9 +107,7 @@ final class Operators extends KqlBaseVisitor<Rows> {
 
     @Override
     public Rows visitCount(CountContext count) {
-        return input.settled()
-                .grouped("", List.of(translator.define("Count", Type.LONG, "count(*)")), Rows.Order.NONE)
-                .settled();
+        return input.settled().grouped("", List.of(translator.define("Count", Type.LONG, "count(*)")), Rows.Order.NONE);
     }
 
     @Override
@@ -188,27 +189,41 @@ final class Operators extends KqlBaseVisitor<Rows> {
         return input;
     }
 
-    /** Descending unless it says otherwise, and null is the least value. */
     private Rows sorted(List<OrderingContext> orderings) {
-        Stage stage = new Stage(translator, input);
         List<Rows.Key> keys = new ArrayList<>();
-        for (OrderingContext ordering : orderings) {
-            Value value = Problem.at(
-                    ordering.start, () -> Conversions.comparable(scope.on(stage).value(ordering.expression())));
-            boolean ascending =
-                    ordering.direction != null && ordering.direction.getText().equals("asc");
-            boolean nullsFirst = ordering.nulls == null
-                    ? ascending
-                    : ordering.nulls.getText().equals("first");
-            keys.add(new Rows.Key(
-                    translator.key("", value),
-                    (ascending ? " ASC" : " DESC") + (nullsFirst ? " NULLS FIRST" : " NULLS LAST")));
+        Rows rows = input;
+        if (input.limit().isEmpty() && orderings.stream().allMatch(each -> isReady(input.find(each.expression())))) {
+            orderings.forEach(each -> keys.add(key(requireNonNull(input.find(each.expression())), each)));
+        } else {
+            Stage stage = new Stage(translator, input);
+            for (OrderingContext ordering : orderings) {
+                Value value = Problem.at(
+                        ordering.start,
+                        () -> Conversions.comparable(scope.on(stage).value(ordering.expression())));
+                keys.add(key(translator.key("", value), ordering));
+            }
+            rows = stage.result(stage.input().columns());
         }
-        Rows rows = stage.result(stage.input().columns());
         if (rows.order().isByNumber()) {
             keys.add(new Rows.Key(rows.order().keys().get(0).column(), " ASC"));
         }
         return rows.ordered(new Rows.Order(keys, true));
+    }
+
+    /** Whether the SELECT that gives the column can also sort by it. */
+    private static boolean isReady(@Nullable Column column) {
+        return column != null
+                && column.type() != Type.DYNAMIC
+                && column.reading().equals(Column.EXACT);
+    }
+
+    /** Descending unless it says otherwise, and null is the least value. */
+    private static Rows.Key key(Column column, OrderingContext ordering) {
+        boolean ascending =
+                ordering.direction != null && ordering.direction.getText().equals("asc");
+        boolean nullsFirst =
+                ordering.nulls == null ? ascending : ordering.nulls.getText().equals("first");
+        return new Rows.Key(column, (ascending ? " ASC" : " DESC") + (nullsFirst ? " NULLS FIRST" : " NULLS LAST"));
     }
 
     private String count(ExpressionContext written) {

@@ -3,6 +3,9 @@ package io.streamhouse.sql.kql;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -138,7 +141,9 @@ final class Predicates {
             return Value.varying(value.type(), requireNonNull(value.column()).id());
         }
         if (isStoredAs(Column.ZONED, other) && value.fixed()) {
-            return Value.of(value.type(), "CAST($1 AS TIMESTAMPTZ)", value);
+            return value.constant() instanceof LocalDateTime time
+                    ? Value.literal(value.type(), "'" + time.toInstant(ZoneOffset.UTC) + "'", time)
+                    : Value.of(value.type(), "CAST($1 AS TIMESTAMPTZ)", value);
         }
         if (isStoredAs(Column.NULLABLE_TEXT, value) && other.constant() instanceof String text && !text.isEmpty()) {
             return Value.varying(value.type(), requireNonNull(value.column()).id());
@@ -157,7 +162,7 @@ final class Predicates {
     }
 
     static Value between(Value subject, Value low, Value high) {
-        Value end = low.type() == Type.DATETIME && high.type() == Type.TIMESPAN ? Registry.call("+", low, high) : high;
+        Value end = low.type() == Type.DATETIME && high.type() == Type.TIMESPAN ? later(low, high) : high;
         if (!Template.isVolatile(subject.sql())) {
             return joined("AND", List.of(greater(">=", subject, low), greater(">=", end, subject)));
         }
@@ -167,6 +172,16 @@ final class Predicates {
                 subject,
                 low,
                 end);
+    }
+
+    private static Value later(Value time, Value span) {
+        if (time.constant() instanceof LocalDateTime start && span.constant() instanceof Long ticks) {
+            LocalDateTime end = start.plus(ticks / 10, ChronoUnit.MICROS);
+            if (end.getYear() >= 1 && end.getYear() <= 9999) {
+                return Literals.of(Type.DATETIME, end);
+            }
+        }
+        return Registry.call("+", time, span);
     }
 
     /** For {@code in}, {@code in~}, {@code has_any} and {@code has_all}. A dynamic array stands for its elements. */

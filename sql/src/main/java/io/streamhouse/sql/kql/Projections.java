@@ -38,12 +38,32 @@ final class Projections {
     }
 
     static Rows project(Scope scope, Rows input, ItemsContext items) {
+        Rows picked = picked(input, items);
+        if (picked != null) {
+            return picked;
+        }
         Stage stage = new Stage(scope.translator(), input);
         return stage.result(computed(
                 scope.on(stage),
                 items,
                 new Names(),
                 index -> Names.of(items.item(index).expression())));
+    }
+
+    /** Null unless the items only name columns, which needs no further SELECT even after a limit. */
+    private static @Nullable Rows picked(Rows input, ItemsContext items) {
+        List<Column> columns = new ArrayList<>();
+        for (ItemContext item : items.item()) {
+            Column column = input.find(item.expression());
+            if (column == null
+                    || !item.name().isEmpty()
+                    || columns.contains(column)
+                    || !input.grouping().isEmpty()) {
+                return null;
+            }
+            columns.add(column);
+        }
+        return input.with(columns);
     }
 
     static Rows extend(Scope scope, Rows input, ItemsContext items) {

@@ -1,8 +1,11 @@
 package io.streamhouse.sql.kql;
 
 import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.sql.kql.grammar.KqlParser.ExpressionContext;
+import io.streamhouse.sql.kql.grammar.KqlParser.PostfixContext;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -94,7 +97,7 @@ record Rows(String from, List<String> conditions, List<Column> columns, Order or
         return with(Stream.concat(columns.stream(), Stream.of(column)).toList());
     }
 
-    /** Of settled rows. */
+    /** Of rows without a limit. */
     Rows ordered(Order other) {
         return new Rows(from, conditions, columns, other, grouping, limit);
     }
@@ -117,6 +120,15 @@ record Rows(String from, List<String> conditions, List<Column> columns, Order or
                 .orElse(null);
     }
 
+    /** The column whose name is all of the expression, if there is one. */
+    @Nullable
+    Column find(ExpressionContext expression) {
+        PostfixContext operand = Syntax.operand(expression);
+        return operand == null || operand.name() == null || !operand.access().isEmpty()
+                ? null
+                : find(Syntax.name(operand.name()));
+    }
+
     Column column(String name) {
         Column found = find(name);
         if (found == null) {
@@ -134,14 +146,22 @@ record Rows(String from, List<String> conditions, List<Column> columns, Order or
     }
 
     String subquery() {
+
         return "(" + select(carried().map(Column::selected).distinct(), !limit.isEmpty()) + ")";
     }
 
     /** The whole query. */
     String result() {
-        boolean needsIds = !grouping.isEmpty()
+        // GROUP BY and ORDER BY name ids, so those must be in the list as they are.
+        boolean named = !grouping.isEmpty()
                 || order.keys().stream().anyMatch(key -> key.column().definition() != null);
-        Rows last = needsIds ? settled() : this;
+        Set<String> ids = columns.stream().map(Column::id).collect(Collectors.toSet());
+        if (named
+                && ids.size() == columns.size()
+                && carried().allMatch(column -> ids.contains(column.id()) && column.isOutputAsStored())) {
+            return select(columns.stream().map(Column::selected), true);
+        }
+        Rows last = named ? settled() : this;
         return last.select(last.columns.stream().map(Column::output), true);
     }
 

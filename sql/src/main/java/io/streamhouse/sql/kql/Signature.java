@@ -101,7 +101,8 @@ record Signature(List<String> names, List<Parameter> parameters, boolean repeats
         return fill.fill(
                 type,
                 switch (result) {
-                    case "int", "long", "real", "timespan", "datetime" -> "CAST(" + body + " AS " + type.sql + ")";
+                    case "int", "long", "real", "timespan", "datetime" ->
+                        body.startsWith("count(") ? body : "CAST(" + body + " AS " + type.sql + ")";
                     case "text" -> "coalesce(" + body + ", '')";
                     case "array", "bag" -> "to_json(" + body + ")";
                     default -> body;
