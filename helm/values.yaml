@@ -3,7 +3,7 @@
 # No image is published: build the Dockerfile and push it to your own registry.
 image:
   repository: streamhouse
-  # The chart's appVersion if empty.
+  # The chart's appVersion if empty. A role's section may have an imageTag of its own, to upgrade one role at a time.
   tag: ""
   pullPolicy: IfNotPresent
   pullSecrets: []

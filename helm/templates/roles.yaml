@@ -65,7 +65,7 @@ spec:
       {{- end }}
       containers:
         - name: {{ $role }}
-          image: {{ printf "%s:%s" $.Values.image.repository ($.Values.image.tag | default $.Chart.AppVersion) | quote }}
+          image: {{ printf "%s:%s" $.Values.image.repository ($own.imageTag | default $.Values.image.tag | default $.Chart.AppVersion) | quote }}
           imagePullPolicy: {{ $.Values.image.pullPolicy }}
           args: [run, {{ $role }}, --data, /var/lib/streamhouse, --config, /etc/streamhouse/config/streamhouse.conf]
           env: {{- include "streamhouse.environment" (list $ $role) | nindent 12 }}
@@ -100,6 +100,12 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 5
             failureThreshold: 6
+          {{- if eq $role "server" }}
+          # Clients are still sent here until the Service has heard that the pod is going.
+          lifecycle:
+            preStop:
+              exec: {command: [sleep, "5"]}
+          {{- end }}
           resources: {{ toJson $own.resources }}
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext:

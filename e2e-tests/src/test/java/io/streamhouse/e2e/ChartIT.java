@@ -118,6 +118,14 @@ class ChartIT {
     }
 
     @Test
+    void givesOneRoleAnImageOfItsOwn() {
+        assertThat(ofKind(Helm.template("house", LEAST + "image: {tag: old}\ntablet: {imageTag: new}"), "StatefulSet"))
+                .filteredOn(set -> set.findValuesAsText("image").contains("streamhouse:new"))
+                .extracting(set -> set.at("/metadata/name").asText())
+                .containsExactly("house-tablet");
+    }
+
+    @Test
     void leavesOutWhatIsExternal() {
         List<JsonNode> rendered = Helm.template(
                 "house", LEAST + "fluss: {external: 'fluss:9123'}\nflink: {external: 'http://flink:8081'}");
