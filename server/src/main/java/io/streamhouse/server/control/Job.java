@@ -17,6 +17,9 @@ interface Job {
     /** Called for each start. */
     JobGraph build(boolean afresh);
 
+    /** Loads what a build needs, and harms nothing while the job runs. */
+    default void rehearse() {}
+
     /** Whether the start after this failure should do without the job's state. */
     boolean startsAfresh(Throwable failure, int failures);
 }

@@ -44,6 +44,9 @@ final class JobRun {
     /** An id that is refused this often in a row, and never listed, is one that Flink remembers from long ago. */
     private static final int MOST_REFUSALS = 30;
 
+    /** A job that more listings in a row leave out is one that Flink has forgotten. */
+    private static final int MOST_OMISSIONS = 2;
+
     private static final int NUMBERS_SKIPPED = 1_000;
 
     private final Job job;
@@ -66,6 +69,7 @@ final class JobRun {
     private boolean adopted;
     private boolean waiting;
     private boolean afresh;
+    private int omissions;
     private int refusals;
     private int failures;
     private long restarts;
@@ -113,6 +117,7 @@ final class JobRun {
         boolean withoutState = afresh;
         JobID id = ids.id(job.subjectId(), number);
         afresh = false;
+        omissions = 0;
         status = JobStatus.INITIALIZING;
         current = id;
         submission = CompletableFuture.supplyAsync(
@@ -159,6 +164,7 @@ final class JobRun {
         number = JobIds.number(seen.id());
         result = null;
         refusals = 0;
+        omissions = 0;
         status = seen.status();
         waiting = seen.waiting();
         Instant now = clock.instant();
@@ -172,11 +178,13 @@ final class JobRun {
     private void learnEnd(JobID id, List<JobCluster.Listed> listed) {
         runningSince = null;
         if (listed.stream().noneMatch(each -> each.id().equals(id))) {
-            // A new job manager does not know it, or not yet.
-            current = null;
-            result = null;
-            status = JobStatus.RESTARTING;
-            notBefore = clock.instant().plus(FIRST_PAUSE);
+            // A job that is just ending may be left out once, and its failure should not be missed.
+            if (++omissions > MOST_OMISSIONS) {
+                omissions = 0;
+                current = null;
+                result = null;
+                status = JobStatus.RESTARTING;
+            }
             return;
         }
         result = result == null ? cluster.result(id) : result;

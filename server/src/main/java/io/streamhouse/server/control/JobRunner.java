@@ -124,7 +124,7 @@ public final class JobRunner implements AutoCloseable {
             if (!run.isUnwanted()) {
                 run.tend(listed.getOrDefault(job.subjectId(), List.of()));
             }
-            if (run.isAdopted() && job.slowToBuild() && rehearsed.add(job.kind())) {
+            if (run.isAdopted() && rehearsed.add(job.kind())) {
                 rehearse(job);
             }
         }
@@ -140,12 +140,12 @@ public final class JobRunner implements AutoCloseable {
         return stopping;
     }
 
-    /** Builds an adopted job for nothing, once the take-over is past, so that its first restart need not wait for Flink's planner to load. */
+    /** Once the take-over is past, so that an adopted job's first restart need not wait for Flink's planner to load. */
     private void rehearse(Job job) {
         CompletableFuture.delayedExecutor(REHEARSAL_DELAY_SECONDS, TimeUnit.SECONDS, builders)
                 .execute(() -> {
                     try {
-                        job.build(false);
+                        job.rehearse();
                     } catch (RuntimeException e) {
                         LOG.debug("{} could not be rehearsed", job.name(), e);
                     }

@@ -253,6 +253,14 @@ public final class Reconciler implements AutoCloseable {
         }
 
         @Override
+        public void rehearse() {
+            // Only there does each start have checkpoints of its own.
+            if (objects.site().isShared()) {
+                objects.build(object, false);
+            }
+        }
+
+        @Override
         public boolean startsAfresh(Throwable failure, int failures) {
             objects.factory(object).failed(object, failure);
             return objects.factory(object).startsAfresh(failure, failures);

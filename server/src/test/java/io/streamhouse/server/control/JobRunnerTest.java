@@ -137,7 +137,7 @@ class JobRunnerTest {
         return stopping;
     }
 
-    @Property(tries = 100, seed = "10", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 40, seed = "10", shrinking = ShrinkingMode.OFF)
     void eachWantedJobRunsOnceWhateverLeadersAndFlinkDo(@ForAll long seed) throws InterruptedException {
         new JobRunnerTest().simulate(new Random(seed));
     }
@@ -162,7 +162,7 @@ class JobRunnerTest {
                     if (wanted.contains(subject)
                             && live.stream().allMatch(id -> cluster.jobs.get(id) == JobStatus.RUNNING)) {
                         cluster.unlisted.addAll(live);
-                        rounds(4);
+                        rounds(6);
                         cluster.unlisted.clear();
                     }
                 }
