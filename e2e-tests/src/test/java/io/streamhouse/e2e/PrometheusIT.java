@@ -6,17 +6,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.streamhouse.sandbox.Prometheus;
 import io.streamhouse.sandbox.RemoteWriteBody;
 import io.streamhouse.sandbox.Tool;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 
 /** A real Prometheus writes to the product, and its own tools and answers judge what is read back. */
+@TestMethodOrder(MethodOrderer.MethodName.class)
 class PrometheusIT {
     /** Prometheus 2 also takes a sample at the very start of a range, so none of these starts on one. */
     private static final List<String> QUERIES = List.of(
-            "{job=\"self\"}",
             "sum by (job) (rate(load_total[5m]))",
             "increase(load_total{core=~\"[13]\"}[7m] offset 2m)",
             "irate(load_total[2m]) / ignoring (core) group_left sum without (core) (delta(load_total[4m]))",
@@ -26,68 +31,80 @@ class PrometheusIT {
             "max_over_time(resets(load_total[10m])[5m:47s]) > bool 0",
             "label_replace(timestamp(load_total), \"cpu\", \"cpu-$1\", \"core\", \"(.*)\")");
 
-    private final Streamhouse house = Shared.streamhouse();
+    private static Streamhouse house;
+    private static String token;
+    private static PrometheusClient ours;
+    private static Prometheus prometheus;
 
-    @Test
-    void whatPrometheusWritesIsReadBack() {
-        String token = house.sql("CREATE USER scraper").column("token").get(0);
+    /** It waits five seconds before its first scrape, so the other test goes first. */
+    @BeforeAll
+    static void startPrometheus() {
+        house = Shared.streamhouse();
+        token = house.sql("CREATE USER scraper").column("token").get(0);
         house.sql("CREATE SCHEMA watch; GRANT CREATE ON SCHEMA watch TO scraper");
-        PrometheusClient ours = PrometheusClient.of(house, "watch.samples");
-        try (Prometheus prometheus = Prometheus.start(address -> """
+        ours = new PrometheusClient(PrometheusClient.of(house, "watch.samples").base(), token);
+        prometheus = Prometheus.start(address -> """
                 scrape_configs:
-                  - {job_name: self, scrape_interval: 500ms, static_configs: [{targets: ['%s']}]}
+                  - {job_name: self, scrape_interval: 1s, static_configs: [{targets: ['%s']}]}
                 remote_write:
-                  - {url: '%s/api/v1/write', authorization: {credentials: '%s'}, queue_config: {batch_send_deadline: 100ms}}
-                """.formatted(address, ours.base(), token))) {
-            PrometheusClient theirs = new PrometheusClient(prometheus.url(), "");
-            // Prometheus passes on only what is newer than its start.
-            long start = (System.currentTimeMillis() / 1000 + 2) * 1000;
-            Await.until(
-                    "Prometheus has scraped itself",
-                    () -> !theirs.query("query?timeout=1m", "up").isEmpty());
-            String scraped = "query?time=" + (System.currentTimeMillis() / 1000.0 - 0.001);
-            Await.untilAsserted(
-                    "its samples have arrived",
-                    () -> assertThat(ours.query(scraped, QUERIES.get(0)))
-                            .hasSizeGreaterThan(100)
-                            .isEqualTo(theirs.query(scraped, QUERIES.get(0))));
-            readWithPromtool(ours, token);
+                  - url: '%s/api/v1/write'
+                    authorization: {credentials: '%s'}
+                    queue_config: {batch_send_deadline: 100ms, max_samples_per_send: 10000, capacity: 20000, max_shards: 1}
+                """.formatted(address, ours.base(), token));
+    }
 
-            theirs.write(history(start));
-            String range = "query_range?step=61&start=" + (start / 1000 + 900) + ".5&end=" + (start / 1000 + 2100);
-            Await.untilAsserted(
-                    "the history has arrived",
-                    () -> assertThat(house.sql(
-                                            "SELECT count(*) FROM watch.samples WHERE name IN ('load_total', 'wait_bucket')")
-                                    .number())
-                            .isEqualTo(8 * 120));
-            for (String query : QUERIES.subList(1, QUERIES.size())) {
-                Map<String, List<Double>> expected = theirs.query(range, query);
-                assertThat(ours.query(range, query))
-                        .as("%s, which is %s", query, expected)
-                        .isNotEmpty()
-                        .matches(found -> PrometheusClient.agree(found, expected));
-            }
-        }
-        assertThat(Ways.outcome(() -> new PrometheusClient(ours.base(), token).query("query?tier=hot", "up")))
-                .contains("job=self");
-        house.sql(
-                "REVOKE CREATE ON SCHEMA watch FROM scraper; REVOKE ALL ON watch.samples FROM scraper; GRANT SELECT ON watch.samples TO scraper");
-        assertThatThrownBy(() -> new PrometheusClient(ours.base(), token).write(history(0)))
-                .hasMessageContainingAll("403", "PERMISSION_DENIED");
-        Await.untilAsserted(
-                "the audit log has the reads and writes",
-                () -> assertThat(house.sql(
-                                        "SELECT DISTINCT action, allowed FROM sys.audit WHERE principal = 'scraper' AND object = 'watch.samples'")
-                                .rows()
-                                .toString())
-                        .contains("[read, true]", "true]", "false]"));
+    @AfterAll
+    static void stopPrometheus() {
+        prometheus.close();
         house.sql("DROP SCHEMA watch CASCADE; DROP USER scraper");
     }
 
-    private static void readWithPromtool(PrometheusClient ours, String token) {
+    @Test
+    void whatPrometheusWritesIsReadBack() {
+        PrometheusClient theirs = new PrometheusClient(prometheus.url(), "");
+        // A scrape may time out on a busy machine, and the first ones may not be passed on.
+        String lastScrape = "max(max_over_time((timestamp(up) and up == 1)[10m:100ms]))";
+        Await.untilAsserted(
+                "a scrape has arrived",
+                () -> assertThat(ours.query("query?tier=hot", lastScrape)).isNotEmpty());
+        BigDecimal scraped = BigDecimal.valueOf(
+                ours.query("query?tier=hot", lastScrape).get("{}").get(0));
+        String then = "query?time=" + scraped.toPlainString();
+        Await.untilAsserted(
+                "all of it has arrived",
+                () -> assertThat(ours.query(then, "{job='self'}"))
+                        .hasSizeGreaterThan(100)
+                        .isEqualTo(theirs.query(then, "{job='self'}")));
+        readWithPromtool(scraped);
+
+        long start = scraped.longValue() + 1;
+        theirs.write(history(start * 1000));
+        String count = "SELECT count(*) FROM watch.samples WHERE name IN ('load_total', 'wait_bucket')";
+        Await.until("the history has been passed on", () -> house.sql(count).number() == 8 * 120);
+        String range = "query_range?step=61&start=" + (start + 900) + ".5&end=" + (start + 2100);
+        for (String query : QUERIES) {
+            Map<String, List<Double>> expected = theirs.query(range, query);
+            assertThat(ours.query(range, query))
+                    .as("%s, which is %s", query, expected)
+                    .isNotEmpty()
+                    .matches(found -> PrometheusClient.agree(found, expected));
+        }
+
+        house.sql(
+                "REVOKE CREATE ON SCHEMA watch FROM scraper; REVOKE ALL ON watch.samples FROM scraper; GRANT SELECT ON watch.samples TO scraper");
+        assertThatThrownBy(() -> ours.write(history(0))).hasMessageContainingAll("403", "PERMISSION_DENIED");
+        String audit =
+                "SELECT DISTINCT action, allowed FROM sys.audit WHERE principal = 'scraper' AND object = 'watch.samples'";
+        Await.untilAsserted(
+                "the audit log has it all",
+                () -> assertThat(house.sql(audit).rows().toString())
+                        .contains("[read, true]", "[write, true]", "[insert, false]"));
+    }
+
+    private static void readWithPromtool(BigDecimal time) {
         String url = ours.base().toString().replace("//", "//scraper:" + token + "@");
-        assertThat(promtool("instant", url, "sum by (job) (up)")).startsWith("{job=\"self\"} => 1 @[");
+        assertThat(promtool("instant", url, "sum by (job) (up @ " + time.toPlainString() + ")"))
+                .startsWith("{job=\"self\"} => 1 @[");
         assertThat(promtool(
                         "range",
                         "--header=Authorization=Bearer " + token,
