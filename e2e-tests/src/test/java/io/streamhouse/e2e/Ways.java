@@ -53,6 +53,7 @@ final class Ways {
             "/v1/console/links",
             "/v1/console/sign-in",
             "/v1/health",
+            "/v1/live",
             "/v1/loads/*",
             "/v1/queries/*",
             "/metrics",
