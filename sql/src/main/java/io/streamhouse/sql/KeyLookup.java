@@ -23,7 +23,7 @@ final class KeyLookup {
     /** Reading more of the log than this costs more than the scan that it would save. */
     private static final long MAX_OFFSETS_PAST_CUT = 2_000;
 
-    private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+    static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
     private KeyLookup() {}
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.access.Policy;
 import io.streamhouse.catalog.cut.LakeSnapshot;
 import io.streamhouse.catalog.cut.TableCut;
 import io.streamhouse.catalog.cut.TablePoint;
@@ -77,6 +78,7 @@ final class House implements ReadCatalog, LakeReader, FileCache, AutoCloseable {
     final SqlService sql;
     volatile CommandRunner commands = (session, command, cancellation) -> Result.empty();
 
+    volatile Policy policy = Policy.NONE;
     private final Map<TableName, ReadPlan> plans = new ConcurrentHashMap<>();
     private final Map<Long, Supplier<HistoryPlan>> histories = new ConcurrentHashMap<>();
     private final Map<Long, LakeScan> scans = new ConcurrentHashMap<>();
@@ -301,6 +303,11 @@ final class House implements ReadCatalog, LakeReader, FileCache, AutoCloseable {
             @Override
             public List<ReadPlan> tables() {
                 return found;
+            }
+
+            @Override
+            public Policy policy(Table table, TableSchema schema) {
+                return policy;
             }
 
             @Override
