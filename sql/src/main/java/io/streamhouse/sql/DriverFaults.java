@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Array;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.duckdb.DuckDBArray;
@@ -66,6 +67,11 @@ final class DriverFaults {
         } catch (IllegalAccessException e) {
             throw changed(e);
         }
+    }
+
+    /** If it failed on another thread while its rows were being read, the next fetch says only this. */
+    static boolean hidesItsCause(SQLException ofFetch) {
+        return String.valueOf(ofFetch.getMessage()).endsWith("Invalid result set");
     }
 
     /**

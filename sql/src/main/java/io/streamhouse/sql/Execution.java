@@ -199,7 +199,7 @@ final class Execution implements Result, ArrowResult {
         }
         try {
             cancellation.check();
-            if (!result.next()) {
+            if (!advance(result)) {
                 finish(result);
                 return null;
             }
@@ -253,6 +253,17 @@ final class Execution implements Result, ArrowResult {
                             : new SQLException(ofReader.getMessage(), ofReader));
         } catch (SQLException | RuntimeException e) {
             return failures.apply(e);
+        }
+    }
+
+    private boolean advance(ResultSet result) throws SQLException {
+        try {
+            return result.next();
+        } catch (SQLException e) {
+            if (DriverFaults.hidesItsCause(e)) {
+                throw earlyEnd();
+            }
+            throw e;
         }
     }
 
