@@ -92,8 +92,8 @@ record Parameters(Map<String, List<String>> fields) {
         }
         return selectors.isEmpty()
                 ? List.of(new Selection(List.of(), after, upTo))
-                : selectors.stream()
-                        .map(each -> new Selection(Query.selector(each), after, upTo))
+                : Query.selectors(selectors).stream()
+                        .map(matchers -> new Selection(matchers, after, upTo))
                         .toList();
     }
 

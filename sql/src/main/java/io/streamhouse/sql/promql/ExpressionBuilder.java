@@ -32,6 +32,7 @@ final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
 
     private final Times times;
     private final Literals literals;
+    private long matchersWeight;
 
     ExpressionBuilder(Times times) {
         this.times = times;
@@ -63,10 +64,10 @@ final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
         return new Selector(matchers, 0, Shift.NONE, Edge.NOTHING);
     }
 
-    private static List<LabelMatcher> matchers(PromqlParser.SelectorContext selector) {
+    private List<LabelMatcher> matchers(PromqlParser.SelectorContext selector) {
         List<LabelMatcher> matchers = new ArrayList<>();
         if (selector.matchers() != null) {
-            selector.matchers().matcher().forEach(each -> matchers.add(matcher(each)));
+            selector.matchers().matcher().forEach(each -> matchers.add(counted(matcher(each))));
         }
         if (selector.metric() != null) {
             if (matchers.stream().anyMatch(each -> each.label().equals(Labels.NAME))) {
@@ -75,6 +76,15 @@ final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
             matchers.add(0, new LabelMatcher(Labels.NAME, "=", selector.metric().getText()));
         }
         return List.copyOf(matchers);
+    }
+
+    private LabelMatcher counted(LabelMatcher matcher) {
+        matchersWeight += matcher.weight();
+        if (matchersWeight > Syntax.LONGEST_QUERY) {
+            throw Syntax.tooLarge("has regular expressions of more than " + Syntax.LONGEST_QUERY
+                    + " characters, once their repeats are written out");
+        }
+        return matcher;
     }
 
     private static LabelMatcher matcher(PromqlParser.MatcherContext matcher) {
@@ -279,7 +289,7 @@ final class ExpressionBuilder extends PromqlBaseVisitor<Expression> {
         return new Expression.Call(function, operands, new Grouping(grouping.BY() != null, labels(grouping.labels())));
     }
 
-    private static Selector infoSelector(PromqlParser.ExpressionContext written) {
+    private Selector infoSelector(PromqlParser.ExpressionContext written) {
         if (written instanceof PromqlParser.SelectorContext selector && selector.metric() == null) {
             return new Selector(matchers(selector), 0, Shift.NONE, Edge.NOTHING);
         }

@@ -29,6 +29,8 @@ final class LabelFunctions {
     private LabelFunctions() {}
 
     static List<Series> replace(Arguments arguments) {
+        // First, so that nested calls do not hold their patterns all at once.
+        List<Series> vector = arguments.vector(0);
         Pattern pattern;
         try {
             pattern = Regexes.compile(arguments.text(4));
@@ -37,7 +39,7 @@ final class LabelFunctions {
                     "The regular expression of label_replace is not valid: " + e.getMessage(),
                     "The syntax is that of RE2.");
         }
-        return relabelled(arguments, labels -> {
+        return relabelled(arguments, vector, labels -> {
             Matcher match = pattern.matcher(labels.get(arguments.text(3)));
             return match.matches() ? expanded(arguments.text(2), match) : null;
         });
@@ -69,7 +71,7 @@ final class LabelFunctions {
     static List<Series> join(Arguments arguments) {
         List<String> sources =
                 IntStream.range(3, arguments.count()).mapToObj(arguments::label).toList();
-        return relabelled(arguments, labels -> {
+        return relabelled(arguments, arguments.vector(0), labels -> {
             StringBuilder text = new StringBuilder();
             for (int index = 0; index < sources.size(); index++) {
                 append(append(text, index == 0 ? "" : arguments.text(2)), labels.get(sources.get(index)));
@@ -87,10 +89,11 @@ final class LabelFunctions {
     }
 
     /** A series for which there is no value stays as it is. */
-    private static List<Series> relabelled(Arguments arguments, Function<Labels, @Nullable String> values) {
+    private static List<Series> relabelled(
+            Arguments arguments, List<Series> vector, Function<Labels, @Nullable String> values) {
         String label = arguments.label(1);
         List<Series> result = new ArrayList<>();
-        for (Series each : arguments.vector(0)) {
+        for (Series each : vector) {
             String value = values.apply(each.labels());
             Series changed = value == null
                     ? each

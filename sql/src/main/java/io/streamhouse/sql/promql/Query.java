@@ -47,9 +47,14 @@ public final class Query {
         }
     }
 
-    /** The matchers of a text that is one selector and no more. */
-    public static List<LabelMatcher> selector(String text) {
-        if (new Query(text, Times.instant(0), 0).expression instanceof Expression.Selector selector
+    /** The matchers of texts that are each one selector and no more. Their regular expressions count as those of one query. */
+    public static List<List<LabelMatcher>> selectors(List<String> texts) {
+        ExpressionBuilder builder = new ExpressionBuilder(Times.instant(0));
+        return texts.stream().map(text -> selector(builder, text)).toList();
+    }
+
+    private static List<LabelMatcher> selector(ExpressionBuilder builder, String text) {
+        if (builder.visit(Syntax.parse(text)) instanceof Expression.Selector selector
                 && selector.range() == 0
                 && selector.shift().equals(Expression.Shift.NONE)) {
             return selector.matchers();

@@ -5,7 +5,6 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.sql.promql.grammar.PromqlLexer;
 import io.streamhouse.sql.promql.grammar.PromqlParser;
 import io.streamhouse.sql.promql.series.Refusals;
-import java.util.List;
 import java.util.regex.Pattern;
 import org.antlr.v4.runtime.BaseErrorListener;
 import org.antlr.v4.runtime.CharStreams;
@@ -17,7 +16,7 @@ import org.antlr.v4.runtime.atn.PredictionMode;
 
 /** Runs the generated parser within bounds, and words errors with their place. */
 final class Syntax {
-    private static final int LONGEST_QUERY = 1 << 18;
+    static final int LONGEST_QUERY = 1 << 18;
     private static final int DEEPEST_PARENTHESES = 64;
 
     /** Each may add a level to the tree, over which everything recurses. */
@@ -33,8 +32,7 @@ final class Syntax {
             throw tooLarge("is longer than " + LONGEST_QUERY + " characters");
         }
         CommonTokenStream tokens = new CommonTokenStream(new PromqlLexer(CharStreams.fromString(text)));
-        tokens.fill();
-        requireShallow(tokens.getTokens());
+        check(tokens);
         PromqlParser parser = new PromqlParser(tokens);
         parser.getInterpreter().setPredictionMode(PredictionMode.SLL);
         parser.removeErrorListeners();
@@ -53,11 +51,16 @@ final class Syntax {
         return parser.query().expression();
     }
 
-    private static void requireShallow(List<Token> tokens) {
+    /** Stops at the first string without an end, since the lexer would read to the end of the text for each. */
+    private static void check(CommonTokenStream tokens) {
         int depth = 0;
         int operators = 0;
-        for (Token token : tokens) {
+        for (; tokens.LA(1) != Token.EOF; tokens.consume()) {
+            Token token = tokens.LT(1);
             String text = token.getText();
+            if (token.getType() == PromqlLexer.UNEXPECTED && "\"'`".contains(text)) {
+                throw error(token, "this string has no end");
+            }
             depth += text.equals("(") ? 1 : text.equals(")") && depth > 0 ? -1 : 0;
             operators += OPERATOR.matcher(text).matches() ? 1 : 0;
             if (depth > DEEPEST_PARENTHESES || operators > MOST_OPERATORS) {
@@ -65,9 +68,10 @@ final class Syntax {
                         + " operators");
             }
         }
+        tokens.seek(0);
     }
 
-    private static StreamhouseException tooLarge(String how) {
+    static StreamhouseException tooLarge(String how) {
         return new StreamhouseException(ErrorCode.REQUEST_TOO_LARGE, "The query " + how, "Split it into several.");
     }
 
@@ -75,9 +79,7 @@ final class Syntax {
         if (token.getType() == Token.EOF) {
             return error(token, "the query ends too soon");
         }
-        return token.getType() == PromqlLexer.UNEXPECTED && "\"'`".contains(token.getText())
-                ? error(token, "this string has no end")
-                : error(token, Refusals.shown(token.getText()) + " is not expected here");
+        return error(token, Refusals.shown(token.getText()) + " is not expected here");
     }
 
     static StreamhouseException error(Token at, String what) {

@@ -1,10 +1,12 @@
 package io.streamhouse.sql.promql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -133,6 +135,26 @@ class LanguageTest {
                 .isEqualTo("259");
         assertThat(STORE.answer("label_join(".repeat(20) + "seats" + ",'city','','city','city')".repeat(20), MINUTE))
                 .contains("A label would be longer");
+    }
+
+    @Test
+    void regularExpressionsAreBoundedByTheMemoryThatTheyTake() {
+        String large = "a=~'(a{999}){90}',";
+        assertThat(STORE.answer("trips{" + large.repeat(10_000) + "}", MINUTE)).startsWith("REQUEST_TOO_LARGE");
+        assertThatThrownBy(() -> Query.selectors(Collections.nCopies(200, "trips{" + large + "}")))
+                .hasMessageContaining("has regular expressions of more than");
+        for (String regex : List.of("(a?)".repeat(20_000), "\\pL".repeat(30_000))) {
+            assertThat(STORE.answer("{a=~`" + regex + "`}", MINUTE)).contains("it is too large");
+        }
+        assertThat(STORE.answer("seats{city=~`" + "(10\\.0\\.0\\.1)|".repeat(100) + "\\pL{1,255}`}", MINUTE))
+                .isEqualTo(STORE.answer("seats", MINUTE));
+    }
+
+    /** Each took time by the square of its length. */
+    @Test
+    void longRunsAreReadOnce() {
+        assertThat(STORE.answer("\"" + "\\\"".repeat(130_000), MINUTE)).contains("column 1: this string has no end");
+        assertThat(STORE.answer("trips[" + "a:".repeat(130_000), MINUTE)).startsWith("SYNTAX_ERROR");
     }
 
     @Test

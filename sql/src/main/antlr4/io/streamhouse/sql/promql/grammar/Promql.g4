@@ -99,7 +99,8 @@ NUMBER
 
 NAME : [a-z_] [a-z_0-9]* ;
 
-METRIC : [a-z_:] [a-z_0-9:]* { !inBrackets }? ;
+// Were the test last, each piece of a:a:a in brackets would be read to the end of the run.
+METRIC : [a-z_:] { !inBrackets }? [a-z_0-9:]* ;
 
 STRING
     : '"' (~["\\\n] | '\\' .)* '"'

@@ -56,6 +56,11 @@ public final class LabelMatcher {
         return choices;
     }
 
+    /** What its regular expression takes, as characters once the repeats are written out. */
+    public long weight() {
+        return choices == null ? Regexes.weight(value) : 0;
+    }
+
     public boolean matches(String text) {
         return test.test(text);
     }

@@ -4,11 +4,18 @@ import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.stream.IntStream;
 
 /** Compiles RE2 expressions, which match a whole value in linear time. RE2/J lacks RE2's bounds on what it compiles, so they are here. */
 public final class Regexes {
     private static final int MOST_STATES = 100_000;
     private static final int DEEPEST = 100;
+
+    /** While it matches, each state keeps a place for every group. So many groups take as much as the state itself. */
+    private static final int GROUPS_PER_STATE = 16;
+
+    /** A class such as {@code \pL} has hundreds of ranges. */
+    private static final int STATES_PER_UNICODE_CLASS = 100;
 
     /** RE2/J never finishes folding the case of these old Cyrillic letters, which the JDK knows and its own tables do not. */
     private static final int FIRST_UNFOLDABLE = 0x1C80;
@@ -21,7 +28,7 @@ public final class Regexes {
 
     /** Fails with an {@code IllegalArgumentException} whose message is fit for users. */
     public static Pattern compile(String regex) {
-        requireSmall(regex);
+        requireSmall(weight(regex));
         if (IGNORES_CASE.matcher(regex).find() && mayBeUnfoldable(regex)) {
             throw new IllegalArgumentException(
                     "(?i) cannot be used with \\x{...}, or with letters or ranges around U+1C80");
@@ -44,8 +51,16 @@ public final class Regexes {
         return regex.contains("\\x{");
     }
 
-    /** A counted repeat is compiled to copies of what it repeats, so nested ones multiply. */
-    private static void requireSmall(String regex) {
+    private static void requireSmall(long states) {
+        if (states > MOST_STATES) {
+            throw new IllegalArgumentException("it is too large");
+        }
+    }
+
+    /** The memory that it takes, in states. A counted repeat is compiled to copies of what it repeats, so nested ones multiply. */
+    static long weight(String regex) {
+        requireSmall(regex.length());
+        long groups = 0;
         Deque<Long> opened = new ArrayDeque<>();
         long states = 0;
         long last = 0;
@@ -56,17 +71,23 @@ public final class Regexes {
             long added = copies < 0 ? end - at : last * copies;
             if (letter == '(') {
                 opened.push(states);
+                groups += regex.startsWith("(?:", at) ? 0 : 1;
             }
             states += added;
             // What only sets flags or quotes nothing is no atom, and a repeat reaches back over it.
             boolean hollow = regex.startsWith("\\Q\\E", at) || (letter == ')' && setsFlags(regex, at));
             long group = letter == ')' && !opened.isEmpty() ? states - opened.pop() : added;
             last = hollow ? states : copies < 0 ? group : last + added;
-            if (states > MOST_STATES || opened.size() > DEEPEST) {
-                throw new IllegalArgumentException("it is too large, or nests too deeply");
+            requireSmall(states);
+            if (opened.size() > DEEPEST) {
+                throw new IllegalArgumentException("it nests too deeply");
             }
             at = end;
         }
+        long unicodeClasses = IntStream.range(0, regex.length())
+                .filter(at -> regex.regionMatches(true, at, "\\p", 0, 2))
+                .count();
+        return states * (1 + groups / GROUPS_PER_STATE) + unicodeClasses * STATES_PER_UNICODE_CLASS;
     }
 
     private static boolean setsFlags(String regex, int close) {
