@@ -136,8 +136,10 @@ class KqlFunctionsTest extends WithShop {
             isnull(''), isempty(tostring(long(null))), strcat('a', long(null), 2), coalesce('', 'x'), coalesce(dynamic([null])[0], 1) => false, true, a2, x, 1
             substring('héllo', 1, 3), substring('hello', -2), substring('abc', 9), indexof('abab', 'b', 2), countof('aaa', 'aa') => éll, lo, , 3, 2
             split('a--b', '-'), split('a-b', '-', 1), trim('-+', '--a-b-'), translate('abc', 'x', 'cabd'), strrep('a', 3, '-') => [a, , b], [b], a-b, xxxd, a-a-a
+            trim('0', '0070'), trim_start('0', '007'), trim_end('0', '700'), trim_end('0+', '700') => 7, 07, 70, 7
             extract(@'(a)(\\d+)', 2, 'xa42', typeof(long)), extract('z', 0, 'a'), extract_all(@'(\\w)=([(])', 'a=( b=(') => 42, , [[a, (], [b, (]]
             datetime(2031-05-06 07:08+02:00), todatetime('2031-05-06T07:08+02:00'), todatetime('soon') => 2031-05-06T05:08:00Z, 2031-05-06T05:08:00Z, null
+            todatetime('2031-05-06 07:08:09 +02:00'), todatetime('2031-05-06 07:08 -0100'), todatetime('5/6/2031 7:08 PM') => 2031-05-06T05:08:09Z, 2031-05-06T08:08:00Z, 2031-05-06T19:08:00Z
             datetime(2031-03-01) - datetime(2031-02-27 23:00), 1.5h, -90s, 1h / 1m, totimespan('1.02:03:04.5'), tostring(-1tick) => 1.01:00:00, 01:30:00, -00:01:30, 60.0, 1.02:03:04.5000000, -00:00:00.0000001
             bin(datetime(2031-05-08), 7d), startofweek(datetime(2031-05-08)), dayofweek(datetime(2031-05-08)), ago(1h) + 1h == now() => 2031-05-05T00:00:00Z, 2031-05-04T00:00:00Z, 4.00:00:00, true
             datetime_add('Month', 1, datetime(2031-01-31)), datetime_diff('hour', datetime(1969-12-31 23:00), datetime(1969-12-31 22:59)) => 2031-02-28T00:00:00Z, 1

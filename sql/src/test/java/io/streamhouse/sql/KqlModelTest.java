@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.function.BiConsumer;
 import java.util.function.IntPredicate;
@@ -158,7 +159,7 @@ class KqlModelTest {
 
     private record Side(Integer key, String tag, int number) {
         boolean matches(Side other) {
-            return key != null && key.equals(other.key) && tag.equals(other.tag);
+            return Objects.equals(key, other.key) && tag.equals(other.tag);
         }
 
         @Override

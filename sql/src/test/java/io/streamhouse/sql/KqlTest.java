@@ -93,6 +93,12 @@ class KqlTest extends WithShop {
             let over = (R: (n: long), least: long = 2) { R | where n > least }; let twice = (x: long) { x * 2 }; T | invoke over() | project twice(n) => Column1: [6]
             let m = materialize(range x from 1 to 3 step 1 | extend r = rand()); m | join m on r | count => Count: [3]
             U | getschema | project ColumnName, ColumnType | render table => ColumnName ColumnType: [k, string][n, real]
+            print s = 'a,b', j = '[1, 2]' | mv-expand split(s, ','), parse_json(j) => s j: [a, 1][b, 2]
+            events | extend x = 1.26 | extend round(x, 1) | summarize max(x) by startofday(at) => at max_x: [1970-01-01T00:00:00Z, 1.3]
+            datatable(s: string) ['n: 4 x: .5', 'n:4 x:1y'] | parse s with 'n:' n: int ' x:' x: real | project-away s => n x: [4, 0.5][null, null]
+            datatable(s: string) ['(a)b)', '(a)b'] | parse s with '(' whole ')' | parse s with '(' part ')' * | project-away s => whole part: [a)b, a][, a]
+            T | join kind=leftsemi (T | where k == '') on n => k n: [, null]
+            datatable(d: dynamic) [dynamic(2), dynamic(null), dynamic('x')] | summarize maxif(d, d != 'x') => maxif_d: [2.0]
             print 1, x = 2, 'a' 'b' => print_0 x print_2: [1, 2, ab]
             """)
     void operatorsGiveKustosNamesAndRows(String query, String expected) {
@@ -116,6 +122,7 @@ class KqlTest extends WithShop {
             T | where k == 1 => QUERY_FAILED => line 2, column 13: the types string and long do not go together
             T | extend k + 1 => QUERY_FAILED => line 2, column 14: + cannot take (string, long)
             T | summarize n + count() => QUERY_FAILED => line 2, column 15: n is neither a key nor inside an aggregate
+            print d = dynamic({"at": "2031-05-06"}) | summarize max(d.at) => QUERY_FAILED => a dynamic value that is no number
             orders | extend prev(id) => QUERY_FAILED => a row function needs rows that have an order
             T | project a = 1, a = 2 => AMBIGUOUS_NAME => line 2, column 20: two columns are named a
             T | make-series count() on n from 0 to 9000000 step 1 => QUERY_FAILED => more than 1048576 elements

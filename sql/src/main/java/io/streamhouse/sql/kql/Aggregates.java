@@ -155,6 +155,7 @@ final class Aggregates {
     private List<Output> ofOneRow(String name, List<ArgumentContext> arguments) {
         List<Output> wanted = new ArrayList<>();
         for (ArgumentContext argument : Calls.counted(arguments, name.equals("take_any") ? 1 : 2, Integer.MAX_VALUE)) {
+            Rows.requireFew(wanted.size());
             if (argument.pipeline() != null) {
                 Value value =
                         scope.meaning(argument.pipeline(), Scope.Want.VALUE).asValue();
@@ -162,6 +163,9 @@ final class Aggregates {
                 wanted.add(new Output(label.isEmpty() ? name.replace("arg_", "") + "_" : label, value));
                 continue;
             }
+            scope.translator()
+                    .spend((long) wanted.size()
+                            + scope.stage().input().columns().size());
             Set<String> named = new HashSet<>(keyNames);
             wanted.forEach(each -> named.add(each.name()));
             scope.stage().input().columns().stream()

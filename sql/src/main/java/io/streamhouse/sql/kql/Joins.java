@@ -18,9 +18,11 @@ final class Joins {
             Value one = Conversions.comparable(left.value());
             Value other = Conversions.comparable(right.value());
             Conversions.common(List.of(one, other));
+            // Null keys match, though == does not call them equal. A string is never null.
+            String equals = one.type() == Type.STRING ? " = " : " IS NOT DISTINCT FROM ";
             return one.type() != Type.STRING && left.reading().equals(right.reading())
-                    ? left.id() + " = " + right.id()
-                    : one.sql() + " = " + other.sql();
+                    ? left.id() + equals + right.id()
+                    : one.sql() + equals + other.sql();
         }
     }
 

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** The names that Kusto gives to columns which the query leaves unnamed. One instance serves one operator. */
 final class Names {
     private static final Pattern KEEPS_NAME = Pattern.compile(
-            "bin|bin_at|floor|to(bool|boolean|int|long|real|double|decimal|string|datetime|timespan|guid|dynamic)");
+            "abs|bin|bin_at|ceiling|exp2?|floor|format_(datetime|timespan)|log(2|10)?|parse_(csv|json)|round|split|sqrt|startofday"
+                    + "|to(bool|boolean|int|long|real|double|decimal|string|datetime|timespan|guid|dynamic|hex)");
 
     private final Set<String> taken = new HashSet<>();
 

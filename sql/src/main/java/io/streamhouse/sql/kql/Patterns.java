@@ -85,7 +85,7 @@ final class Patterns {
         for (int index = 0; index < parts.size(); index++) {
             pattern.append(piece(kind, parts.get(index), index + 1 < parts.size() ? parts.get(index + 1) : null));
         }
-        Value regex = Value.of(pattern + ")");
+        Value regex = Value.of(pattern + end(kind, parts.get(parts.size() - 1)) + ")");
         Rows.requireFew(fields.size());
         String names = IntStream.range(0, fields.size())
                 .mapToObj(index -> "'g" + index + "'")
@@ -123,6 +123,14 @@ final class Patterns {
                 .with(columns.stream().map(Column::settled).toList());
     }
 
+    /** Only a regular expression, or a time, may leave some text after it. */
+    private static String end(String kind, PartContext last) {
+        if (kind.equals("regex") || type(last) == Type.DATETIME) {
+            return "";
+        }
+        return last.name() == null ? "$" : "\\s*$";
+    }
+
     private static Type type(PartContext field) {
         return field.type() == null ? Type.STRING : Type.named(field.type().getText());
     }
@@ -146,8 +154,8 @@ final class Patterns {
         }
         String typed =
                 switch (type(part)) {
-                    case INT, LONG -> "((?-U)[-+]?\\d+)";
-                    case REAL, DECIMAL -> "((?-U)[-+]?\\d+(?:\\.\\d*)?(?:[eE][-+]?\\d+)?)";
+                    case INT, LONG -> "((?-U)\\s*[-+]?\\d+)";
+                    case REAL, DECIMAL -> "((?-U)\\s*[-+]?(?:\\d+(?:\\.\\d*)?|\\.\\d+)(?:[eE][-+]?\\d+)?)";
                     case BOOL -> "((?i)true|false|\\d)";
                     case GUID -> "([[:xdigit:]-]{36})";
                     case DATETIME ->
