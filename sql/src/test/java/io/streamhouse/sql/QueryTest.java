@@ -97,7 +97,8 @@ class QueryTest extends WithShop {
     @Test
     void listsAndDescribes() {
         assertThat(shop.rows("SHOW TABLES FROM other")).containsExactly("[other, orders, live]");
-        assertThat(shop.rows("SHOW TABLES FROM sys")).containsExactly("[sys, queries, live]", "[sys, sources, live]");
+        assertThat(shop.rows("SHOW TABLES FROM sys"))
+                .containsExactly("[sys, queries, live]", "[sys, sources, live]", "[sys, vocabulary, live]");
         assertThat(shop.rows("RESET schema; SHOW TABLES")).contains("[other, orders, live]", "[shop, orders, live]");
         assertThat(shop.rows("DESCRIBE customers")).containsExactly("[id, INTEGER, true]", "[name, VARCHAR, false]");
         assertThat(shop.rows("DESCRIBE sys.sources")).hasSize(2);
