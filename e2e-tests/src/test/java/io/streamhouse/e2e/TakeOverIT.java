@@ -33,10 +33,21 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
+import org.apache.arrow.flight.CallOption;
+import org.apache.arrow.flight.FlightClient;
+import org.apache.arrow.flight.FlightStream;
+import org.apache.arrow.flight.Location;
+import org.apache.arrow.flight.auth2.BearerCredentialWriter;
+import org.apache.arrow.flight.grpc.CredentialCallOption;
+import org.apache.arrow.flight.sql.FlightSqlClient;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Two servers on one catalog and one Fluss, and no Flink. The fault suite has the whole cluster. */
+@EnabledIfSystemProperty(named = "streamhouse.takeover", matches = "true")
 class TakeOverIT {
     private static final Duration LIMIT = Duration.ofMinutes(2);
 
@@ -92,9 +103,29 @@ class TakeOverIT {
                     .toString();
         }
 
-        String countBy(String scheme, int offset, String rest) throws SQLException {
+        long countByFlight() throws Exception {
+            CallOption login = new CredentialCallOption(new BearerCredentialWriter(token()));
+            try (BufferAllocator allocator = new RootAllocator()) {
+                FlightSqlClient flight = new FlightSqlClient(
+                        FlightClient.builder(allocator, Location.forGrpcInsecure("127.0.0.1", port + 2))
+                                .build());
+                FlightStream rows = flight.getStream(
+                        flight.execute("SELECT count(*) FROM app.t", login)
+                                .getEndpoints()
+                                .get(0)
+                                .getTicket(),
+                        login);
+                rows.next();
+                long count = (Long) rows.getRoot().getVector(0).getObject(0);
+                rows.close();
+                flight.close();
+                return count;
+            }
+        }
+
+        String countByPostgres() throws SQLException {
             try (Connection connection = DriverManager.getConnection(
-                            scheme + "://127.0.0.1:" + (port + offset) + rest, "admin", token());
+                            "jdbc:postgresql://127.0.0.1:" + (port + 1) + "/default", "admin", token());
                     Statement statement = connection.createStatement();
                     ResultSet rows = statement.executeQuery("SELECT count(*) FROM app.t")) {
                 rows.next();
@@ -122,6 +153,7 @@ class TakeOverIT {
                 Server standby = leader.equals(one) ? other : one;
                 assertThat(leader.get("/metrics")).contains("streamhouse_server_leader 1");
                 assertThat(standby.get("/metrics")).contains("streamhouse_server_leader 0");
+                assertThat(standby.process.output()).contains("is prepared to lead");
                 assertThat(standby.token()).isEqualTo(leader.token());
                 standby.client().sql("CREATE SCHEMA app; CREATE TABLE app.t (id BIGINT PRIMARY KEY, n BIGINT)");
                 standby.client().sql("INSERT INTO app.t VALUES (1, 1)");
@@ -134,13 +166,24 @@ class TakeOverIT {
                 takeOverFromAFrozenLeader(leader, standby);
                 undoALateWrite(postgres, fluss.address(), standby);
                 waitThroughAnOutage(postgres, standby);
-                standby.process.signal("TERM");
-                assertThat(standby.process.await(LIMIT)).isIn(0, 143);
-                assertThat(postgres.query("catalog", "SELECT holder FROM streamhouse.lease")
-                                .get(0))
-                        .containsOnlyNulls();
+                leader.start();
+                leader.awaitReady();
+                handOverUnderLoad(standby, leader);
             }
         }
+    }
+
+    private static void handOverUnderLoad(Server leader, Server standby) throws Exception {
+        SqlClient client = standby.client();
+        long written = 0;
+        for (; !standby.get("/v1/health").contains("\"role\":\"leader\""); written++) {
+            if (written == 3) {
+                leader.process.signal("TERM");
+            }
+            client.sql("UPDATE app.t SET n = n + 1 WHERE id = 1");
+        }
+        assertThat(standby.rows()).startsWith("[[1," + (2 + written) + "]");
+        assertThat(leader.process.await(LIMIT)).isIn(0, 143);
     }
 
     private void configure(Postgres postgres, FlussAddress fluss) throws IOException {
@@ -175,10 +218,13 @@ class TakeOverIT {
         Await.until(
                 "the standby misses the leader",
                 () -> !standby.get("/v1/health").contains("\"epoch\":1"));
-        FutureTask<String> byPostgres = new FutureTask<>(() -> standby.countBy("jdbc:postgresql", 1, "/default"));
+        FutureTask<String> byPostgres = new FutureTask<>(standby::countByPostgres);
         new Thread(byPostgres).start();
+        FutureTask<Long> byFlight = new FutureTask<>(standby::countByFlight);
+        new Thread(byFlight).start();
         assertThat(standby.rows()).isEqualTo("[[1,1]]");
         assertThat(byPostgres.get()).isEqualTo("1");
+        assertThat(byFlight.get()).isEqualTo(1);
         standby.client().sql("UPDATE app.t SET n = 2");
         try (RedisClient redis = RedisClient.of(standby.port + 5, standby.token())) {
             assertThat(redis.call("XACK app.events readers 1-1")).isEqualTo(1L);

@@ -28,6 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,6 +48,7 @@ final class Candidacy implements Leadership {
     }
 
     private final Lease lease;
+    private volatile CompletableFuture<Void> prepared = new CompletableFuture<>();
     private volatile boolean leading;
     private volatile boolean stopping;
 
@@ -125,11 +127,17 @@ final class Candidacy implements Leadership {
                         "Servers can share a catalog only if all have had warehouse and fluss.servers from the start."));
     }
 
-    /** Returns once some server runs statements. */
-    void contend(Node node, Lead lead) throws InterruptedException {
+    /** Returns once some server runs statements, and this one leads or has prepared to. */
+    void contend(Node node, Supplier<CompletableFuture<Void>> prepare, Lead lead) throws InterruptedException {
         onceDone(lease.lost(), reason -> halt("it no longer leads: " + reason, null), Runnable::run);
         onceDone(lease.contend(), epoch -> lead(node, lead, epoch), node.workers());
-        while (!isWorthWaiting()) {
+        while (lease.holder().isEmpty()) {
+            Thread.sleep(LOOK.toMillis());
+        }
+        if (lease.epoch() == 0) {
+            prepared = prepare.get().completeOnTimeout(null, HOLD.toSeconds(), TimeUnit.SECONDS);
+        }
+        while (!isReady()) {
             Thread.sleep(LOOK.toMillis());
         }
     }
@@ -167,6 +175,11 @@ final class Candidacy implements Leadership {
     @Override
     public boolean servesHere() {
         return leading && lease.isHeld();
+    }
+
+    @Override
+    public boolean isReady() {
+        return isWorthWaiting() && (leading || prepared.isDone());
     }
 
     @Override

@@ -14,7 +14,6 @@ import io.streamhouse.server.runtime.Rehearsal;
 import io.streamhouse.sql.SqlService;
 import io.streamhouse.storage.file.DiskFileCache;
 import io.streamhouse.storage.file.FileStore;
-import io.streamhouse.storage.file.RoutingFileStore;
 import io.streamhouse.storage.lake.Lakes;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,14 +26,13 @@ import java.util.stream.Stream;
 final class Leader {
     private Leader() {}
 
-    static FileStore openWarehouse(Node node, Catalog catalog) {
+    static void checkWarehouse(Node node, Catalog catalog, FileStore files) {
         WarehouseChecks.requireUnmoved(catalog.store().image(), node.warehouse());
-        FileStore files = node.parts().own(new RoutingFileStore(node.config().s3()));
+
         // Later, a warehouse that is out of reach is an outage, which the hot tier must be there to bridge.
         if (catalog.store().image().lakes().isEmpty()) {
             WarehouseChecks.requireWritable(files, node.warehouse());
         }
-        return files;
     }
 
     static void start(Node node, Engines engines, Catalog catalog, FileStore files) throws IOException {

@@ -12,7 +12,9 @@ import io.streamhouse.server.roles.Role;
 import io.streamhouse.server.roles.RoleContext;
 import io.streamhouse.server.runtime.Logging;
 import io.streamhouse.server.runtime.TemporaryFiles;
+import io.streamhouse.server.runtime.Understudy;
 import io.streamhouse.storage.file.FileStore;
+import io.streamhouse.storage.file.RoutingFileStore;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -116,6 +118,7 @@ public final class Platform implements Role {
     }
 
     private void assemble() throws IOException, InterruptedException {
+        FileStore files = parts.own(new RoutingFileStore(node.config().s3()));
         if (candidacy == null) {
             Catalog own = parts.own(
                     new Catalog(node.home().catalogFile(), ownKeyFile(node.config(), node.home()), node.clock()));
@@ -124,17 +127,22 @@ public final class Platform implements Role {
             // wrong.
             node.tokens().accept(new JobTokens(own.store()::image, node.tokens().objectSecret())::principal);
             parts.own(node.http()).start();
-            FileStore files = Leader.openWarehouse(node, own);
+            Leader.checkWarehouse(node, own, files);
             lead(Engines.start(node), own, files);
         } else {
             node.http().forward(candidacy, first -> new Ports(first).internalHttp());
             parts.own(node.http()).start();
             candidacy.join(node);
             Engines engines = Engines.start(node);
-            candidacy.contend(node, shared -> {
-                node.tokens().accept(shared.accounts()::principal);
-                lead(engines, shared, Leader.openWarehouse(node, shared));
-            });
+            candidacy.contend(
+                    node,
+                    () -> Understudy.start(
+                            node.scratch().resolve("understudy"), engines.hot(), files, node.warehouse()),
+                    shared -> {
+                        node.tokens().accept(shared.accounts()::principal);
+                        Leader.checkWarehouse(node, shared, files);
+                        lead(engines, shared, files);
+                    });
             announce();
         }
         LOG.info("Streamhouse is ready at {}", node.url());
@@ -154,7 +162,7 @@ public final class Platform implements Role {
 
     @Override
     public boolean isReady() {
-        return candidacy == null ? ready : candidacy.isWorthWaiting();
+        return candidacy == null ? ready : candidacy.isReady();
     }
 
     /** For clients on other machines, if the server listens for them. */

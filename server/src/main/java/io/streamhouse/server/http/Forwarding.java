@@ -127,7 +127,7 @@ final class Forwarding {
             } else {
                 Router.refuse(request, response, problem.code().httpStatus(), problem, callback);
             }
-        } catch (IOException | InterruptedException e) {
+        } catch (IOException | InterruptedException | RuntimeException e) {
             watch.stop();
             callback.failed(e);
         }

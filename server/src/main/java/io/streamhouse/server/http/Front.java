@@ -28,6 +28,9 @@ final class Front extends Handler.Wrapper {
 
     private static final Duration DRAIN = Duration.ofSeconds(2);
 
+    private static final ErrorResponses.Problem STARTING =
+            new ErrorResponses.Problem(ErrorCode.UNAVAILABLE, "The server is starting", "Try again in a few seconds.");
+
     private final Leadership leadership;
     private final IntUnaryOperator leaderPort;
     private final HttpClient client = Forwarding.newClient();
@@ -88,8 +91,13 @@ final class Front extends Handler.Wrapper {
 
     /** It stays ready through a take-over, or no request would come to be held. */
     private void health(Request request, Response response, Callback callback) {
-        if (stopping || !leadership.isWorthWaiting()) {
-            Router.refuse(request, response, ErrorCode.UNAVAILABLE.httpStatus(), unready(), callback);
+        if (stopping || !leadership.isReady()) {
+            Router.refuse(
+                    request,
+                    response,
+                    ErrorCode.UNAVAILABLE.httpStatus(),
+                    stopping || !leadership.isWorthWaiting() ? unready() : STARTING,
+                    callback);
             return;
         }
         Map<String, Object> health = new LinkedHashMap<>();

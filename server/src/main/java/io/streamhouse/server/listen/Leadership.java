@@ -18,6 +18,11 @@ public interface Leadership {
     /** Whether some server has run statements within the time of a hold. If none has, work is refused at once. */
     boolean isWorthWaiting();
 
+    /** Whether clients should be sent here, and the leader could be stopped in its favour. */
+    default boolean isReady() {
+        return isWorthWaiting();
+    }
+
     Optional<Lease.Holder> holder();
 
     /** Whether another has taken over from the leader of that epoch, which will then do nothing more that counts. */

@@ -42,8 +42,12 @@ public final class Workbench implements AutoCloseable {
     }
 
     public Workbench(Path directory, SqlLimits limits) {
+        this(directory, limits, new Catalog(directory.resolve("catalog.db"), Clock.systemUTC()));
+    }
+
+    Workbench(Path directory, SqlLimits limits, Catalog catalog) {
         this.directory = directory;
-        catalog = new Catalog(directory.resolve("catalog.db"), Clock.systemUTC());
+        this.catalog = catalog;
         restart();
         CommandRunner others = (session, command, cancellation) -> {
             throw new AssertionError("not for native tables: " + command);
