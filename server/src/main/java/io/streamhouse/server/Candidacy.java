@@ -19,6 +19,7 @@ import io.streamhouse.server.listen.Relay;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -190,6 +191,11 @@ final class Candidacy implements Leadership {
     @Override
     public Optional<Lease.Holder> holder() {
         return lease.holder();
+    }
+
+    @Override
+    public Duration withdraw() {
+        return lease.epoch() == 0 ? Duration.ZERO : lease.serve(false);
     }
 
     /** The parts get a moment to close as the leader's. One that waits for the database must not wait for ever. */

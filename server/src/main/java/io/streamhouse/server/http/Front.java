@@ -26,7 +26,7 @@ final class Front extends Handler.Wrapper {
     /** Each takes a thread. The rest are left to probes, and to what this server runs once it has taken over. */
     private static final int MOST_PASSED = 200;
 
-    private static final Duration DRAIN = Duration.ofSeconds(2);
+    private static final Duration DRAIN = Duration.ofSeconds(5);
 
     private static final ErrorResponses.Problem STARTING =
             new ErrorResponses.Problem(ErrorCode.UNAVAILABLE, "The server is starting", "Try again in a few seconds.");
@@ -67,8 +67,10 @@ final class Front extends Handler.Wrapper {
             Content.Sink.write(response, true, Metrics.ofServer(false), callback);
             return true;
         }
-        // Jobs always have some long poll open, and ask again by themselves.
-        int weight = path.startsWith("/v1/") ? 1 : 0;
+        // Neither the long polls of jobs nor subscriptions end by themselves.
+        int weight = path.startsWith("/v1/") && !request.getHeaders().contains(HttpHeader.ACCEPT, "text/event-stream")
+                ? 1
+                : 0;
         int others = underWay.getAndIncrement();
         statements.addAndGet(weight);
         try {
@@ -127,9 +129,14 @@ final class Front extends Handler.Wrapper {
 
     /** Takes no more requests, and gives those under way a moment to end. */
     void drain() {
+        if (stopping) {
+            return;
+        }
         stopping = true;
-        long deadline = System.nanoTime() + DRAIN.toNanos();
-        while (statements.get() > 0 && System.nanoTime() - deadline < 0) {
+        // A write that a standby sent just as the port closed would have an unknown outcome.
+        long earliest = System.nanoTime() + leadership.withdraw().toNanos();
+        long latest = System.nanoTime() + DRAIN.toNanos();
+        while (System.nanoTime() - (statements.get() > 0 ? latest : earliest) < 0) {
             LockSupport.parkNanos(Leadership.LOOK.toNanos());
         }
     }

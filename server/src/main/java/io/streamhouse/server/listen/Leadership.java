@@ -25,6 +25,11 @@ public interface Leadership {
 
     Optional<Lease.Holder> holder();
 
+    /** Tells the others to send no more work here, and returns how long they may take to learn of it. */
+    default Duration withdraw() {
+        return Duration.ZERO;
+    }
+
     /** Whether another has taken over from the leader of that epoch, which will then do nothing more that counts. */
     default boolean isOver(long epoch) {
         return holder().filter(holder -> holder.epoch() != epoch).isPresent();

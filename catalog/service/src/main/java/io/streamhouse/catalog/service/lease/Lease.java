@@ -143,10 +143,11 @@ public final class Lease implements AutoCloseable {
         wake();
     }
 
-    /** Tells the other servers whether statements run here. */
-    public void serve(boolean now) {
+    /** Tells the other servers whether statements run here, and returns the time in which they will have seen it. */
+    public Duration serve(boolean now) {
         serving = now;
         prompt.release();
+        return candidate.term().dividedBy(RENEWALS_PER_TERM);
     }
 
     /** As far as this server knows. */
