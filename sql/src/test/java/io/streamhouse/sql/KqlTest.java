@@ -69,6 +69,7 @@ class KqlTest extends WithShop {
             events | summarize count() by day | sort by count_ => day count_: [null, 2][1970-01-02T00:00:00Z, 1]
             events | summarize n = count() | sort by n | extend n + 1 => n Column1: [3, 4]
             events | summarize count() by id, again = id | top 1 by id asc => id again count_: [1, 1, 1]
+            T | summarize round(avg(n), 1), tostring(count()) | project avg_n, count_ => avg_n count_: [2.0, 4]
             T | distinct k => k: [a][b][]
             T | summarize count(), sum(n), avg(n), dcount(k), countif(n > 1), make_list(n), make_set(k), percentiles(n, 50, 99.9) => count_ sum_n avg_n dcount_k countif_ list_n set_k percentile_n_50 percentile_n_99_9: [4, 6, 2.0, 3, 2, [3, 1, 2], [, a, b], 2, 3]
             T | where n > 9 | summarize count(), sum(n), avg(n), max(k), min(n), make_list(n), stdev(n) => count_ sum_n avg_n max_k min_n list_n stdev_n: [0, 0, NaN, , null, [], 0.0]

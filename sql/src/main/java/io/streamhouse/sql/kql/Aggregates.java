@@ -70,14 +70,15 @@ final class Aggregates {
 
     List<Output> all(CallContext call) {
         String name = Syntax.name(call.name());
-        String label = Names.of(call.argument(0));
         if (name.startsWith("arg_") || name.equals("take_any")) {
             return ofOneRow(name, call.argument());
         }
         List<Value> arguments = new ArrayList<>(scope.arguments(call));
         if (name.startsWith("percentile")) {
             return percentiles(
-                    name, label, Calls.counted(arguments, 2, name.equals("percentile") ? 2 : Integer.MAX_VALUE));
+                    name,
+                    Names.of(call.argument(0)),
+                    Calls.counted(arguments, 2, name.equals("percentile") ? 2 : Integer.MAX_VALUE));
         }
         String plain = CONDITIONAL.getOrDefault(name, name);
         String filter = "";
@@ -87,10 +88,17 @@ final class Aggregates {
             filter = " FILTER (WHERE "
                     + Conversions.require(Type.BOOL, condition).condition() + ")";
         }
-        String prefix = plain.replaceFirst("^make_(list|set|bag).*", "$1");
-        return List.of(new Output(
-                (plain.startsWith("make_") ? prefix : name) + "_" + (name.equals("countif") ? "" : label),
-                apply(plain, arguments, filter)));
+        return List.of(new Output(usualName(call), apply(plain, arguments, filter)));
+    }
+
+    /** Of an aggregate that always gives one column. Empty for any other call. */
+    static String usualName(CallContext call) {
+        String name = Syntax.name(call.name());
+        if (!has(name) || OF_SEVERAL.contains(name) || name.equals("percentile")) {
+            return "";
+        }
+        return name.replaceFirst("^make_(list|set|bag).*", "$1") + "_"
+                + (name.equals("countif") ? "" : Names.of(call.argument(0)));
     }
 
     /** In a template, {@code $F} is where the filter goes and {@code $O} the order. */

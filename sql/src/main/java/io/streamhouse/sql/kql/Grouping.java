@@ -66,7 +66,8 @@ final class Grouping {
                         && !(scope.bound(Syntax.name(call.name())) instanceof UserFunction)
                 ? Problem.at(call.start, () -> aggregates.all(call))
                 : List.of(new Aggregates.Output(
-                        "", scope.on(new Stage(translator, groups, aggregates)).value(item.expression())));
+                        Names.of(item.expression()),
+                        scope.on(new Stage(translator, groups, aggregates)).value(item.expression())));
         List<String> named =
                 names.of(item, outputs.stream().map(Aggregates.Output::name).toList());
         for (int index = 0; index < outputs.size(); index++) {

@@ -22,7 +22,7 @@ final class Names {
 
     private final Set<String> taken = new HashSet<>();
 
-    /** After the column, or the path into one, that the expression reads. Empty if it is more than that. */
+    /** After the column, the path into one, or the aggregate that the expression reads. Empty if it is more than that. */
     static String of(@Nullable ParseTree expression) {
         PostfixContext operand = Syntax.operand(expression);
         if (operand == null || operand.literal() != null) {
@@ -34,6 +34,8 @@ final class Names {
             name.append(operand.name() == null ? of(operand.pipeline()) : Syntax.name(operand.name()));
         } else if (KEEPS_NAME.matcher(Syntax.name(call.name())).matches()) {
             name.append(of(call.argument(0)));
+        } else {
+            name.append(Aggregates.usualName(call));
         }
         for (AccessContext access : operand.access()) {
             PostfixContext index = Syntax.operand(access.expression());
