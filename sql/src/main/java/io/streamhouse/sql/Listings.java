@@ -92,11 +92,7 @@ final class Listings {
     }
 
     static Statement.Query everything(TableReference table) {
-        return new Statement.Query(
-                "FROM " + (table.schema() == null ? "" : SqlText.name(table.schema()) + ".")
-                        + SqlText.name(table.table()),
-                1,
-                1);
+        return new Statement.Query("FROM " + SqlText.name(table.schema(), table.table()), 1, 1);
     }
 
     static Result describe(Execution query) {

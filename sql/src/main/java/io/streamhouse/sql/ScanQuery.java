@@ -85,7 +85,7 @@ final class ScanQuery {
 
     private static String table(Reading reading) {
         Long micros = reading.asOfMicros();
-        return SqlText.name(reading.schema()) + "." + SqlText.name(reading.table())
+        return SqlText.name(reading.schema(), reading.table())
                 + (micros == null ? "" : " FOR SYSTEM_TIME AS OF make_timestamp(" + micros + ")");
     }
 

@@ -160,7 +160,7 @@ public final class SqlService implements AutoCloseable {
 
     /** Every row of a table as any query reads it, for a command that is running. There is no time limit. */
     public Result readTable(Principal principal, TableName table, Cancellation cancellation) {
-        String text = "SELECT * FROM " + SqlText.name(table.schema()) + "." + SqlText.name(table.table());
+        String text = "SELECT * FROM " + SqlText.name(table.schema(), table.table());
         return open(
                 Session.of(principal), new Statement.Query(text, 1, 1), new Request("", principal, cancellation), true);
     }

@@ -3,6 +3,7 @@ package io.streamhouse.sql;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Puts names and values into DuckDB statements, where they stay names and values. */
 public final class SqlText {
@@ -10,6 +11,11 @@ public final class SqlText {
 
     public static String name(String name) {
         return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    /** Of a table, with its schema if that is given. */
+    public static String name(@Nullable String schema, String table) {
+        return (schema == null ? "" : name(schema) + ".") + name(table);
     }
 
     public static String string(String value) {

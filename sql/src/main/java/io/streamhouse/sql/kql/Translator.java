@@ -83,7 +83,7 @@ final class Translator {
             throw new Problem(ErrorCode.TABLE_NOT_FOUND, "no table has such a name", "SHOW TABLES lists the tables.");
         }
         Rows rows = Rows.of(
-                (table.schema() == null ? "" : SqlText.name(table.schema()) + ".") + SqlText.name(table.table()),
+                SqlText.name(table.schema(), table.table()),
                 described.computeIfAbsent(table, this::describe).stream()
                         .map(Column::of)
                         .toList(),

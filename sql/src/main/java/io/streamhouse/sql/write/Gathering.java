@@ -1,12 +1,11 @@
 package io.streamhouse.sql.write;
 
-import static io.streamhouse.sql.write.Queries.quoted;
-
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.sql.Result;
+import io.streamhouse.sql.SqlText;
 import io.streamhouse.sql.syntax.Expression;
 import io.streamhouse.sql.syntax.Write;
 import java.util.ArrayList;
@@ -110,9 +109,8 @@ public final class Gathering {
             List<String> expressions,
             ObjLongConsumer<@Nullable Object[]> found) {
         TableName name = table.name();
-        String from = table.schema().keyless()
-                ? quoted(new TableName(name.schema(), name.table() + TableReference.KEYED))
-                : quoted(name);
+        String from =
+                SqlText.name(name.schema(), name.table() + (table.schema().keyless() ? TableReference.KEYED : ""));
         String query = Stream.concat(key.stream().map(index -> column(rows, index)), expressions.stream())
                         .collect(Collectors.joining(", ", "SELECT ", " FROM " + from))
                 + (rows.alias() != null || table.schema().keyless() ? " AS " + alias(rows) : "")
@@ -128,11 +126,13 @@ public final class Gathering {
     }
 
     private String column(Write.Selection rows, int index) {
-        return alias(rows) + "." + quoted(table.schema().columns().get(index).name());
+        return alias(rows) + "."
+                + SqlText.name(table.schema().columns().get(index).name());
     }
 
     private String alias(Write.Selection rows) {
-        return quoted(Objects.requireNonNullElse(rows.alias(), table.name().table()));
+        return SqlText.name(
+                Objects.requireNonNullElse(rows.alias(), table.name().table()));
     }
 
     private RowSource rows(List<Integer> columns, Result result) {

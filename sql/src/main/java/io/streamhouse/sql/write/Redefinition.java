@@ -1,7 +1,5 @@
 package io.streamhouse.sql.write;
 
-import static io.streamhouse.sql.write.Queries.quoted;
-
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.table.Column;
@@ -9,6 +7,7 @@ import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.Evolution;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.sql.Result;
+import io.streamhouse.sql.SqlText;
 import io.streamhouse.sql.syntax.Write;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -146,7 +145,7 @@ public final class Redefinition {
 
     private void requireNoNull(int index) {
         String column = columns.get(index).name();
-        if (!rules.get(index).notNull() && hasRows(quoted(column) + " IS NULL")) {
+        if (!rules.get(index).notNull() && hasRows(SqlText.name(column) + " IS NULL")) {
             throw new StreamhouseException(
                     ErrorCode.INVALID_VALUE,
                     "The column " + column + " is NULL in some rows of " + table.name(),
@@ -155,7 +154,8 @@ public final class Redefinition {
     }
 
     private boolean hasRows(String condition) {
-        try (Result rows = queries.open("SELECT 1 FROM " + quoted(table.name()) + " WHERE " + condition + " LIMIT 1")) {
+        try (Result rows = queries.open("SELECT 1 FROM "
+                + SqlText.name(table.name().schema(), table.name().table()) + " WHERE " + condition + " LIMIT 1")) {
             return rows.next() != null;
         }
     }

@@ -131,7 +131,7 @@ record ScanText(TableReference table, MetricColumns columns, boolean zoned) {
     }
 
     private String from() {
-        return " FROM " + SqlText.name(requireNonNull(table.schema())) + "." + SqlText.name(table.table());
+        return " FROM " + SqlText.name(table.schema(), table.table());
     }
 
     private String where(Part part) {
