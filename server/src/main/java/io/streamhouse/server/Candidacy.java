@@ -13,6 +13,7 @@ import io.streamhouse.connectors.cdc.postgres.connection.PostgresUrl;
 import io.streamhouse.server.config.ClusterConfig;
 import io.streamhouse.server.config.Config;
 import io.streamhouse.server.config.Key;
+import io.streamhouse.server.config.Ports;
 import io.streamhouse.server.listen.Leadership;
 import io.streamhouse.server.listen.Listening;
 import io.streamhouse.server.listen.Relay;

@@ -3,6 +3,7 @@ package io.streamhouse.server;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.server.config.Config;
+import io.streamhouse.server.config.Ports;
 import io.streamhouse.server.runtime.EmbeddedFluss;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.fluss.FlussAddress;
@@ -24,7 +25,7 @@ record Engines(FlussAddress fluss, HotStore hot, Flink flink) {
         Flink flink;
         try {
             fluss = embedsFluss(node.config())
-                    ? parts.own(EmbeddedFluss.start(node.home().resolve("fluss"), ports.fluss()))
+                    ? parts.own(EmbeddedFluss.start(node.home().resolve("fluss"), ports.zooKeeper()))
                             .address()
                     : node.config().cluster().fluss().address();
         } finally {

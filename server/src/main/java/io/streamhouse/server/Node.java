@@ -1,6 +1,7 @@
 package io.streamhouse.server;
 
 import io.streamhouse.server.config.Config;
+import io.streamhouse.server.config.Ports;
 import io.streamhouse.server.http.HttpServer;
 import java.net.URI;
 import java.nio.file.Path;

@@ -5,6 +5,7 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.store.Seal;
 import io.streamhouse.server.config.Config;
+import io.streamhouse.server.config.Ports;
 import io.streamhouse.server.http.HttpServer;
 import io.streamhouse.server.listen.Listening;
 import io.streamhouse.server.objects.JobTokens;
@@ -98,7 +99,7 @@ public final class Platform implements Role {
 
     /** The same, as one role of a cluster. */
     public static Platform start(RoleContext context) throws IOException {
-        return start(context.config(), context.home(), new Ports(context.port()), () -> {});
+        return start(context.config(), context.home(), context.ports(), () -> {});
     }
 
     private static Platform start(Config config, DataHome home, Ports ports, AutoCloseable last) throws IOException {

@@ -1,6 +1,7 @@
 package io.streamhouse.server;
 
 import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.server.config.Ports;
 import io.streamhouse.server.console.ConsoleRoutes;
 import io.streamhouse.server.engine.EngineRoutes;
 import io.streamhouse.server.feed.FeedRoute;

@@ -1,5 +1,8 @@
 package io.streamhouse.server.cli;
 
+import static io.streamhouse.server.config.Ports.COUNT;
+import static io.streamhouse.server.config.Ports.USUAL_FIRST;
+
 import io.streamhouse.catalog.Durations;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
@@ -49,9 +52,7 @@ final class DemoCommand implements Callable<Integer> {
         try (TemporaryDirectory data = new TemporaryDirectory("streamhouse-demo-");
                 Shop shop = Shop.open(console::note)) {
             console.print("Starting Streamhouse");
-            int port = Ports.areFree(ServerOptions.DEFAULT_PORT, StartCommand.PORTS)
-                    ? ServerOptions.DEFAULT_PORT
-                    : Ports.freeRange(StartCommand.PORTS);
+            int port = Ports.areFree(USUAL_FIRST, COUNT) ? USUAL_FIRST : Ports.freeRange(COUNT);
             try (Platform platform = Platform.start(data.path(), port, null)) {
                 ServerClient client = new ServerClient(platform.url(), platform.adminToken(), "Run the demo again.");
                 shop.startTrading();

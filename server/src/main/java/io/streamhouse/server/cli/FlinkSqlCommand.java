@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
-import io.streamhouse.server.Ports;
+import io.streamhouse.server.config.Ports;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;

@@ -1,15 +1,12 @@
 package io.streamhouse.server.cli;
 
-import io.streamhouse.catalog.ErrorCode;
-import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.server.config.Ports;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options of the commands that run servers. */
 final class ProcessOptions {
-    private static final int HIGHEST_PORT = 0x10000 - StartCommand.PORTS;
-
     @Option(
             names = "--data",
             paramLabel = "DIR",
@@ -20,20 +17,13 @@ final class ProcessOptions {
             names = "--port",
             paramLabel = "N",
             description = "The HTTP port; the 19 after it are used too. Default: ${DEFAULT-VALUE}.")
-    private int port = ServerOptions.DEFAULT_PORT;
+    private int port = Ports.USUAL_FIRST;
 
     @Option(names = "--config", paramLabel = "FILE", description = "A configuration file.")
     private @Nullable Path config;
 
     int port() {
-        if (port < 1 || port > HIGHEST_PORT) {
-            throw new StreamhouseException(
-                    ErrorCode.INVALID_OPTION,
-                    "--port " + port + " is not between 1 and " + HIGHEST_PORT,
-                    "Give the first of " + StartCommand.PORTS + " free ports, such as " + ServerOptions.DEFAULT_PORT
-                            + ".");
-        }
-        return port;
+        return new Ports(port).first();
     }
 
     Path directory(Console console) {

@@ -4,6 +4,7 @@ import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.client.Authorities;
 import io.streamhouse.server.DataHome;
+import io.streamhouse.server.config.Ports;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -14,7 +15,6 @@ import picocli.CommandLine.Option;
 
 /** Which server a client talks to: by its options, else the environment, else the data directory. */
 final class ServerOptions {
-    static final int DEFAULT_PORT = 7480;
 
     @Option(
             names = "--url",
@@ -96,8 +96,9 @@ final class ServerOptions {
                     demo ? "No demo is running" : "No server is running on " + directory.path(),
                     start + ".");
         }
-        URI address =
-                given.map(ServerOptions::parse).or(() -> local).orElseGet(() -> parse("127.0.0.1:" + DEFAULT_PORT));
+        URI address = given.map(ServerOptions::parse)
+                .or(() -> local)
+                .orElseGet(() -> parse("127.0.0.1:" + Ports.USUAL_FIRST));
         if (local.equals(Optional.of(address))) {
             credential = credential
                     .or(() -> demo ? Optional.empty() : console.variable("STREAMHOUSE_ADMIN_TOKEN"))
@@ -134,7 +135,7 @@ final class ServerOptions {
         return new StreamhouseException(
                 ErrorCode.INVALID_OPTION,
                 "The server's URL is not of the form http://host:port",
-                "Give Streamhouse's own address, such as http://127.0.0.1:" + DEFAULT_PORT
+                "Give Streamhouse's own address, such as http://127.0.0.1:" + Ports.USUAL_FIRST
                         + ". A database's URL goes in CREATE SOURCE.");
     }
 }

@@ -19,8 +19,6 @@ import picocli.CommandLine.Mixin;
         footerHeading = "%nExamples:%n",
         footer = {"  streamhouse start", "  streamhouse start --data /srv/streamhouse --port 7500"})
 final class StartCommand implements Callable<Integer> {
-    static final int PORTS = 20;
-
     private final Console console;
 
     @Mixin

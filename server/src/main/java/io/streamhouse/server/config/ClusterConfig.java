@@ -29,7 +29,7 @@ public record ClusterConfig(
     public static final Duration SHORTEST_SESSION = Duration.ofSeconds(4);
     public static final Duration LONGEST_SESSION = Duration.ofMinutes(1);
 
-    private static final int USUAL_PORT = 7480;
+    private static final Ports USUAL_PORTS = new Ports(Ports.USUAL_FIRST);
 
     /**
      * This process.
@@ -87,10 +87,10 @@ public record ClusterConfig(
                 new CatalogDatabase(
                         values.optional(Key.CATALOG_URL), values.optional(Key.CATALOG_PASSWORD), lease(values)),
                 new Servers(values.urls(Key.SERVER_URL), values.path(Key.SERVER_CA_FILE)),
-                values.servers(Key.ZOOKEEPER_SERVERS, USUAL_PORT + Ports.ZOOKEEPER),
+                values.servers(Key.ZOOKEEPER_SERVERS, USUAL_PORTS.zooKeeper()),
                 sessionTimeout(values),
                 new Fluss(
-                        values.servers(Key.FLUSS_SERVERS, USUAL_PORT + Ports.COORDINATOR),
+                        values.servers(Key.FLUSS_SERVERS, USUAL_PORTS.coordinator()),
                         values.number(Key.FLUSS_REPLICAS, 1, 9),
                         values.duration(Key.FLUSS_REPLACE_AFTER),
                         values.location(Key.FLUSS_REMOTE_STORAGE),

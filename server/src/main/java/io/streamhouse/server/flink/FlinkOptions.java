@@ -2,7 +2,6 @@ package io.streamhouse.server.flink;
 
 import io.streamhouse.server.config.ClusterConfig;
 import io.streamhouse.server.config.Key;
-import io.streamhouse.server.config.Ports;
 import io.streamhouse.server.roles.RoleContext;
 import io.streamhouse.server.runtime.EmbeddedFlink;
 import io.streamhouse.server.runtime.ForeignPages;
@@ -58,13 +57,13 @@ final class FlinkOptions {
     static Configuration jobManager(RoleContext context) {
         Configuration options = common(context);
         ClusterConfig.Node node = context.config().cluster().node();
-        String web = Integer.toString(context.port() + Ports.FLINK_WEB);
+        String web = Integer.toString(context.ports().flinkWeb());
         options.set(JobManagerOptions.ADDRESS, node.address());
         options.set(JobManagerOptions.BIND_HOST, node.bind().getHostAddress());
         options.set(
                 HighAvailabilityOptions.HA_JOB_MANAGER_PORT_RANGE,
-                Integer.toString(context.port() + Ports.JOB_MANAGER));
-        options.set(BlobServerOptions.PORT, Integer.toString(context.port() + Ports.FLINK_BLOBS));
+                Integer.toString(context.ports().jobManager()));
+        options.set(BlobServerOptions.PORT, Integer.toString(context.ports().flinkBlobs()));
         options.set(RestOptions.ADDRESS, node.address());
         options.set(RestOptions.BIND_ADDRESS, node.bind().getHostAddress());
         options.set(RestOptions.BIND_PORT, web);
@@ -85,8 +84,9 @@ final class FlinkOptions {
         ClusterConfig.Node node = context.config().cluster().node();
         options.set(TaskManagerOptions.HOST, node.address());
         options.set(TaskManagerOptions.BIND_HOST, node.bind().getHostAddress());
-        options.set(TaskManagerOptions.RPC_PORT, Integer.toString(context.port() + Ports.TASK_MANAGER));
-        options.set(NettyShuffleEnvironmentOptions.DATA_PORT, context.port() + Ports.FLINK_DATA);
+        options.set(
+                TaskManagerOptions.RPC_PORT, Integer.toString(context.ports().taskManager()));
+        options.set(NettyShuffleEnvironmentOptions.DATA_PORT, context.ports().flinkData());
         options.set(
                 TaskManagerOptions.TASK_MANAGER_RESOURCE_ID,
                 node.address() + "-" + Long.toHexString(System.currentTimeMillis()));
@@ -106,7 +106,9 @@ final class FlinkOptions {
         options.set(
                 HighAvailabilityOptions.HA_STORAGE_PATH,
                 (storage.startsWith("/") ? "file:" : "") + storage + "/recovery");
-        options.set(MetricOptions.QUERY_SERVICE_PORT, Integer.toString(context.port() + Ports.FLINK_METRICS));
+        options.set(
+                MetricOptions.QUERY_SERVICE_PORT,
+                Integer.toString(context.ports().flinkMetrics()));
         // The Hadoop on the class path is only there for Parquet, and nobody logs in to it.
         options.set(SecurityOptions.SECURITY_MODULE_FACTORY_CLASSES, List.of());
         options.set(

@@ -43,7 +43,7 @@ public final class JobManagerRole implements Role {
         try {
             role.entrypoint.startCluster();
         } catch (ClusterEntrypointException failure) {
-            throw role.fatal.couldNotStart("the ports after " + context.port(), failure);
+            throw role.fatal.couldNotStart("the ports after " + context.ports().first(), failure);
         }
         FlinkShutdownHooks.remove();
         role.fatal.arm();

@@ -33,7 +33,7 @@ public final class TaskManagerRole implements Role {
             runner = new TaskManagerRunner(options, plugins, TaskManagerRunner::createTaskExecutorService);
             runner.start();
         } catch (Exception failure) {
-            throw fatal.couldNotStart("the ports after " + context.port(), failure);
+            throw fatal.couldNotStart("the ports after " + context.ports().first(), failure);
         } finally {
             FlinkShutdownHooks.remove();
         }

@@ -1,6 +1,5 @@
 package io.streamhouse.server.fluss;
 
-import io.streamhouse.server.config.Ports;
 import io.streamhouse.server.roles.Role;
 import io.streamhouse.server.roles.RoleContext;
 import io.streamhouse.server.runtime.Coordinator;
@@ -35,7 +34,7 @@ public final class CoordinatorRole implements Role {
 
     /** Waits for ZooKeeper, and for any other coordinator to go. */
     public static Role start(RoleContext context) throws Exception {
-        int port = context.port() + Ports.COORDINATOR;
+        int port = context.ports().coordinator();
         Configuration options =
                 ClusterOptions.of(context.config(), context.home().resolve("tmp"), port, WORKERS);
         FatalErrors fatal = new FatalErrors("Fluss");

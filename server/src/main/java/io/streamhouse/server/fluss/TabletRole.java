@@ -3,7 +3,6 @@ package io.streamhouse.server.fluss;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.server.config.Key;
-import io.streamhouse.server.config.Ports;
 import io.streamhouse.server.roles.Role;
 import io.streamhouse.server.roles.RoleContext;
 import io.streamhouse.server.runtime.FatalErrors;
@@ -43,7 +42,7 @@ public final class TabletRole implements Role {
     public static Role start(RoleContext context) throws Exception {
         int id = Key.NODE_ID.require(context.config().cluster().node().id());
         Path directory = context.home().resolve("tablets");
-        int port = context.port() + Ports.TABLET;
+        int port = context.ports().tablet();
         Configuration options = ClusterOptions.of(context.config(), directory, port, WORKERS);
         options.set(ConfigOptions.TABLET_SERVER_ID, id);
         NativeLibraryLoader.getInstance()

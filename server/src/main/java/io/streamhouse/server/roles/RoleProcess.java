@@ -3,6 +3,7 @@ package io.streamhouse.server.roles;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.server.DataHome;
 import io.streamhouse.server.config.Config;
+import io.streamhouse.server.config.Ports;
 import io.streamhouse.server.http.HttpServer;
 import io.streamhouse.server.listen.Listening;
 import io.streamhouse.server.runtime.Logging;
@@ -44,7 +45,7 @@ public final class RoleProcess implements AutoCloseable {
                         token -> Optional.empty());
                 process.health.start();
             }
-            process.role = name.start(new RoleContext(config, process.home, port));
+            process.role = name.start(new RoleContext(config, process.home, new Ports(port)));
             LOG.info(
                     "The role {} has started at {}",
                     name,

@@ -41,7 +41,7 @@ public final class ZooKeeperRole extends QuorumPeerMain implements Role {
     @SuppressWarnings("FutureReturnValueIgnored") // The purge catches its own failures.
     public static Role start(RoleContext context) throws Exception {
         Path directory = context.home().resolve("zookeeper");
-        Properties properties = properties(context.config().cluster(), context.port(), directory);
+        Properties properties = properties(context.config().cluster(), context.ports(), directory);
         ZooKeeperRole role = new ZooKeeperRole();
         System.setProperty("zookeeper.admin.enableServer", "false");
         System.setProperty("zookeeper.jmx.log4j.disable", "true");
@@ -55,16 +55,16 @@ public final class ZooKeeperRole extends QuorumPeerMain implements Role {
         return role;
     }
 
-    private static Properties properties(ClusterConfig cluster, int firstPort, Path directory) throws IOException {
+    private static Properties properties(ClusterConfig cluster, Ports ports, Path directory) throws IOException {
         List<String> members = Key.ZOOKEEPER_SERVERS.require(cluster.zooKeepers());
         ClusterConfig.Node node = cluster.node();
-        int own = members.indexOf(bracketed(node.address()) + ":" + (firstPort + Ports.ZOOKEEPER));
+        int own = members.indexOf(bracketed(node.address()) + ":" + ports.zooKeeper());
         if (own < 0) {
             throw new StreamhouseException(
                     ErrorCode.INVALID_OPTION,
-                    Key.ZOOKEEPER_SERVERS + " does not name this process, " + node.address() + ":"
-                            + (firstPort + Ports.ZOOKEEPER),
-                    "Write its " + Key.NODE_ADDRESS + " there, with the port " + Ports.ZOOKEEPER + " after --port.");
+                    Key.ZOOKEEPER_SERVERS + " does not name this process, " + node.address() + ":" + ports.zooKeeper(),
+                    "Write its " + Key.NODE_ADDRESS + " there, with the port " + Ports.ZOOKEEPER_OFFSET
+                            + " after --port.");
         }
         claim(directory, own + 1);
         Map<String, Object> values = new HashMap<>(Map.of(
@@ -73,7 +73,7 @@ public final class ZooKeeperRole extends QuorumPeerMain implements Role {
                 "clientPortAddress",
                 node.bind().getHostAddress(),
                 "clientPort",
-                firstPort + Ports.ZOOKEEPER,
+                ports.zooKeeper(),
                 "tickTime",
                 TICK_MILLIS,
                 "syncLimit",
@@ -91,14 +91,12 @@ public final class ZooKeeperRole extends QuorumPeerMain implements Role {
         for (int index = 0; index < members.size(); index++) {
             String member = members.get(index);
             int colon = member.lastIndexOf(':');
-            int first = Integer.parseInt(member.substring(colon + 1)) - Ports.ZOOKEEPER;
+            Ports its = new Ports(Integer.parseInt(member.substring(colon + 1)) - Ports.ZOOKEEPER_OFFSET);
             // A member listens at its own entry.
             String host = index == own && !node.bind().isAnyLocalAddress()
                     ? bracketed(node.bind().getHostAddress())
                     : member.substring(0, colon);
-            values.put(
-                    "server." + (index + 1),
-                    host + ":" + (first + Ports.ZOOKEEPER_QUORUM) + ":" + (first + Ports.ZOOKEEPER_ELECTION));
+            values.put("server." + (index + 1), host + ":" + its.zooKeeperQuorum() + ":" + its.zooKeeperElection());
         }
         Properties properties = new Properties();
         values.forEach((key, value) -> properties.setProperty(key, value.toString()));
