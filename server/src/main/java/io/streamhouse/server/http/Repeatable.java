@@ -36,6 +36,7 @@ final class Repeatable {
     private static boolean reads(Statement statement) {
         return !(statement instanceof Command)
                 || statement instanceof Command.Sync
+                || statement instanceof Command.CheckSource
                 || statement instanceof Command.VerifySource
                 || statement instanceof Command.VerifyTable
                 || statement instanceof Command.ExplainView;

@@ -24,6 +24,9 @@ final class Statements {
     /** Their columns are learnt by running them. */
     private static final Set<String> LISTINGS = Set.of("show", "describe", "desc", "explain", "promql");
 
+    /** They give rows and change nothing, but their columns are known only once they have run, which may take long. */
+    private static final Set<String> CHECKS = Set.of("sync", "verify", "check");
+
     private static final Set<String> WRITES_ROWS = Set.of("insert", "upsert", "update", "delete");
 
     /**
@@ -54,10 +57,10 @@ final class Statements {
     static boolean givesNoRows(String text) {
         Words words = new Words(text);
         String verb = words.word(0);
-        return !QUERIES.contains(verb) && !LISTINGS.contains(verb) && !verb.equals("sync") && !verb.equals("verify");
+        return !QUERIES.contains(verb) && !LISTINGS.contains(verb) && !CHECKS.contains(verb) && !verb.equals("kql");
     }
 
-    /** The columns, learnt without changing anything. Those of SYNC and VERIFY cannot be. */
+    /** The columns, learnt without changing anything. Those of SYNC, VERIFY and CHECK cannot be. */
     List<Result.Field> columns(String text, Cancellation cancellation) {
         Words words = new Words(text);
         if (LISTINGS.contains(words.word(0))) {
@@ -67,11 +70,12 @@ final class Statements {
             return columns;
         }
         List<Result.Field> columns = new ArrayList<>();
-        if (QUERIES.contains(words.word(0))) {
+        boolean kql = words.are(0, "kql");
+        if (kql || QUERIES.contains(words.word(0))) {
             state.requireUsable();
             try (Answer answer = sql.execute(
                     state.reading(),
-                    "DESCRIBE " + Dialect.translate(text, words, state, processId),
+                    "DESCRIBE " + (kql ? text : Dialect.translate(text, words, state, processId)),
                     null,
                     cancellation)) {
                 for (@Nullable Object[] row = answer.result().next();
@@ -100,11 +104,15 @@ final class Statements {
         if (QUERIES.contains(verb)) {
             return rows(state.reading(), Dialect.translate(text, words, state, processId), null, cancellation);
         }
+        if (verb.equals("kql")) {
+            Outcome query = rows(state.reading(), text, null, cancellation);
+            return new Outcome(new KqlRows(query.result()), null, query.release());
+        }
         if (LISTINGS.contains(verb)) {
             String done = verb.equals("promql") ? null : verb.equals("explain") ? "EXPLAIN" : "SHOW";
             return rows(state.reading(), text, done, cancellation);
         }
-        if (verb.equals("sync") || verb.equals("verify")) {
+        if (CHECKS.contains(verb)) {
             return rows(state.variables().session(), text, verb.toUpperCase(Locale.ROOT), cancellation);
         }
         if (Parser.parse(text).get(0) instanceof Command) {

@@ -151,6 +151,26 @@ SELECT ['a b', NULL, 'null', '', 'q"\\', 'é'], [1, 2], {'a': [1]}, sum(1)""")).
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, -1})
+    void kqlIsAQueryLikeAnyOther(int threshold) throws SQLException {
+        String table = "app.piped" + (threshold + 1);
+        port.bench.run("CREATE TABLE " + table + " (id INT PRIMARY KEY); INSERT INTO " + table + " VALUES (1)");
+        try (Connection connection = port.connect("prepareThreshold=" + threshold)) {
+            assertThat(rows(connection, "KQL $$ print dynamic('a'), dynamic('1'), dynamic(1), dynamic(['b']), 'c' $$"))
+                    .isEqualTo("\"a\", \"1\", 1, [\"b\"], c");
+            connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+            connection.setAutoCommit(false);
+            PreparedStatement count = connection.prepareStatement("KQL $$ " + table + " | count $$");
+            assertThat(count.getMetaData().getColumnName(1)).isEqualTo("Count");
+            assertThat(rows(count.executeQuery())).isEqualTo("1");
+            port.bench.run("INSERT INTO " + table + " VALUES (2)");
+            assertThat(rows(count.executeQuery())).isEqualTo("1");
+            connection.commit();
+            assertThat(rows(count.executeQuery())).isEqualTo("2");
+        }
+    }
+
     @Test
     void aPortalGivesAnEndlessResultInPieces() throws SQLException {
         try (Connection connection = port.connect("")) {
