@@ -2,6 +2,7 @@ package io.streamhouse.server.backup;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.cut.LakeState;
 import io.streamhouse.catalog.service.store.CatalogStore;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.LakeRecord;
@@ -20,6 +21,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 
@@ -43,11 +45,23 @@ final class LakeFolders {
             String own = Warehouse.below(warehouse, lake.target());
             String cold = Warehouse.below(
                     Objects.requireNonNullElse(lake.target().layout().coldLocation(), warehouse), lake.target());
-            if (lake.state() != null && !lake.retired() && !isWithin(own, home) && isEmpty(files, own)) {
+            LakeState state = lake.retired() ? null : lake.state();
+            if (state != null && !isWithin(own, home) && isEmpty(files, own)) {
                 throw new StreamhouseException(
                         ErrorCode.UNAVAILABLE,
                         "The lake table in " + own + " has no files",
                         "Check that the warehouse is mounted, and the s3 settings.");
+            }
+            if (state != null
+                    && !cold.equals(own)
+                    && !isWithin(cold, home)
+                    && isEmpty(files, cold)
+                    // A cold location is rightly empty until a compaction has moved files there.
+                    && bytesIn(files, own) < state.warm().bytes()) {
+                throw new StreamhouseException(
+                        ErrorCode.UNAVAILABLE,
+                        "The lake table in " + own + " lacks its files in " + cold,
+                        "Check that the cold location is mounted, and the s3 settings.");
             }
             Stream.of(own, cold).filter(folder -> !isWithin(folder, home)).forEach(folders::add);
         }
@@ -62,6 +76,12 @@ final class LakeFolders {
         AtomicBoolean found = new AtomicBoolean();
         files.list(folder, entry -> found.set(true));
         return !found.get();
+    }
+
+    private static long bytesIn(FileStore files, String folder) throws IOException {
+        AtomicLong bytes = new AtomicLong();
+        files.list(folder, entry -> bytes.addAndGet(entry.bytes()));
+        return bytes.get();
     }
 
     /** From a copy, since opening a catalog migrates it. */

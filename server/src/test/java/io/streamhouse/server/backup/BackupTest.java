@@ -7,12 +7,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.cut.LakeSnapshot;
+import io.streamhouse.catalog.cut.LakeState;
+import io.streamhouse.catalog.cut.TableCut;
 import io.streamhouse.catalog.service.store.CatalogStore;
 import io.streamhouse.catalog.service.store.LakeRecord;
 import io.streamhouse.catalog.service.store.Seal;
+import io.streamhouse.catalog.table.Column;
+import io.streamhouse.catalog.table.DataType.Primitive;
 import io.streamhouse.catalog.table.LakeFormat;
 import io.streamhouse.catalog.table.LakeLayout;
 import io.streamhouse.catalog.table.LakeTarget;
+import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.server.DataHome;
 import io.streamhouse.server.DirectoryMark;
 import io.streamhouse.server.config.Config;
@@ -129,6 +135,32 @@ class BackupTest {
         Files.delete(data.resolve(DataHome.CATALOG_FILE));
         assertThatThrownBy(() -> Backup.write(data, config, file)).hasMessageContaining("only a part of a cluster");
         assertThat(file).doesNotExist();
+    }
+
+    @Test
+    void refusesAColdLocationThatHasLostItsFilesButNotOneThatHasHadNone() throws Exception {
+        long cold = Files.size(root.resolve("cold/w/s/t-1/b.parquet"));
+        long warm = Files.size(root.resolve("lake/w/s/t-1/data/a.parquet"));
+        PathUtils.deleteDirectory(root.resolve("cold"));
+
+        reportSize(warm + cold);
+        assertThatThrownBy(() -> Backup.write(data, config, file)).hasMessageContaining("lacks its files in");
+        assertThat(file).doesNotExist();
+
+        reportSize(warm);
+        Backup.write(data, config, file);
+        assertThat(file).exists();
+    }
+
+    private void reportSize(long bytes) throws Exception {
+        TableSchema schema = new TableSchema(List.of(new Column(1, "id", Primitive.BIGINT)), List.of(0));
+        LakeSnapshot snapshot = new LakeSnapshot(1, new TableCut(1, 1, 1, 1, 1), schema, 1, bytes, 1, 0);
+        LakeState state = new LakeState(root.resolve("lake/w/s/t-1").toString(), snapshot, snapshot);
+        try (CatalogStore store = CatalogStore.open(
+                data.resolve(DataHome.CATALOG_FILE), new Seal(data.resolve(DataHome.KEY_FILE)), edit -> {})) {
+            LakeRecord lake = store.image().lakes().values().iterator().next();
+            store.update(edit -> edit.put(lake.withState(state, List.of())));
+        }
     }
 
     @Test
