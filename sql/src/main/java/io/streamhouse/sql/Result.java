@@ -1,6 +1,7 @@
 package io.streamhouse.sql;
 
 import io.streamhouse.catalog.read.ReadPlan;
+import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.Tier;
@@ -55,5 +56,9 @@ public interface Result extends AutoCloseable {
     /** Rows that are already in memory, with values as {@link DataType} describes. */
     static Result of(List<Column> columns, List<@Nullable Object[]> rows) {
         return new FixedResult(columns, rows);
+    }
+
+    static Result of(SystemTable table) {
+        return of(table.columns(), table.rows());
     }
 }

@@ -4,7 +4,6 @@ import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.access.Privilege;
 import io.streamhouse.catalog.read.Session;
-import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.access.Guard;
@@ -223,8 +222,7 @@ public final class CommandGate implements CommandRunner {
                 }
             }
         }
-        SystemTable built = rows.build();
-        return Result.of(built.columns(), built.rows());
+        return Result.of(rows.build());
     }
 
     static StreamhouseException noSource(String name) {

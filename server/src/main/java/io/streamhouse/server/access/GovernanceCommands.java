@@ -2,7 +2,6 @@ package io.streamhouse.server.access;
 
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
-import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.access.Accounts;
 import io.streamhouse.catalog.service.access.Policies;
@@ -145,7 +144,6 @@ public final class GovernanceCommands implements CommandRunner {
         catalog.audit().record(session.principal(), action, object);
         Rows rows = new Rows("name, token");
         rows.add(name, token);
-        SystemTable built = rows.build();
-        return Result.of(built.columns(), built.rows());
+        return Result.of(rows.build());
     }
 }

@@ -5,7 +5,6 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.ingest.SourceKind;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
-import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.Options;
 import io.streamhouse.catalog.service.SourceRules;
@@ -70,7 +69,7 @@ public final class Commands implements CommandRunner {
             return create(principal, create, cancellation);
         }
         if (command instanceof Command.CheckSource check) {
-            return result(admission.list(
+            return Result.of(admission.list(
                     principal,
                     check.create(),
                     Connectors.of(check.create().kind(), egress.onlyIf(guardedUser(principal) != null))));
@@ -143,7 +142,7 @@ public final class Commands implements CommandRunner {
         Rows rows = stateRows(
                 image().tablesOf(source.id()).stream().map(TableRecord::table).toList());
         warnings.forEach(warning -> rows.add(source.name(), null, "warning", warning));
-        return result(rows);
+        return Result.of(rows.build());
     }
 
     private @Nullable String guardedUser(Principal principal) {
@@ -239,7 +238,7 @@ public final class Commands implements CommandRunner {
     }
 
     private static Result states(List<Table> tables) {
-        return result(stateRows(tables));
+        return Result.of(stateRows(tables).build());
     }
 
     private static Rows stateRows(List<Table> tables) {
@@ -248,10 +247,5 @@ public final class Commands implements CommandRunner {
                 .sorted(SystemTables.BY_NAME)
                 .forEach(table -> rows.add(table.name().schema(), table.name().table(), table.state(), table.error()));
         return rows;
-    }
-
-    private static Result result(Rows rows) {
-        SystemTable built = rows.build();
-        return Result.of(built.columns(), built.rows());
     }
 }

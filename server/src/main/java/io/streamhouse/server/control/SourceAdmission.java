@@ -1,6 +1,7 @@
 package io.streamhouse.server.control;
 
 import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.service.SourceRules;
 import io.streamhouse.catalog.service.system.Rows;
 import io.streamhouse.connectors.cdc.Checklist;
@@ -41,10 +42,10 @@ final class SourceAdmission {
         return new Admitted(checked, options);
     }
 
-    Rows list(Principal principal, Command.CreateSource create, Connector connector) {
+    SystemTable list(Principal principal, Command.CreateSource create, Connector connector) {
         Rows rows = new Rows("check_name, state, message, hint");
         Checklist.record(checks -> admit(principal, create, connector, checks))
                 .forEach(item -> rows.add(item.name(), item.state(), item.message(), item.hint()));
-        return rows;
+        return rows.build();
     }
 }

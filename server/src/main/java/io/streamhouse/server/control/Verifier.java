@@ -7,7 +7,6 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.cut.TablePoint;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.ReadPlan;
-import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.SourceRecord;
@@ -107,8 +106,7 @@ public final class Verifier {
                     .filter(wanted)
                     .sorted(SystemTables.BY_NAME)
                     .forEachOrdered(table -> run.verdict(table.id()).ifPresent(verdict -> add(rows, verdict)));
-            SystemTable built = rows.build();
-            return Result.of(built.columns(), built.rows());
+            return Result.of(rows.build());
         } finally {
             places.release();
         }

@@ -6,7 +6,6 @@ import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
-import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.system.Rows;
@@ -80,8 +79,7 @@ public final class EraseCommands implements CommandRunner {
         }
         Rows rows = new Rows("erased_keys BIGINT");
         rows.add((long) keys.size());
-        SystemTable built = rows.build();
-        return Result.of(built.columns(), built.rows());
+        return Result.of(rows.build());
     }
 
     /** So that whatever follows the table's changes loses the rows too. */
