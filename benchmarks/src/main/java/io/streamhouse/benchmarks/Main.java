@@ -52,6 +52,7 @@ public final class Main implements Callable<Integer> {
         BENCHMARKS.put("history", perLake(HistoryBenchmark::run));
         BENCHMARKS.put("views", perLake(ViewsBenchmark::run));
         BENCHMARKS.put("sla-cost", perLake(SlaCostBenchmark::run));
+        BENCHMARKS.put("sizing", perLake(SizingBenchmark::run));
         BENCHMARKS.put("recovery", RecoveryBenchmark::run);
     }
 
@@ -59,7 +60,7 @@ public final class Main implements Callable<Integer> {
             paramLabel = "NAME",
             showDefaultValue = CommandLine.Help.Visibility.NEVER,
             description =
-                    "peers, load, small-tables, large-transaction, writes, streams, delivery, trino, policy, kql, promql, commit-cost, upkeep, history, recovery, views or sla-cost. Default: all.")
+                    "peers, load, small-tables, large-transaction, writes, streams, delivery, trino, policy, kql, promql, commit-cost, upkeep, history, recovery, sizing, views or sla-cost. Default: all.")
     private List<String> names = new ArrayList<>();
 
     @Mixin

@@ -36,9 +36,17 @@ public record ServerProcess(ProcessHandle handle) {
 
     /** The kernel's high-water mark for the whole process, with RocksDB and DuckDB. */
     public double peakMib() {
+        return statusMib("VmHWM:");
+    }
+
+    double residentMib() {
+        return statusMib("VmRSS:");
+    }
+
+    private double statusMib(String name) {
         try {
             return Files.readAllLines(Path.of("/proc", Long.toString(handle.pid()), "status")).stream()
-                    .filter(line -> line.startsWith("VmHWM:"))
+                    .filter(line -> line.startsWith(name))
                     .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024.0)
                     .findAny()
                     .orElseThrow();
