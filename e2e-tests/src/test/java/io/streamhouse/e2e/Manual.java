@@ -24,11 +24,15 @@ final class Manual {
 
     /** Those that have examples. */
     static List<String> pages() throws IOException {
+        return allPages().stream().filter(page -> !examples(page).isEmpty()).toList();
+    }
+
+    static List<String> allPages() throws IOException {
         try (Stream<Path> docs = Files.list(Distribution.checkout().resolve("docs"))) {
             return Stream.concat(
                             Stream.of("README.md"),
                             docs.map(file -> "docs/" + file.getFileName()).sorted())
-                    .filter(page -> page.endsWith(".md") && !examples(page).isEmpty())
+                    .filter(page -> page.endsWith(".md") )
                     .toList();
         }
     }
@@ -50,7 +54,7 @@ final class Manual {
                 .toList();
     }
 
-    private static String read(String file) {
+    static String read(String file) {
         try {
             return Files.readString(Distribution.checkout().resolve(file));
         } catch (IOException e) {
