@@ -32,7 +32,7 @@ final class Manual {
             return Stream.concat(
                             Stream.of("README.md"),
                             docs.map(file -> "docs/" + file.getFileName()).sorted())
-                    .filter(page -> page.endsWith(".md") )
+                    .filter(page -> page.endsWith(".md"))
                     .toList();
         }
     }

@@ -51,14 +51,14 @@ public enum Key {
     LISTEN_ADDRESS(
             "listen.address",
             "`127.0.0.1`",
-            "The IP address of the HTTP, Postgres, Flight and Redis ports; `0.0.0.0` is all. Beyond loopback it needs [TLS](security.md#listening-and-tls)."),
+            "The IP address of the HTTP, Postgres, Flight and Redis ports; `0.0.0.0` is all. Beyond loopback it needs [TLS](network.md#listening-and-tls)."),
     LISTEN_ALLOW_PLAINTEXT("listen.allow_plaintext", "`false`", "Allows an address beyond loopback without TLS."),
     TLS_CERTIFICATE("tls.certificate", "no TLS", "A chain of certificates in PEM, for those four ports."),
     TLS_PRIVATE_KEY("tls.private_key", "no TLS", "Its unencrypted key in PKCS #8, in PEM."),
     EGRESS_ALLOW(
             "egress.allow",
             "none",
-            "The [hosts that sources and sinks may reach](security.md#outgoing-connections), unless an administrator gave the URL."),
+            "The [hosts that sources and sinks may reach](network.md#outgoing-connections), unless an administrator gave the URL."),
     WEBHOOK_ALLOW("webhook.allow", "none", "The [hosts that webhooks may go to](reflexes.md#the-allow-list)."),
     TIERING_WRITERS("tiering.writers", "`3`", "Threads that commit to the lake."),
     MAINTENANCE_BUDGET_PERCENT(
