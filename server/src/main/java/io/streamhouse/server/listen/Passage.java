@@ -14,6 +14,7 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.streamhouse.catalog.service.lease.Lease;
 import java.io.ByteArrayOutputStream;
+import java.net.InetAddress;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,7 @@ final class Passage extends ChannelInboundHandlerAdapter {
 
     private final SocketChannel client;
     private final Leadership leadership;
+    private final NameLookup names;
     private final IntUnaryOperator target;
     /** What the client has sent, for as long as another leader could be given it instead. */
     private @Nullable ByteArrayOutputStream unanswered = new ByteArrayOutputStream();
@@ -37,9 +39,10 @@ final class Passage extends ChannelInboundHandlerAdapter {
     private @Nullable SocketChannel leader;
     private long epoch;
 
-    Passage(SocketChannel client, Leadership leadership, IntUnaryOperator target, boolean greets) {
+    Passage(SocketChannel client, Leadership leadership, NameLookup names, IntUnaryOperator target, boolean greets) {
         this.client = client;
         this.leadership = leadership;
+        this.names = names;
         this.target = target;
         this.greets = greets;
     }
@@ -55,6 +58,14 @@ final class Passage extends ChannelInboundHandlerAdapter {
             connectLater(deadlineNanos);
             return;
         }
+        names.find(holder.host())
+                .thenAcceptAsync(
+                        found -> found.ifPresentOrElse(
+                                address -> connect(holder, address, deadlineNanos), () -> connectLater(deadlineNanos)),
+                        client.eventLoop());
+    }
+
+    private void connect(Lease.Holder holder, InetAddress address, long deadlineNanos) {
         ChannelFuture connecting = new Bootstrap()
                 .group(client.eventLoop())
                 .channel(NioSocketChannel.class)
@@ -62,7 +73,7 @@ final class Passage extends ChannelInboundHandlerAdapter {
                 .option(ChannelOption.SO_KEEPALIVE, true)
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_MILLIS)
                 .handler(new FromLeader())
-                .connect(holder.host(), target.applyAsInt(holder.port()));
+                .connect(address, target.applyAsInt(holder.port()));
         connecting.addListener(done -> {
             if (!done.isSuccess()) {
                 connectLater(deadlineNanos);

@@ -26,6 +26,7 @@ public final class Relay implements AutoCloseable {
 
     private final EventLoopGroup loop = new NioEventLoopGroup(1, new DefaultThreadFactory("relay", true));
     private final Set<Passage> passages = new HashSet<>();
+    private final NameLookup names = new NameLookup();
     private int port;
 
     private Relay() {}
@@ -55,7 +56,7 @@ public final class Relay implements AutoCloseable {
                 .childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
                     protected void initChannel(SocketChannel client) {
-                        relay.accept(client, new Passage(client, leadership, target, greets));
+                        relay.accept(client, new Passage(client, leadership, relay.names, target, greets));
                     }
                 })
                 .bind(listening.at(port))
@@ -90,5 +91,6 @@ public final class Relay implements AutoCloseable {
     @Override
     public void close() {
         loop.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+        names.close();
     }
 }
