@@ -1,19 +1,17 @@
 package io.streamhouse.server.flight;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyServerBuilder;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
+import io.streamhouse.server.listen.Credentials;
 import io.streamhouse.server.listen.Listening;
 import io.streamhouse.server.listen.Tls;
 import io.streamhouse.sql.Settings;
 import io.streamhouse.sql.SqlService;
 import io.streamhouse.sql.syntax.Setting;
 import java.io.IOException;
-import java.util.Base64;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -123,11 +121,13 @@ public final class FlightSqlServer implements AutoCloseable {
     private static CallHeaderAuthenticator.AuthResult authenticate(
             CallHeaders headers, Function<String, Optional<Principal>> tokens) {
         String given = Objects.requireNonNullElse(headers.get(AUTHORIZATION), "");
-        boolean basic = given.startsWith("Basic ");
-        String pair = basic ? decoded(given.substring("Basic ".length())) : "";
-        String token = basic ? pair.substring(pair.indexOf(':') + 1) : given.replaceFirst("^Bearer ", "");
+        Optional<Credentials.Basic> basic = Credentials.basic(given);
+        String token = basic.map(Credentials.Basic::password)
+                .or(() -> Credentials.bearer(given))
+                .orElse(given);
         Principal principal = tokens.apply(token)
-                .filter(found -> !found.workspace().isEmpty() && (!basic || pair.equals(found.name() + ":" + token)))
+                .filter(found -> !found.workspace().isEmpty()
+                        && (basic.isEmpty() || basic.get().user().equals(found.name())))
                 .orElseThrow(() -> CallStatus.UNAUTHENTICATED
                         .withDescription("Give a token, or a user with its token as the password")
                         .toRuntimeException());
@@ -142,14 +142,6 @@ public final class FlightSqlServer implements AutoCloseable {
                 outgoing.insert(AUTHORIZATION, "Bearer " + token);
             }
         };
-    }
-
-    private static String decoded(String base64) {
-        try {
-            return new String(Base64.getDecoder().decode(base64), UTF_8);
-        } catch (IllegalArgumentException e) {
-            return "";
-        }
     }
 
     /** Takes no more calls. Those under way end as the statements are cancelled. */

@@ -1,14 +1,12 @@
 package io.streamhouse.server.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.access.Shares;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.server.http.ErrorResponses.Problem;
+import io.streamhouse.server.listen.Credentials;
 import java.io.IOException;
-import java.util.Base64;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Objects;
@@ -31,8 +29,6 @@ import org.eclipse.jetty.util.Callback;
 final class Router extends Handler.Abstract {
     static final String HEALTH = "/v1/health";
     static final String LIVE = "/v1/live";
-    private static final String BEARER = "Bearer ";
-    private static final String BASIC = "Basic ";
 
     /** Below this the token may be the password of basic authentication, which is all that some of Prometheus's tools can send. */
     private static final String WITH_PASSWORDS = "/v1/prometheus/";
@@ -173,12 +169,12 @@ final class Router extends Handler.Abstract {
     }
 
     private Principal authenticate(Request request) {
-        String header = Objects.requireNonNullElse(request.getHeaders().get(HttpHeader.AUTHORIZATION), "");
-        Optional<String> token = header.regionMatches(true, 0, BEARER, 0, BEARER.length())
-                ? Optional.of(header.substring(BEARER.length()).strip())
-                : password(header)
+        String header = request.getHeaders().get(HttpHeader.AUTHORIZATION);
+        Optional<String> token = Credentials.bearer(header)
+                .or(() -> Credentials.basic(header)
+                        .map(Credentials.Basic::password)
                         .filter(any -> String.valueOf(request.getHttpURI().getDecodedPath())
-                                .startsWith(WITH_PASSWORDS));
+                                .startsWith(WITH_PASSWORDS)));
         boolean given = token.isPresent();
         return token.flatMap(authenticator)
                 .orElseThrow(
@@ -186,19 +182,6 @@ final class Router extends Handler.Abstract {
                                 ErrorCode.UNAUTHENTICATED,
                                 given ? "The token is not valid" : "The request has no token",
                                 "Send Authorization: Bearer TOKEN. The admin token is STREAMHOUSE_ADMIN_TOKEN, or in the data directory."));
-    }
-
-    private static Optional<String> password(String header) {
-        if (!header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
-            return Optional.empty();
-        }
-        try {
-            String login = new String(
-                    Base64.getDecoder().decode(header.substring(BASIC.length()).strip()), UTF_8);
-            return login.contains(":") ? Optional.of(login.substring(login.indexOf(':') + 1)) : Optional.empty();
-        } catch (IllegalArgumentException e) {
-            return Optional.empty();
-        }
     }
 
     /** Jetty closes a connection whose request was not read to its end, and the client should know. */

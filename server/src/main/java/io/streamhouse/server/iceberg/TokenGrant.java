@@ -1,12 +1,10 @@
 package io.streamhouse.server.iceberg;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.server.http.Exchange;
+import io.streamhouse.server.listen.Credentials;
 import java.io.IOException;
-import java.util.Base64;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -17,7 +15,6 @@ import org.apache.iceberg.rest.responses.OAuthTokenResponse;
 final class TokenGrant {
     private static final String ACCESS_TOKEN = "urn:ietf:params:oauth:token-type:access_token";
     private static final String EXCHANGE = "urn:ietf:params:oauth:grant-type:token-exchange";
-    private static final String BASIC = "Basic ";
 
     private TokenGrant() {}
 
@@ -33,8 +30,10 @@ final class TokenGrant {
                     "Send grant_type=client_credentials.");
             return;
         }
-        String token =
-                form.getOrDefault(grant.equals(EXCHANGE) ? "subject_token" : "client_secret", basicPassword(exchange));
+        String password = Credentials.basic(exchange.header("Authorization"))
+                .map(Credentials.Basic::password)
+                .orElse("");
+        String token = form.getOrDefault(grant.equals(EXCHANGE) ? "subject_token" : "client_secret", password);
         if (authenticator.apply(token).isEmpty()) {
             refuse(exchange, 401, "invalid_client", "The client's secret must be a Streamhouse token.");
             return;
@@ -46,20 +45,6 @@ final class TokenGrant {
                         .withTokenType("bearer")
                         .withIssuedTokenType(ACCESS_TOKEN)
                         .build()));
-    }
-
-    private static String basicPassword(Exchange exchange) {
-        String header = exchange.header("Authorization");
-        if (header == null || !header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
-            return "";
-        }
-        try {
-            String pair = new String(
-                    Base64.getDecoder().decode(header.substring(BASIC.length()).strip()), UTF_8);
-            return pair.substring(pair.indexOf(':') + 1);
-        } catch (IllegalArgumentException notBase64) {
-            return "";
-        }
     }
 
     private static void refuse(Exchange exchange, int status, String error, String description) throws IOException {
