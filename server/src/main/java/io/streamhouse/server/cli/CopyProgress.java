@@ -1,5 +1,6 @@
 package io.streamhouse.server.cli;
 
+import io.streamhouse.sql.SqlText;
 import java.util.List;
 import java.util.Locale;
 
@@ -14,7 +15,7 @@ record CopyProgress(int tables, int copyingTables, long copiedRows, long totalRo
     static CopyProgress ofSource(ServerClient client, String source) {
         return of(client.rows(
                 "SELECT state, copied_rows, estimated_rows FROM sys.tables WHERE lower(source_name) = lower("
-                        + literal(source) + ")"));
+                        + SqlText.string(source) + ")"));
     }
 
     /** From rows of {@code sys.tables}. */
@@ -29,10 +30,6 @@ record CopyProgress(int tables, int copyingTables, long copiedRows, long totalRo
             total += Math.max(table.number("copied_rows"), isCopying ? table.number("estimated_rows") : 0);
         }
         return new CopyProgress(tables.size(), copying, copied, total);
-    }
-
-    static String literal(String text) {
-        return "'" + text.replace("'", "''") + "'";
     }
 
     boolean isDone() {

@@ -1,6 +1,7 @@
 package io.streamhouse.server.cli;
 
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.sql.SqlText;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -43,7 +44,7 @@ final class CopyWatch implements AutoCloseable {
                 Optional<Row> stalled = client
                         .rows(
                                 "SELECT state, error FROM sys.sources WHERE state IN ('failing', 'paused') AND lower(name) = lower("
-                                        + CopyProgress.literal(source) + ")")
+                                        + SqlText.string(source) + ")")
                         .stream()
                         .findFirst();
                 if (stalled.isPresent()) {

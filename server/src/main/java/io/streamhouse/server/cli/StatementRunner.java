@@ -90,7 +90,7 @@ final class StatementRunner {
 
     private static String summary(Answer answer, Duration time) {
         return "("
-                + (answer.rows() < 0 ? "done" : Figures.count(answer.rows()) + (answer.rows() == 1 ? " row" : " rows"))
+                + (answer.rows() < 0 ? "done" : Figures.rows(answer.rows()))
                 + " in " + Figures.millis(time.toMillis())
                 + (answer.tier() == null ? "" : ", " + answer.tier() + " tier")
                 + (answer.asOf() == null ? "" : ", as of " + answer.asOf()) + ")";
