@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
@@ -62,6 +63,8 @@ final class Forwarding {
     /** A query may itself be what ends each leader. */
     private static final int MOST_LOSSES = 3;
 
+    private static final Duration SLOW = Duration.ofSeconds(1);
+
     private enum Outcome {
         ANSWERED,
         NOT_RUN,
@@ -80,6 +83,10 @@ final class Forwarding {
     private @Nullable InputStream rest;
 
     private volatile boolean begun;
+    private final long arrivedNanos = System.nanoTime();
+    private volatile boolean keeping = true;
+    private volatile boolean sentWhole;
+    private volatile boolean answered;
 
     Forwarding(
             HttpClient client, Leadership leadership, IntUnaryOperator leaderPort, Request request, Response response) {
@@ -114,6 +121,7 @@ final class Forwarding {
         try {
             InputStream body = Content.Source.asInputStream(request);
             kept = body.readNBytes(KEPT_BYTES + 1);
+            keeping = false;
             if (kept.length > KEPT_BYTES) {
                 rest = CloseShieldInputStream.wrap(body);
             } else {
@@ -133,6 +141,18 @@ final class Forwarding {
         }
     }
 
+    /**
+     * Whether it waits for a slow client that may have no token, which only the leader can tell: for the start of the body,
+     * or for the rest of one that the leader has answered without reading.
+     */
+    boolean waitsForStranger() {
+        return System.nanoTime() - arrivedNanos > SLOW.toNanos() && (keeping || (answered && !sentWhole));
+    }
+
+    void disconnect() {
+        request.getConnectionMetaData().getConnection().getEndPoint().close();
+    }
+
     /** Returns null once the leader's answer has been sent. */
     private ErrorResponses.@Nullable Problem deliver() throws IOException, InterruptedException {
         long deadline = System.nanoTime() + Leadership.HOLD.toNanos();
@@ -148,10 +168,7 @@ final class Forwarding {
                     if (path.startsWith("/internal/") || path.startsWith(EngineClient.PATH)) {
                         // Jobs and engines know what to do when a connection breaks, and take any error for a call that
                         // was not made.
-                        request.getConnectionMetaData()
-                                .getConnection()
-                                .getEndPoint()
-                                .close();
+                        disconnect();
                         throw new EofException("the leader was lost");
                     }
                     return UNKNOWN;
@@ -170,7 +187,12 @@ final class Forwarding {
 
     private Outcome send(Lease.Holder holder) throws IOException, InterruptedException {
         begun = false;
-        org.eclipse.jetty.client.Request passed = copy(holder).onRequestBegin(any -> begun = true);
+        answered = false;
+        sentWhole = rest == null;
+        org.eclipse.jetty.client.Request passed = copy(holder)
+                .onRequestBegin(any -> begun = true)
+                .onRequestSuccess(any -> sentWhole = true)
+                .onResponseBegin(any -> answered = true);
         InputStreamResponseListener answer = new InputStreamResponseListener();
         AtomicBoolean ended = new AtomicBoolean();
         guard(passed, holder.epoch(), ended);

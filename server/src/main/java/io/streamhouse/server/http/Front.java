@@ -9,6 +9,9 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntUnaryOperator;
@@ -24,7 +27,7 @@ import org.eclipse.jetty.util.Callback;
 /** Stands before the routes of one of several servers. It answers for the server itself, and gets all else to the leader. */
 final class Front extends Handler.Wrapper {
     /** Each takes a thread. The rest are left to probes, and to what this server runs once it has taken over. */
-    private static final int MOST_PASSED = 200;
+    static final int MOST_PASSED = 200;
 
     private static final Duration DRAIN = Duration.ofSeconds(5);
 
@@ -36,6 +39,9 @@ final class Front extends Handler.Wrapper {
     private final HttpClient client = Forwarding.newClient();
     private final AtomicInteger underWay = new AtomicInteger();
     private final AtomicInteger statements = new AtomicInteger();
+    /** The oldest first. */
+    private final Queue<Forwarding> passing = new ConcurrentLinkedQueue<>();
+
     private volatile boolean stopping;
 
     Front(Router routes, Leadership leadership, IntUnaryOperator leaderPort) {
@@ -78,17 +84,38 @@ final class Front extends Handler.Wrapper {
                 return super.handle(request, response, callback);
             } else if (request.getHeaders().contains(Forwarding.MARK)) {
                 Router.refuse(request, response, HttpStatus.MISDIRECTED_REQUEST_421, unready(), callback);
-            } else if (stopping || others >= MOST_PASSED) {
+            } else if (stopping || (others >= MOST_PASSED && !makeRoom())) {
                 Router.refuse(
                         request, response, ErrorCode.UNAVAILABLE.httpStatus(), stopping ? unready() : full(), callback);
             } else {
-                new Forwarding(client, leadership, leaderPort, request, response).run(callback);
+                pass(new Forwarding(client, leadership, leaderPort, request, response), callback);
             }
             return true;
         } finally {
             underWay.decrementAndGet();
             statements.addAndGet(-weight);
         }
+    }
+
+    private void pass(Forwarding forwarding, Callback callback) {
+        passing.add(forwarding);
+        try {
+            forwarding.run(callback);
+        } finally {
+            passing.remove(forwarding);
+        }
+    }
+
+    /** Slow clients without a token must not keep the others out. */
+    private boolean makeRoom() {
+        Optional<Forwarding> slow =
+                passing.stream().filter(Forwarding::waitsForStranger).findFirst();
+        // Another request may have taken that place meanwhile.
+        if (slow.isPresent() && !passing.remove(slow.get())) {
+            return makeRoom();
+        }
+        slow.ifPresent(Forwarding::disconnect);
+        return slow.isPresent();
     }
 
     /** It stays ready through a take-over, or no request would come to be held. */

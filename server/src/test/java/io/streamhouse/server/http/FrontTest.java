@@ -11,6 +11,7 @@ import io.streamhouse.sandbox.Ports;
 import io.streamhouse.server.listen.Leadership;
 import io.streamhouse.server.listen.Listening;
 import io.streamhouse.server.listen.Relay;
+import io.streamhouse.server.runtime.Conditions;
 import io.streamhouse.sql.Cancellation;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -24,6 +25,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
@@ -210,6 +212,28 @@ class FrontTest {
             lapsed.here = false;
         }
         assertThat(seen).hasSize(3);
+    }
+
+    @Test
+    void slowClientsWithoutATokenGiveUpTheirPlaces() throws Exception {
+        view.holder = leader(1, false).holder;
+        List<Socket> strangers = new ArrayList<>();
+        for (int count = 0; count < Front.MOST_PASSED; count++) {
+            Socket socket = new Socket("127.0.0.1", standby.port());
+            started.push(socket);
+            strangers.add(socket);
+            socket.setSoTimeout(60_000);
+            socket.getOutputStream()
+                    .write("POST /v1/sql HTTP/1.1\r\nHost: a\r\nExpect: 100-continue\r\nContent-Length: 9\r\n\r\n"
+                            .getBytes(UTF_8));
+            // It has a place once it is asked for its body.
+            assertThat(socket.getInputStream().readNBytes(25)).asString().isEqualTo("HTTP/1.1 100 Continue\r\n\r\n");
+        }
+
+        Conditions.await(
+                "a request with a token gets a place",
+                () -> sql("SELECT 1").join().startsWith("200"));
+        assertThat(strangers.get(0).getInputStream().read()).isNegative();
     }
 
     @Test
