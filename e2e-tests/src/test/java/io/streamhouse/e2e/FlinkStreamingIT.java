@@ -138,7 +138,8 @@ class FlinkStreamingIT {
                     () -> house.sql("SELECT coalesce(sum(late_rows), 0) FROM sys.feeds WHERE table_name = 'clicks'"
                                             + " AND schema_name = 'trail'")
                                     .number()
-                            == 1);
+ == 1);
+ assertThat(house.sql("SELECT sum(missed_entries) FROM sys.feeds WHERE schema_name = 'trail'").number()).isZero();
         }
     }
 

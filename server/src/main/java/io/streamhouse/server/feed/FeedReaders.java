@@ -23,7 +23,7 @@ final class FeedReaders {
 
     private record Name(String workspace, String reader, long tableId) {}
 
-    private record Seen(Table table, long micros, long lateRows, Instant at) {}
+    private record Seen(Table table, long micros, FeedRequest.Reader reader, Instant at) {}
 
     private final Map<Name, Seen> seen = new ConcurrentHashMap<>();
     private final InstantSource clock;
@@ -35,19 +35,20 @@ final class FeedReaders {
     void saw(Principal principal, FeedRequest.Reader reader, Table table, FeedPosition position) {
         Name name = new Name(principal.workspace(), cut(reader.name()), table.id());
         if (seen.size() < MOST_READERS || seen.containsKey(name)) {
-            seen.put(name, new Seen(table, position.completeMicros(), reader.lateRows(), clock.instant()));
+            seen.put(name, new Seen(table, position.completeMicros(), reader, clock.instant()));
         }
     }
 
     long lateRows(String reader) {
         return seen.entrySet().stream()
                 .filter(each -> each.getKey().reader().equals(cut(reader)))
-                .mapToLong(each -> each.getValue().lateRows())
+                .mapToLong(each -> each.getValue().reader().lateRows())
                 .sum();
     }
 
     SystemTable table(Rights rights) {
-        Rows rows = new Rows("reader, schema_name, table_name, read_through TIMESTAMPTZ, late_rows BIGINT");
+        Rows rows = new Rows(
+                "reader, schema_name, table_name, read_through TIMESTAMPTZ, late_rows BIGINT, missed_entries BIGINT");
         seen.entrySet().stream()
                 .filter(each ->
                         each.getKey().workspace().equals(rights.principal().workspace())
@@ -58,7 +59,13 @@ final class FeedReaders {
                     Seen last = each.getValue();
                     TableName table = last.table().name();
                     Long through = last.micros() == Long.MIN_VALUE ? null : last.micros();
-                    rows.add(each.getKey().reader(), table.schema(), table.table(), through, last.lateRows());
+                    rows.add(
+                            each.getKey().reader(),
+                            table.schema(),
+                            table.table(),
+                            through,
+                            last.reader().lateRows(),
+                            last.reader().missedEntries());
                 });
         return rows.build();
     }

@@ -39,7 +39,7 @@ public final class Follower {
     public Follower(CatalogEndpoint endpoint, String name) {
         feed = new FeedClient(endpoint);
         catalog = CatalogClient.connect(endpoint, FollowerCatalog.class);
-        reader = new FeedRequest.Reader(name, 0);
+        reader = new FeedRequest.Reader(name, 0, 0);
         table = catalog.table();
     }
 

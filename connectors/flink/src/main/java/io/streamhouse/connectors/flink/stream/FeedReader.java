@@ -3,6 +3,7 @@ package io.streamhouse.connectors.flink.stream;
 import io.streamhouse.catalog.feed.ChangeFeed;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.ToLongFunction;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -28,10 +29,13 @@ final class FeedReader implements SourceReader<RowData, Progress> {
         this.feed = feed;
         this.following = following;
         job = context.metricGroup().getAllVariables().getOrDefault("<job_name>", "flink");
-        context.metricGroup().gauge("numRowsBehindWatermark", () -> {
-            Progress now = progress;
-            return now == null ? 0 : now.lateRows();
-        });
+        context.metricGroup().gauge("numRowsBehindWatermark", () -> count(Progress::lateRows));
+        context.metricGroup().gauge("numEntriesMissed", () -> count(Progress::missedEntries));
+    }
+
+    private long count(ToLongFunction<Progress> counter) {
+        Progress now = progress;
+        return now == null ? 0 : counter.applyAsLong(now);
     }
 
     @Override

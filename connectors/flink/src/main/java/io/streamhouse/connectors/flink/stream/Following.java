@@ -25,13 +25,12 @@ record Following(
         @Nullable Duration idleAdvance,
         LateRows lateRows,
         Infinities infinities) {
-    /** The table's columns that are asked for. An event time comes last, whether or not it is a field too. */
+    /** The table's columns that are asked for: the fields, then those that only the reader needs. Under a policy none may come twice. */
     List<Column> requested() {
         List<Column> stored = fields.stream().filter(field -> field.id() > 0).toList();
-        Column eventTime = eventTime();
-        return eventTime == null
-                ? stored
-                : Stream.concat(stored.stream(), Stream.of(eventTime)).toList();
+        Stream<Column> own = Stream.of(eventTime(), face.table().entryNumber())
+                .filter(column -> column != null && !stored.contains(column));
+        return Stream.concat(stored.stream(), own).toList();
     }
 
     /** Null unless the rows' own times make the watermarks. */

@@ -36,6 +36,7 @@ class FollowerTest {
     private static final TableName NAME = new TableName("app", "t");
     private static final List<Column> COLUMNS =
             List.of(new Column(1, "n", Primitive.INTEGER), new Column(2, "seen", Primitive.TIMESTAMP));
+    private static final Column ENTRY = new Column(3, "_entry", Primitive.BIGINT);
     private static final JsonState<Progress> STATE = new JsonState<>(Progress.class);
     private static final long LATENESS_MILLIS = 2;
     private static final long IDLE_MILLIS = 3;
@@ -43,6 +44,8 @@ class FollowerTest {
     private final List<Change> log = new ArrayList<>();
     private Random random;
     private long cutMicros;
+    private long entries;
+    private String policy;
     private Progress last;
 
     @Property(seed = "1", tries = 300)
@@ -105,13 +108,29 @@ class FollowerTest {
         assertThat(last.lateRows()).isEqualTo(late);
     }
 
+    @Property(seed = "1", tries = 100)
+    void entriesThatWereTrimmedUnreadAreCountedOnceAndHiddenOnesNever(@ForAll long seed, @ForAll boolean filtered)
+            throws IOException {
+        begin(seed);
+        policy = filtered ? "filter" : null;
+        entries = random.nextInt(100);
+        long first = entries;
+        for (int n = 0; n < 30; n++) {
+            entries += n > 0 && random.nextInt(4) == 0 ? random.nextInt(10) : 0;
+            log.add(new Change(Change.Kind.INSERT, commit(), null, row(0)));
+        }
+        assertThat(run(following(Face.Form.ROWS, true, null, LateRows.KEEP), 1)).hasSize(30);
+        assertThat(last.missedEntries()).isEqualTo(filtered ? 0 : entries - first - 30);
+    }
+
     @Example
     void storedStateIsReadAndANewerFormatRefused() throws IOException {
         byte[] stored = """
                 {"position":{"version":1,"phase":"CHANGES","tableId":2,"micros":9,"key":null,"generation":3,"offset":4},\
                 "watermarkMillis":5,"latestMillis":6,"arrivedMicros":7,"lateRows":8}""".getBytes(StandardCharsets.UTF_8);
         assertThat(STATE.deserialize(1, stored))
-                .isEqualTo(new Progress(new FeedPosition(1, FeedPosition.Phase.CHANGES, 2, 9, null, 3, 4), 5, 6, 7, 8));
+                .isEqualTo(new Progress(
+                        new FeedPosition(1, FeedPosition.Phase.CHANGES, 2, 9, null, 3, 4), 5, 6, 7, 8, 0, 0));
         assertThatThrownBy(() -> STATE.deserialize(2, stored)).hasMessageContaining("has format 2");
     }
 
@@ -131,6 +150,8 @@ class FollowerTest {
     private void begin(long seed) {
         random = new Random(seed);
         log.clear();
+        entries = 0;
+        policy = null;
         cutMicros = 10_000;
     }
 
@@ -142,12 +163,22 @@ class FollowerTest {
     }
 
     private Object[] row(long seenMicros) {
-        return new Object[] {random.nextInt(), seenMicros};
+        return new Object[] {random.nextInt(), seenMicros, ++entries};
     }
 
     private static Following following(Face.Form form, boolean stream, Duration idle, LateRows handling) {
         TableDescription table = new TableDescription(
-                1, NAME, COLUMNS, List.of("n"), stream ? "seen" : null, true, 0, stream, LATENESS_MILLIS, !stream);
+                1,
+                NAME,
+                COLUMNS,
+                List.of("n"),
+                stream ? "seen" : null,
+                true,
+                0,
+                stream,
+                LATENESS_MILLIS,
+                !stream,
+                stream ? ENTRY : null);
         Face face = new Face(table, form);
         Following planned = new Following(
                 face, face.columns(), FeedPosition.earliest(), false, true, idle, handling, Infinities.FAIL);
@@ -192,6 +223,7 @@ class FollowerTest {
 
     /** A feed whose offsets are places in the log. A batch ends anywhere, and between two commits at any time. */
     private FeedBatch read(FeedRequest request) {
+        assertThat(request.columns()).doesNotHaveDuplicates();
         int from = (int) request.position().offset();
         int to = Math.min(log.size(), from + random.nextInt(5));
         FeedPosition.Phase phase = FeedPosition.Phase.CHANGES;
@@ -216,7 +248,7 @@ class FollowerTest {
                         asked(request, change.after())))
                 .toList();
         return new FeedBatch(
-                changes, new FeedPosition(1, phase, 1, micros, key, 1, to), to == log.size(), COLUMNS, null);
+                changes, new FeedPosition(1, phase, 1, micros, key, 1, to, policy, 0), to == log.size(), COLUMNS, null);
     }
 
     private static Object[] asked(FeedRequest request, Object[] row) {
