@@ -53,8 +53,16 @@ public final class SecretReferences {
 
     private static String file(String path) {
         try (InputStream in = Files.newInputStream(Path.of(path))) {
+            byte[] secret = in.readNBytes(LONGEST_SECRET_BYTES + 1);
+            if (secret.length > LONGEST_SECRET_BYTES) {
+                throw new StreamhouseException(
+                        ErrorCode.INVALID_REQUEST,
+                        "The file " + path + " is over the limit of " + (LONGEST_SECRET_BYTES >> 10)
+                                + " KiB for a part of a URL",
+                        "Check the path. Certificates can be given by their file's name instead.");
+            }
             // Editors add a line end, and some a byte-order mark.
-            return new String(in.readNBytes(LONGEST_SECRET_BYTES), UTF_8).replaceAll("^\uFEFF|[\r\n]+\\z", "");
+            return new String(secret, UTF_8).replaceAll("^\uFEFF|[\r\n]+\\z", "");
         } catch (IOException | InvalidPathException e) {
             throw new StreamhouseException(
                     ErrorCode.INVALID_REQUEST,

@@ -48,7 +48,7 @@ public final class KafkaErrors {
                 return new StreamhouseException(
                         ErrorCode.SOURCE_UNREACHABLE,
                         kafka + " has no topic " + url.topic(),
-                        "Check its name, or create it: Streamhouse never does.");
+                        "Check its name, or create it: a source never does.");
             }
             if (cause instanceof TimeoutException) {
                 return new StreamhouseException(

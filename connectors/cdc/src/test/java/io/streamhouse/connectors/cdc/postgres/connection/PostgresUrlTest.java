@@ -53,6 +53,13 @@ class PostgresUrlTest {
     }
 
     @Test
+    void aLongFileIsRefusedAndNotCutShort(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("bundle"), "x".repeat(16_385));
+        assertThatThrownBy(() -> SecretReferences.resolve("${file:" + file + "}", name -> null))
+                .hasMessageContaining("over the limit of 16 KiB");
+    }
+
+    @Test
     void aPasswordFromAFileStaysText(@TempDir Path folder) throws IOException {
         Path file = Files.writeString(folder.resolve("password"), "\uFEFFa b%41&$1@x\r\n");
         assertThat(PostgresUrl.parse("postgresql://app:${file:" + file + "}@db/shop", Egress.OPEN)
