@@ -24,8 +24,6 @@ import java.security.SecureRandom;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -157,10 +155,7 @@ public final class MySqlSource implements Connector {
     public Probe probe(SourceSpec source, Clock clock) {
         MySqlUrl url = MySqlUrl.parse(source.url(), egress.of(source));
         try (MySqlLink link = MySqlLink.open(url, PATIENCE)) {
-            long before = ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant());
-            long theirs = link.nowMicros();
-            long after = ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant());
-            return new Probe(null, theirs - Math.max(before, Math.min(after, theirs)));
+            return new Probe(null, link.clockAheadMicros(clock));
         } catch (SQLException e) {
             throw MySqlErrors.explain(url, e);
         }

@@ -43,8 +43,7 @@ final class ReadViews implements AutoCloseable {
     /** Whether the user can see who holds locks, as this query's own lock shows. */
     static boolean seesLocks(MySqlLink link) throws SQLException {
         try {
-            return !link.query("SELECT 1" + LOCKS, row -> true, "performance_schema", "metadata_locks")
-                    .isEmpty();
+            return link.finds("SELECT 1" + LOCKS, "performance_schema", "metadata_locks");
         } catch (SQLException e) {
             if (MySqlErrors.isOutage(e)) {
                 throw e;
@@ -118,13 +117,11 @@ final class ReadViews implements AutoCloseable {
         }
         watchedNanos = System.nanoTime();
         return watching
-                && (!watcher.query(
-                                        "SELECT 1" + LOCKS
-                                                + " AND LOCK_STATUS = 'PENDING' AND LOCK_TYPE IN ('EXCLUSIVE', 'SHARED_NO_READ_WRITE')",
-                                        row -> true,
-                                        table.schema(),
-                                        table.table())
-                                .isEmpty()
+                && (watcher.finds(
+                                "SELECT 1" + LOCKS
+                                        + " AND LOCK_STATUS = 'PENDING' AND LOCK_TYPE IN ('EXCLUSIVE', 'SHARED_NO_READ_WRITE')",
+                                table.schema(),
+                                table.table())
                         || flushWaits(watcher));
     }
 
@@ -132,10 +129,8 @@ final class ReadViews implements AutoCloseable {
     private boolean flushWaits(MySqlLink other) throws SQLException {
         try {
             return seesThreads
-                    && !other.query(
-                                    "SELECT 1 FROM performance_schema.threads WHERE PROCESSLIST_STATE = 'Waiting for table flush'",
-                                    row -> true)
-                            .isEmpty();
+                    && other.finds(
+                            "SELECT 1 FROM performance_schema.threads WHERE PROCESSLIST_STATE = 'Waiting for table flush'");
         } catch (SQLException e) {
             if (MySqlErrors.isOutage(e)) {
                 throw e;

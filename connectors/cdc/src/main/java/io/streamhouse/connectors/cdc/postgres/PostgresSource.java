@@ -24,8 +24,6 @@ import java.security.SecureRandom;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -146,13 +144,7 @@ public final class PostgresSource implements Connector {
     public Probe probe(SourceSpec source, Clock clock) {
         return withLink(source, link -> {
             Long retained = new Slot(link, source.handle()).retainedBytes().orElse(null);
-            long before = ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant());
-            long theirs = link.query(
-                            "SELECT (extract(epoch FROM clock_timestamp()) * 1e6)::bigint", row -> row.getLong(1))
-                    .get(0);
-            long after = ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant());
-            // Only what the round trip cannot explain counts as a difference.
-            return new Probe(retained, theirs - Math.max(before, Math.min(after, theirs)));
+            return new Probe(retained, link.clockAheadMicros(clock));
         });
     }
 

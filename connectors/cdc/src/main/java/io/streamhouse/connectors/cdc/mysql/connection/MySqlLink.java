@@ -3,34 +3,24 @@ package io.streamhouse.connectors.cdc.mysql.connection;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.connectors.cdc.JdbcLink;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.mariadb.jdbc.Driver;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One connection to the source, with settings that none of the server's own can change. */
-public final class MySqlLink implements AutoCloseable {
-    /** Reads one row of a result. */
-    public interface RowReader<T> {
-        T read(ResultSet row) throws SQLException;
-    }
-
+public final class MySqlLink extends JdbcLink {
     /** Takes one row of a result. */
     public interface RowConsumer {
         void accept(ResultSet row) throws SQLException, InterruptedException;
     }
 
-    private static final Logger LOG = LoggerFactory.getLogger(MySqlLink.class);
     private static final int ROWS_IN_MEMORY = 16;
     private static final String SETTINGS = """
             SET SESSION sql_mode = '', time_zone = '+00:00', autocommit = 1, transaction_isolation = 'REPEATABLE-READ',
@@ -38,10 +28,8 @@ public final class MySqlLink implements AutoCloseable {
               wait_timeout = 604800, net_write_timeout = 86400, lock_wait_timeout = 86400, completion_type = 0
               /*!80030 , show_gipk_in_create_table_and_information_schema = ON */""";
 
-    private final Connection connection;
-
     private MySqlLink(Connection connection) {
-        this.connection = connection;
+        super(connection);
     }
 
     /** For statements that answer within the time given, or for as long as it takes if that is zero. */
@@ -85,7 +73,7 @@ public final class MySqlLink implements AutoCloseable {
     }
 
     public boolean isAtLeast(int major, int minor) throws SQLException {
-        DatabaseMetaData server = connection.getMetaData();
+        DatabaseMetaData server = connection().getMetaData();
         return server.getDatabaseMajorVersion() * 100 + server.getDatabaseMinorVersion() >= major * 100 + minor;
     }
 
@@ -98,33 +86,12 @@ public final class MySqlLink implements AutoCloseable {
         return quote(name.schema()) + "." + quote(name.table());
     }
 
-    public void execute(String sql) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.setEscapeProcessing(false);
-            statement.execute(sql);
-        }
-    }
-
-    /** Names go in parameters here, never in the text. */
-    public <T> List<T> query(String sql, RowReader<T> reader, Object... parameters) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            for (int index = 0; index < parameters.length; index++) {
-                statement.setObject(index + 1, parameters[index]);
-            }
-            List<T> found = new ArrayList<>();
-            for (ResultSet rows = statement.executeQuery(); rows.next(); ) {
-                found.add(reader.read(rows));
-            }
-            return found;
-        }
-    }
-
     /** The one value that the query gives. */
     public String text(String sql) throws SQLException {
         return query(sql, row -> row.getString(1)).get(0);
     }
 
-    /** The server's clock, in microseconds since 1970. */
+    @Override
     public long nowMicros() throws SQLException {
         return Long.parseLong(text("SELECT TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))"));
     }
@@ -132,7 +99,7 @@ public final class MySqlLink implements AutoCloseable {
     /** Gives a result of any size, a few rows at a time. After a failure the link is of no use. */
     public void stream(String sql, RowConsumer consumer) throws SQLException, InterruptedException {
         // Not closed on a failure, since that would read the rest of the result.
-        Statement statement = connection.createStatement();
+        Statement statement = connection().createStatement();
         statement.setEscapeProcessing(false);
         statement.setFetchSize(ROWS_IN_MEMORY);
         for (ResultSet rows = statement.executeQuery(sql); rows.next(); ) {
@@ -144,10 +111,6 @@ public final class MySqlLink implements AutoCloseable {
     /** Ends the connection and any statement on it, from any thread. */
     @Override
     public void close() {
-        try {
-            connection.abort(Runnable::run);
-        } catch (SQLException e) {
-            LOG.debug("A connection did not close cleanly", e);
-        }
+        abort();
     }
 }

@@ -1,5 +1,6 @@
 package io.streamhouse.connectors.cdc.mysql.value;
 
+import io.streamhouse.connectors.cdc.JdbcLink;
 import io.streamhouse.connectors.cdc.mysql.connection.MySqlLink;
 import java.nio.charset.Charset;
 import java.sql.SQLException;
@@ -36,7 +37,7 @@ final class CodeTable implements CharacterSet {
                 .get(0);
         int[] points = new int[longest == 1 ? 1 << 8 : 1 << 17];
         Arrays.fill(points, -1);
-        MySqlLink.RowReader<Integer> keep = row -> points[Math.min(row.getInt(1), 1 << 16 | (row.getInt(1) & 0xffff))] =
+        JdbcLink.RowReader<Integer> keep = row -> points[Math.min(row.getInt(1), 1 << 16 | (row.getInt(1) & 0xffff))] =
                 Objects.requireNonNullElse(row.getString(2), "")
                         .codePoints()
                         .findFirst()

@@ -3,14 +3,10 @@ package io.streamhouse.connectors.cdc.postgres.connection;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.connectors.cdc.JdbcLink;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.postgresql.Driver;
@@ -21,12 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One connection to the source. The copy and the log get the same settings, so they spell every value alike. */
-public final class Link implements AutoCloseable {
-    /** Reads one row of a result. */
-    public interface RowReader<T> {
-        T read(ResultSet row) throws SQLException;
-    }
-
+public final class Link extends JdbcLink {
     /** Runs inside a transaction. */
     public interface Work<T> {
         T run() throws SQLException;
@@ -40,10 +31,8 @@ public final class Link implements AutoCloseable {
             SELECT set_config(name, CASE name WHEN 'jit' THEN 'off' ELSE '0' END, false)
             FROM pg_settings WHERE name IN ('jit', 'idle_session_timeout', 'transaction_timeout')""";
 
-    private final Connection connection;
-
     private Link(Connection connection) {
-        this.connection = connection;
+        super(connection);
     }
 
     /** For statements that answer within the time given, or for as long as it takes if that is zero. */
@@ -107,33 +96,6 @@ public final class Link implements AutoCloseable {
         return quote(name.schema()) + "." + quote(name.table());
     }
 
-    public void execute(String sql) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.setEscapeProcessing(false);
-            statement.execute(sql);
-        }
-    }
-
-    public <T> List<T> query(String sql, RowReader<T> reader, Object... parameters) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            for (int index = 0; index < parameters.length; index++) {
-                statement.setObject(index + 1, parameters[index]);
-            }
-            try (ResultSet rows = statement.executeQuery()) {
-                List<T> found = new ArrayList<>();
-                while (rows.next()) {
-                    found.add(reader.read(rows));
-                }
-                return found;
-            }
-        }
-    }
-
-    /** Whether the query gives any row. */
-    public boolean finds(String sql, Object... parameters) throws SQLException {
-        return !query(sql, row -> true, parameters).isEmpty();
-    }
-
     /** Commits the work, or rolls it back if it fails. {@code begin} is the statement that opens the transaction. */
     public <T> T transaction(String begin, Work<T> work) throws SQLException {
         try {
@@ -151,33 +113,30 @@ public final class Link implements AutoCloseable {
         }
     }
 
+    @Override
+    public long nowMicros() throws SQLException {
+        return query("SELECT (extract(epoch FROM clock_timestamp()) * 1e6)::bigint", row -> row.getLong(1))
+                .get(0);
+    }
+
     public CopyManager copy() throws SQLException {
-        return connection.unwrap(PGConnection.class).getCopyAPI();
+        return connection().unwrap(PGConnection.class).getCopyAPI();
     }
 
     /** Ends the connection from any thread, and first its statement, which would otherwise go on waiting in the server. */
     public void cancel() {
         try {
-            connection.unwrap(PGConnection.class).cancelQuery();
+            connection().unwrap(PGConnection.class).cancelQuery();
         } catch (SQLException e) {
             LOG.debug("A statement could not be cancelled", e);
         }
         abort();
     }
 
-    /** Drops the socket, from any thread. */
-    public void abort() {
-        try {
-            connection.abort(Runnable::run);
-        } catch (SQLException e) {
-            LOG.debug("A connection could not be aborted", e);
-        }
-    }
-
     @Override
     public void close() {
         try {
-            connection.close();
+            connection().close();
         } catch (SQLException e) {
             LOG.debug("A connection did not close cleanly", e);
         }
