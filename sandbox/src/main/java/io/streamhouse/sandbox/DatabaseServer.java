@@ -1,9 +1,11 @@
 package io.streamhouse.sandbox;
 
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -70,8 +72,18 @@ public abstract class DatabaseServer implements AutoCloseable {
 
     /** A query's rows, each value as the server prints it, or null. */
     public List<List<@Nullable String>> query(String database, String query) {
-        try (Connection connection = connect(database)) {
-            return TextRows.of(connection, query);
+        try (Connection connection = connect(database);
+                Statement statement = connection.createStatement();
+                ResultSet result = statement.executeQuery(query)) {
+            List<List<@Nullable String>> rows = new ArrayList<>();
+            while (result.next()) {
+                List<@Nullable String> row = new ArrayList<>();
+                for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
+                    row.add(result.getString(column));
+                }
+                rows.add(row);
+            }
+            return rows;
         } catch (SQLException e) {
             throw new SandboxException(product + " refused a query: " + e.getMessage(), e);
         }
