@@ -138,8 +138,10 @@ class FlinkStreamingIT {
                     () -> house.sql("SELECT coalesce(sum(late_rows), 0) FROM sys.feeds WHERE table_name = 'clicks'"
                                             + " AND schema_name = 'trail'")
                                     .number()
- == 1);
- assertThat(house.sql("SELECT sum(missed_entries) FROM sys.feeds WHERE schema_name = 'trail'").number()).isZero();
+                            == 1);
+            assertThat(house.sql("SELECT sum(missed_entries) FROM sys.feeds WHERE schema_name = 'trail'")
+                            .number())
+                    .isZero();
         }
     }
 

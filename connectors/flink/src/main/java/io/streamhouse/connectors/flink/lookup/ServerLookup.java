@@ -16,6 +16,7 @@ import io.streamhouse.connectors.flink.type.Constants;
 import io.streamhouse.connectors.flink.type.FlinkRows;
 import io.streamhouse.connectors.flink.type.Infinities;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -149,12 +150,12 @@ public final class ServerLookup extends LookupFunction {
         return true;
     }
 
-    private static void pause(int attempt) throws java.io.InterruptedIOException {
+    private static void pause(int attempt) throws InterruptedIOException {
         try {
             Thread.sleep(PAUSE_MILLIS * (attempt + 1));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new java.io.InterruptedIOException("the task is being cancelled");
+            throw new InterruptedIOException("the task is being cancelled");
         }
     }
 }
