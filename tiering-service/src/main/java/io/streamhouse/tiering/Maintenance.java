@@ -183,8 +183,7 @@ final class Maintenance {
     private void tidy(LakeTable table) {
         long now = agenda.now();
         if (now >= expiryDue) {
-            // Renews the pins, and undoes any late report of an older snapshot by a copy of this job that had been
-            // frozen.
+            // Renews the pins.
             reports.report(requireNonNull(table.state()));
             Instant replacedAfter = Instant.now().minus(settings.snapshotGrace());
             reports.add(table.expire(new Retention(reports.pinned(), replacedAfter, settings.maxSnapshots())));

@@ -13,7 +13,7 @@ public interface TieringCatalog extends LakePointers {
 
     /**
      * Says what a lake table now holds, after every change to it and once on opening it. Queries are planned on the
-     * state last reported. Clears the table's failure.
+     * newest state reported: a late report of an older one is ignored. Clears the table's failure.
      *
      * @return the snapshots that running queries still read; they and the reported ones must not be expired
      */

@@ -21,6 +21,7 @@ import io.streamhouse.catalog.tiering.MaintenanceCost;
 import io.streamhouse.catalog.tiering.TieringCatalog;
 import io.streamhouse.catalog.tiering.TieringWork;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -29,6 +30,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The catalog as the tiering service sees it. */
 final class TieringRules implements TieringCatalog {
+    /** A compaction keeps the cut, and the warm snapshot may become the cold one as it is. In both formats ids rise. */
+    private static final Comparator<LakeState> OLDEST_FIRST = Comparator.<LakeState>comparingLong(
+                    state -> state.warm().cut().sequence())
+            .thenComparingLong(state -> state.warm().id())
+            .thenComparing(state ->
+                    Optional.ofNullable(state.cold()).map(LakeSnapshot::id).orElse(Long.MIN_VALUE));
+
     private final CatalogStore store;
     private final Vitals vitals;
     private final Flushes flushes;
@@ -112,11 +120,9 @@ final class TieringRules implements TieringCatalog {
     public List<Long> reportLake(long lakeId, LakeState state) {
         store.update(edit -> {
             LakeRecord lake = edit.before().lakes().get(lakeId);
-            LakeSnapshot known = lake == null ? null : lake.snapshot(Tier.WARM);
-            // A second tiering job may report late; the warm tier never goes back.
-            if (lake != null
-                    && (known == null
-                            || known.cut().sequence() <= state.warm().cut().sequence())) {
+            LakeState known = lake == null ? null : lake.state();
+            // A tiering job that was frozen reports snapshots that its successor may have deleted since.
+            if (lake != null && (known == null || OLDEST_FIRST.compare(known, state) <= 0)) {
                 edit.put(lake.withState(state, costs.of(lake)));
                 if (known == null) {
                     LakeMoves.arrive(edit, lakeId);

@@ -184,6 +184,20 @@ class ReadPlanningTest {
     }
 
     @Test
+    void aLateReportOfTheSameCutBringsBackNoOlderSnapshot() {
+        LakeSnapshot replaced = shop.tier(orders, Tier.WARM);
+        LakeSnapshot compacted = shop.tier(orders, Tier.COLD);
+        LakeState latest = shop.catalog.store().image().lakeOf(orders).state();
+        for (LakeState late : List.of(
+                new LakeState("/lake", replaced, null),
+                new LakeState("/lake", compacted, null),
+                new LakeState("/lake", compacted, replaced))) {
+            shop.catalog.tiering().reportLake(orders.lake().id(), late);
+            assertThat(shop.catalog.store().image().lakeOf(orders).state()).isEqualTo(latest);
+        }
+    }
+
+    @Test
     void aRunningQueryKeepsItsSnapshotAndItsLakeTable() {
         LakeSnapshot read = shop.tier(orders, Tier.WARM);
         QueryPlan query = shop.catalog.reads().plan(Session.of(ADMIN), List.of(new TableReference("shop", "orders")));
