@@ -45,6 +45,12 @@ public interface IngestCatalog {
      */
     void rename(Writer writer, Map<Long, TableName> names);
 
+    /**
+     * Says that the rows under one name, in any case of letters, go to another by way of a new copy. That name gets the row filters and
+     * classifications too, whether or not it has a table yet. To be called before the copy is in a cut.
+     */
+    void passPolicies(Writer writer, TableName from, TableName to);
+
     /** A new generation with the same schema, which takes over when a cut names it. */
     Generation nextGeneration(Writer writer, long tableId);
 

@@ -13,6 +13,7 @@ import io.streamhouse.catalog.ingest.IngestCatalog;
 import io.streamhouse.catalog.ingest.Orders;
 import io.streamhouse.catalog.ingest.Progress;
 import io.streamhouse.catalog.ingest.Writer;
+import io.streamhouse.catalog.service.access.AccessEdits;
 import io.streamhouse.catalog.service.store.CatalogStore;
 import io.streamhouse.catalog.service.store.CutRecord;
 import io.streamhouse.catalog.service.store.Edit;
@@ -175,6 +176,12 @@ final class IngestRules implements IngestCatalog {
             names.forEach((id, name) -> renamed.put(tableOf(edit.before(), writer, id), name));
             Alterations.rename(edit, sourceOf(edit.before(), writer), renamed);
         });
+    }
+
+    @Override
+    public void passPolicies(Writer writer, TableName from, TableName to) {
+        store.update(
+                edit -> AccessEdits.pass(edit, sourceOf(edit.before(), writer).id(), from, to));
     }
 
     @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.access.Policy;
+import io.streamhouse.catalog.ingest.IngestCatalog;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
@@ -89,6 +90,28 @@ class AccessTest {
         Table after = copy("id BIGINT", "email VARCHAR", "store INTEGER");
         assertThat(hidden(after, after.generation().schema())).isEqualTo("[store] [email]");
         assertThat(hidden(before, before.generation().schema())).isEqualTo("[store] [email]");
+    }
+
+    @Test
+    void theyPassOnceToANameThatGetsACopyOfTheRows() {
+        TableName customer = table().name();
+        TableSchema schema = table().generation().schema();
+        TableName early = new TableName("shop", "early");
+        TableName between = new TableName("shop", "between");
+        TableName late = new TableName("shop", "late");
+        IngestCatalog ingest = shop.catalog.ingest();
+        Table begun = ingest.startCopy(shop.writer, early, schema, List.of());
+        for (int replay = 0; replay < 2; replay++) {
+            ingest.passPolicies(shop.writer, customer, early);
+            ingest.passPolicies(shop.writer, customer, between);
+            ingest.passPolicies(shop.writer, between, late);
+        }
+        ingest.dropTable(shop.writer, table().id());
+        for (Table each : List.of(begun, ingest.startCopy(shop.writer, late, schema, List.of()))) {
+            assertThat(hidden(each, each.generation().schema())).isEqualTo("[store] [email]");
+        }
+        Table other = ingest.startCopy(shop.writer, new TableName("shop", "other"), schema, List.of());
+        assertThat(hidden(other, other.generation().schema())).isEqualTo("[] []");
     }
 
     @Test

@@ -12,12 +12,16 @@ import io.streamhouse.catalog.service.store.TableLink;
 import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps grants and policies on their tables, in the same edit that changes those. */
@@ -41,6 +45,31 @@ public final class AccessEdits {
                 .filter(grant -> !exists(after, grant.scope()))
                 .forEach(edit::remove);
         after.access().all(AccessRecord.OfTable.class).forEach(record -> follow(edit, after, changed, record));
+    }
+
+    /** Gives a source's name those of another's policies that it lacks. Without a table, they wait for one. */
+    public static void pass(Edit edit, long sourceId, TableName from, TableName to) {
+        Image image = edit.before();
+        Optional<Table> table = image.tablesOf(sourceId).stream()
+                .map(TableRecord::table)
+                .filter(each -> each.name().equals(to))
+                .findAny();
+        List<AccessRecord.OfTable> records = image.access()
+                .all(AccessRecord.OfTable.class)
+                .filter(each -> each.table().sourceId() == sourceId)
+                .toList();
+        Set<AccessRecord.OfTable> had =
+                records.stream().map(each -> byNameAlone(each, 0)).collect(Collectors.toCollection(HashSet::new));
+        for (AccessRecord.OfTable record : records) {
+            if (record.table().name().toString().equalsIgnoreCase(from.toString())) {
+                AccessRecord.OfTable waiting = byNameAlone(record, edit.nextId(), to);
+                AccessRecord.OfTable passed =
+                        table.map(each -> waiting.following(each, null)).orElse(waiting);
+                if (had.add(byNameAlone(passed, 0))) {
+                    edit.put(passed);
+                }
+            }
+        }
     }
 
     static boolean exists(Image image, Scope scope) {
@@ -110,8 +139,11 @@ public final class AccessEdits {
 
     /** One that waits for a table of that name. */
     private static AccessRecord.OfTable byNameAlone(AccessRecord.OfTable record, long id) {
-        TableLink link =
-                new TableLink(0, record.table().sourceId(), record.table().name());
+        return byNameAlone(record, id, record.table().name());
+    }
+
+    private static AccessRecord.OfTable byNameAlone(AccessRecord.OfTable record, long id, TableName name) {
+        TableLink link = new TableLink(0, record.table().sourceId(), name);
         if (record instanceof AccessRecord.RowFilter filter) {
             Map<String, ColumnLink> columns = new HashMap<>(filter.columns());
             columns.replaceAll((written, column) -> column.byNameAlone());

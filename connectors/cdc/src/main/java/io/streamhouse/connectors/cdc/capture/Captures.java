@@ -87,6 +87,11 @@ public final class Captures<S extends Shape, T extends Capture<S, ?, ?>> impleme
         moved.keySet().forEach(name -> named(name).renamed(name));
     }
 
+    /** For rows that go from one name here to another by way of a new copy. */
+    public void passPolicies(TableName from, TableName to) {
+        context.catalog().passPolicies(context.writer(), from, to);
+    }
+
     /** About tables that have no place here, and so no row in the system tables. */
     public List<String> notices() {
         return notices;

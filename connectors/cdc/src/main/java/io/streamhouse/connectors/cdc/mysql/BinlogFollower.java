@@ -151,6 +151,7 @@ final class BinlogFollower extends LogFollower {
         } else if (effect instanceof Effect.Alter alter) {
             tables.accept(alter.table(), new TableChange.Alter(position, alter), open);
         } else if (effect instanceof Effect.Replace replace) {
+            replace.moves().forEach(move -> tables.passPolicies(move.from(), move.to()));
             replace.tables()
                     .forEach(table -> tables.accept(
                             table,

@@ -130,6 +130,20 @@ final class FollowedTables {
                 : name;
     }
 
+    /** A renamed table is copied as a new one, which cannot be in a cut before the log has come to the statement. */
+    void passPolicies(TableName from, TableName to) {
+        // A server that folds names may keep the new one either way.
+        Stream.of(to, folded(to))
+                .distinct()
+                .forEach(spelling -> captures.passPolicies(placeOf(from), placeOf(spelling)));
+    }
+
+    /** A table of another database gets a name that none has here, where its policies wait in case it comes back. */
+    private TableName placeOf(TableName name) {
+        boolean replicated = name.schema().equalsIgnoreCase(url.database());
+        return new TableName(replicated ? source.name() : source.name() + "_" + name.schema(), name.table());
+    }
+
     void accept(TableName table, TableChange change, Stamp stamp) {
         MySqlCapture capture = byName.get(folded(table));
         if (capture != null) {

@@ -41,6 +41,7 @@ final class AlterTable {
     private final Tokens tokens;
     private final LogMessage.Query query;
     private final List<TableName> tables = new ArrayList<>();
+    private final List<Effect.Move> moves = new ArrayList<>();
     private final Set<String> added = new HashSet<>();
 
     private final Set<String> defined = new HashSet<>();
@@ -61,7 +62,7 @@ final class AlterTable {
             rest();
         }
         if (replaces || !query.exact()) {
-            return new Effect.Replace(tables);
+            return new Effect.Replace(tables, moves);
         }
         return columns ? new Effect.Alter(tables.get(0), added, defined, renamed) : new Effect.Definition();
     }
@@ -82,7 +83,7 @@ final class AlterTable {
                     rename();
                 } else {
                     tokens.skip("TO", "AS", "=");
-                    tables.add(Effects.name(tokens, query));
+                    receiver();
                     replaces = true;
                 }
             }
@@ -93,6 +94,14 @@ final class AlterTable {
             }
             default -> replaces |= !OPTIONS.contains(verb);
         }
+    }
+
+    /** Reads the name of a table that gets rows of this one. */
+    private TableName receiver() {
+        TableName name = Effects.name(tokens, query);
+        tables.add(name);
+        moves.add(new Effect.Move(tables.get(0), name));
+        return name;
     }
 
     /** Returns the new name. */
@@ -129,7 +138,10 @@ final class AlterTable {
                 case "(" -> depth++;
                 case ")" -> depth--;
                 // EXCHANGE PARTITION ... WITH TABLE
-                case "TABLE" -> tables.add(Effects.name(tokens, query));
+                case "TABLE" -> {
+                    TableName other = receiver();
+                    moves.add(new Effect.Move(other, tables.get(0)));
+                }
                 // A foreign key that changes rows by itself, a key that turns NULLs into values, or a second option.
                 case "CASCADE", "PRIMARY", "ENGINE" -> replaces = true;
                 case "DELETE", "UPDATE" -> replaces |= tokens.peek().is("SET");

@@ -25,8 +25,11 @@ public sealed interface Effect {
     record Alter(TableName table, Set<String> added, Set<String> defined, Map<String, String> renamed)
             implements Effect {}
 
-    /** Each name may have other rows from here on. */
-    record Replace(List<TableName> tables) implements Effect {}
+    /** Each name may have other rows from here on. The moves, in their order, say whose. */
+    record Replace(List<TableName> tables, List<Move> moves) implements Effect {}
+
+    /** Rows that were under one name are under another. */
+    record Move(TableName from, TableName to) {}
 
     /** Any table of the database may have other rows from here on. */
     record ReplaceAll(String reason) implements Effect {}

@@ -100,10 +100,17 @@ public final class Effects {
 
     private Effect names() {
         List<TableName> names = new ArrayList<>();
+        List<Effect.Move> moves = new ArrayList<>();
         do {
-            names.add(name(tokens, query));
-        } while (tokens.skip(",", "TO"));
-        return new Effect.Replace(names);
+            TableName name = name(tokens, query);
+            names.add(name);
+            if (tokens.skip("TO")) {
+                TableName next = name(tokens, query);
+                names.add(next);
+                moves.add(new Effect.Move(name, next));
+            }
+        } while (tokens.skip(","));
+        return new Effect.Replace(names, moves);
     }
 
     static TableName name(Tokens tokens, LogMessage.Query query) {
