@@ -135,6 +135,7 @@ class MySqlChangesIT {
                 CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE _t_gho LIKE t; CREATE TABLE first LIKE t; CREATE TABLE gone LIKE t;
                 INSERT INTO t VALUES (1); INSERT INTO _t_gho VALUES (2); INSERT INTO first VALUES (3)""")) {
             assertThat(replica.start().column("table_name")).doesNotContain("_t_gho");
+            replica.sql("ALTER TABLE $source.first CLASSIFY id AS renamed_secret");
             replica.write(
                     "RENAME /* gh-ost */ TABLE t TO _t_del, _t_gho TO t; ALTER TABLE first RENAME second; DROP TABLE gone; INSERT INTO t VALUES (4)");
             replica.assertSame(ALL);
@@ -142,6 +143,9 @@ class MySqlChangesIT {
             assertThat(replica.sql("SELECT table_name FROM sys.tables WHERE schema_name = '$source'")
                             .column("table_name"))
                     .containsExactlyInAnyOrder("t", "second");
+            assertThat(replica.sql("SELECT table_name FROM sys.classifications WHERE schema_name = '$source'")
+                            .column("table_name"))
+                    .containsExactly("second");
         }
     }
 }
