@@ -59,7 +59,7 @@ final class Reports {
         lastError = error;
         try {
             if (failure instanceof LogLostException) {
-                catalog.reportLogLost(item.cut().generation());
+                catalog.reportLogLost(lakeId, reported, item.cut().generation());
             }
             catalog.reportFailure(lakeId, error);
         } catch (RuntimeException e) {

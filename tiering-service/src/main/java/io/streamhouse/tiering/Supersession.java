@@ -26,6 +26,7 @@ import io.streamhouse.storage.lake.SpillingSorter;
 import io.streamhouse.storage.lake.TimedRows;
 import io.streamhouse.storage.row.Key;
 import io.streamhouse.storage.row.Version;
+import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -63,9 +64,11 @@ final class Supersession implements AutoCloseable {
                 : state.warm().cut().revision() + (state.warm().schema().equals(schema) ? 0 : 1);
         TableCut cut = item.cut();
         try (Supersession versions = new Supersession(context, schema, work.eventTimeId(), checkCancelled)) {
+            LongConsumer lost =
+                    generationId -> context.catalog().reportLogLost(item.lake().id(), state, generationId);
             work.pieces()
                     .forEach(piece ->
-                            versions.gather(piece.stretch(), (from == null ? 0 : from.offset()) - piece.base()));
+                            versions.gather(piece.stretch(), (from == null ? 0 : from.offset()) - piece.base(), lost));
             return volume.commit(
                     from,
                     new TableCut(
@@ -77,7 +80,7 @@ final class Supersession implements AutoCloseable {
     }
 
     /** The volume has the stretch's generation up to {@code reached}, which is past its last offset if it has its end too. */
-    private void gather(Stretch stretch, long reached) {
+    private void gather(Stretch stretch, long reached, LongConsumer lost) {
         ReadPlan.Tail changes = stretch.changes();
         if (reached > changes.to().offset()) {
             return;
@@ -109,7 +112,7 @@ final class Supersession implements AutoCloseable {
         } catch (LogLostException e) {
             // Copying the table again is for its user to decide: its present rows may be whole.
             if (stretch.endMicros() != null) {
-                context.catalog().reportLogLost(changes.generation().id());
+                lost.accept(changes.generation().id());
             }
             throw e;
         }

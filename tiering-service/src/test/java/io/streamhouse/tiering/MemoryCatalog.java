@@ -146,7 +146,7 @@ final class MemoryCatalog implements TieringCatalog {
     }
 
     @Override
-    public synchronized void reportLogLost(long generationId) {
+    public synchronized void reportLogLost(long lakeId, LakeState state, long generationId) {
         enter();
         lostLogs.add(generationId);
     }

@@ -2,6 +2,7 @@ package io.streamhouse.catalog.tiering;
 
 import io.streamhouse.catalog.cut.LakeState;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What the tiering job needs of the catalog. Safe to share between threads. */
 public interface TieringCatalog extends LakePointers {
@@ -22,8 +23,13 @@ public interface TieringCatalog extends LakePointers {
     /** Says why a lake table cannot be advanced, for the system tables. */
     void reportFailure(long lakeId, String error);
 
-    /** Says that the hot log no longer reaches back to the lake's cut, so that the table is copied again, unless it is a topic's. */
-    void reportLogLost(long generationId);
+    /**
+     * Says that the hot log no longer reaches back to the lake's cut, so that the table is copied again, unless it is a topic's. It is
+     * ignored if the lake table has gone on or been retired: the caller has then missed only what nobody needs.
+     *
+     * @param state what the caller takes the lake table to hold
+     */
+    void reportLogLost(long lakeId, @Nullable LakeState state, long generationId);
 
     /** Adds to the account of what a lake table has cost. */
     void reportCost(long lakeId, MaintenanceCost cost);

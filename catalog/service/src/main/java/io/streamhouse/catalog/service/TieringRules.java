@@ -120,17 +120,20 @@ final class TieringRules implements TieringCatalog {
     public List<Long> reportLake(long lakeId, LakeState state) {
         store.update(edit -> {
             LakeRecord lake = edit.before().lakes().get(lakeId);
-            LakeState known = lake == null ? null : lake.state();
-            // A tiering job that was frozen reports snapshots that its successor may have deleted since.
-            if (lake != null && (known == null || OLDEST_FIRST.compare(known, state) <= 0)) {
+            if (lake != null && !isPast(lake, state)) {
                 edit.put(lake.withState(state, costs.of(lake)));
-                if (known == null) {
+                if (lake.state() == null) {
                     LakeMoves.arrive(edit, lakeId);
                 }
             }
         });
         vitals.recover(lakeId);
         return inUse(store.image(), lakeId);
+    }
+
+    /** A tiering job that was frozen speaks of a state whose snapshots and log may have been deleted since. */
+    private static boolean isPast(LakeRecord lake, @Nullable LakeState state) {
+        return Comparator.nullsFirst(OLDEST_FIRST).compare(lake.state(), state) > 0;
     }
 
     /** A query that was planned on an earlier image has its pins by now. */
@@ -147,7 +150,11 @@ final class TieringRules implements TieringCatalog {
     }
 
     @Override
-    public void reportLogLost(long generationId) {
+    public void reportLogLost(long lakeId, @Nullable LakeState state, long generationId) {
+        LakeRecord lake = store.image().lakes().get(lakeId);
+        if (lake == null || lake.retired() || isPast(lake, state)) {
+            return;
+        }
         store.update(edit -> Timelines.lose(edit, generationId));
         store.update(edit -> edit.before().tables().values().stream()
                 .filter(each -> each.generationId() == generationId && !each.recopy())

@@ -81,7 +81,7 @@ class TimelineTest {
         recopy();
         plan(HistoryRequest.asOf(ORDERS, known));
 
-        tiering.reportLogLost(orders.generation().id());
+        loseLog(orders);
 
         assertFails(
                 ErrorCode.TIME_NOT_KEPT,
@@ -279,10 +279,33 @@ class TimelineTest {
                 .writer();
         Table clicks = ingest.startCopy(topic, new TableName("web", "clicks"), Fixture.SCHEMA, List.of());
 
-        tiering.reportLogLost(orders.generation().id());
-        tiering.reportLogLost(clicks.generation().id());
+        loseLog(orders);
+        loseLog(clicks);
 
         assertThat(ingest.awaitOrders(shop.writer, Orders.NONE, 0).recopy()).containsOnlyKeys(orders.id());
         assertThat(ingest.awaitOrders(topic, Orders.NONE, 0).recopy()).isEmpty();
+    }
+
+    @Test
+    void aJobThatHasBeenOvertakenMissesNoLogThatIsNeeded() {
+        LakeState stale = new LakeState("/lake", shop.tier(orders, Tier.WARM), null);
+        change(orders, 10);
+        shop.tier(orders, Tier.WARM);
+
+        tiering.reportLogLost(orders.lake().id(), stale, orders.generation().id());
+        tiering.reportLogLost(orders.lake().id(), null, orders.generation().id());
+
+        assertThat(shop.catalog
+                        .ingest()
+                        .awaitOrders(shop.writer, Orders.NONE, 0)
+                        .recopy())
+                .isEmpty();
+    }
+
+    private void loseLog(Table table) {
+        tiering.reportLogLost(
+                table.lake().id(),
+                shop.catalog.store().image().lakeOf(table).state(),
+                table.generation().id());
     }
 }
