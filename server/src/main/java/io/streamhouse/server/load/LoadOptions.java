@@ -154,7 +154,8 @@ public record LoadOptions(
     private static Map<String, String> pairs(Function<String, List<String>> given, String name) {
         Map<String, String> pairs = new LinkedHashMap<>();
         for (String pair : given.apply(name)) {
-            int equals = pair.lastIndexOf('=');
+            // A column's name may hold the sign, and so may an option's value.
+int equals = name.equals("type") ? pair.lastIndexOf('=') : pair.indexOf('=');
             if (equals < 1) {
                 throw wrong(name, pair, name.equals("type") ? "COLUMN=TYPE" : "OPTION=VALUE");
             }
