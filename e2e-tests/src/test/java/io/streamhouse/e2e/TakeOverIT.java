@@ -9,7 +9,7 @@ import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.sandbox.Ports;
 import io.streamhouse.sandbox.Postgres;
 import io.streamhouse.sandbox.Program;
-import io.streamhouse.server.runtime.EmbeddedFluss;
+import io.streamhouse.server.runtime.fluss.EmbeddedFluss;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.HotWriter;
 import io.streamhouse.storage.hot.fluss.FlussAddress;

@@ -4,7 +4,7 @@ import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.server.config.Config;
 import io.streamhouse.server.config.Ports;
-import io.streamhouse.server.runtime.EmbeddedFluss;
+import io.streamhouse.server.runtime.fluss.EmbeddedFluss;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.fluss.FlussAddress;
 import io.streamhouse.storage.hot.fluss.FlussHotStore;

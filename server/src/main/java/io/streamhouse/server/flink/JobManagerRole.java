@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.server.roles.Role;
 import io.streamhouse.server.roles.RoleContext;
-import io.streamhouse.server.runtime.EmbeddedFlink;
 import io.streamhouse.server.runtime.FatalErrors;
-import io.streamhouse.server.runtime.FlinkShutdownHooks;
+import io.streamhouse.server.runtime.flink.EmbeddedFlink;
+import io.streamhouse.server.runtime.flink.FlinkShutdownHooks;
 import java.util.concurrent.Executor;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.blob.BlobUtils;

@@ -2,9 +2,9 @@ package io.streamhouse.server.flink;
 
 import io.streamhouse.server.roles.Role;
 import io.streamhouse.server.roles.RoleContext;
-import io.streamhouse.server.runtime.EmbeddedFlink;
 import io.streamhouse.server.runtime.FatalErrors;
-import io.streamhouse.server.runtime.FlinkShutdownHooks;
+import io.streamhouse.server.runtime.flink.EmbeddedFlink;
+import io.streamhouse.server.runtime.flink.FlinkShutdownHooks;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.plugin.PluginManager;

@@ -3,7 +3,7 @@ package io.streamhouse.server.fluss;
 import io.streamhouse.server.config.ClusterConfig;
 import io.streamhouse.server.config.Config;
 import io.streamhouse.server.config.Key;
-import io.streamhouse.server.runtime.FlussOptions;
+import io.streamhouse.server.runtime.fluss.FlussOptions;
 import io.streamhouse.storage.hot.fluss.Sasl;
 import java.nio.file.Path;
 import java.time.Duration;

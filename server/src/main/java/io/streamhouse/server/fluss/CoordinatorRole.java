@@ -2,9 +2,9 @@ package io.streamhouse.server.fluss;
 
 import io.streamhouse.server.roles.Role;
 import io.streamhouse.server.roles.RoleContext;
-import io.streamhouse.server.runtime.Coordinator;
 import io.streamhouse.server.runtime.FatalErrors;
-import io.streamhouse.server.runtime.HalfMadeTables;
+import io.streamhouse.server.runtime.fluss.Coordinator;
+import io.streamhouse.server.runtime.fluss.HalfMadeTables;
 import java.time.Duration;
 import org.apache.fluss.config.Configuration;
 import org.apache.fluss.server.coordinator.CoordinatorServer;

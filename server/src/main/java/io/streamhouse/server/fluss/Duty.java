@@ -1,6 +1,6 @@
 package io.streamhouse.server.fluss;
 
-import io.streamhouse.server.runtime.HalfMadeTables;
+import io.streamhouse.server.runtime.fluss.HalfMadeTables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

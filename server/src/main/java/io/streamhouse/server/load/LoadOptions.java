@@ -155,7 +155,7 @@ public record LoadOptions(
         Map<String, String> pairs = new LinkedHashMap<>();
         for (String pair : given.apply(name)) {
             // A column's name may hold the sign, and so may an option's value.
-int equals = name.equals("type") ? pair.lastIndexOf('=') : pair.indexOf('=');
+            int equals = name.equals("type") ? pair.lastIndexOf('=') : pair.indexOf('=');
             if (equals < 1) {
                 throw wrong(name, pair, name.equals("type") ? "COLUMN=TYPE" : "OPTION=VALUE");
             }

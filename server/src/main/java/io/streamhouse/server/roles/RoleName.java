@@ -5,7 +5,7 @@ import io.streamhouse.server.flink.JobManagerRole;
 import io.streamhouse.server.flink.TaskManagerRole;
 import io.streamhouse.server.fluss.CoordinatorRole;
 import io.streamhouse.server.fluss.TabletRole;
-import io.streamhouse.server.runtime.ZooKeeperRole;
+import io.streamhouse.server.runtime.fluss.ZooKeeperRole;
 import java.util.Locale;
 
 /** The roles that {@code streamhouse run} takes. */

@@ -26,7 +26,7 @@ public final class Directories {
     }
 
     /** Creates the directory, without what an earlier run left in it. */
-    static Path createEmpty(Path directory) {
+    public static Path createEmpty(Path directory) {
         try {
             delete(directory);
         } catch (IOException failure) {

@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
  * from any crash, so halting is safe, while an orderly shutdown could wait for ever on the server that died.
  */
 public final class FatalErrors {
-    static final int EXIT_STATUS = 70;
+    public static final int EXIT_STATUS = 70;
 
     private static final Logger LOG = LoggerFactory.getLogger(FatalErrors.class);
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);

@@ -1,2 +1,2 @@
-/** Runs ZooKeeper, Fluss and Flink in this process, and works around their faults. */
+/** What a process does for the servers inside it: its log, its files, warming up, and halting when one fails. */
 package io.streamhouse.server.runtime;

@@ -12,7 +12,7 @@ import io.streamhouse.sandbox.Ports;
 import io.streamhouse.sandbox.SeaweedFs;
 import io.streamhouse.server.runtime.Conditions;
 import io.streamhouse.server.runtime.Directories;
-import io.streamhouse.server.runtime.FlussOptions;
+import io.streamhouse.server.runtime.fluss.FlussOptions;
 import io.streamhouse.storage.file.FileStore;
 import io.streamhouse.storage.file.S3FileStore;
 import io.streamhouse.storage.file.S3Settings;

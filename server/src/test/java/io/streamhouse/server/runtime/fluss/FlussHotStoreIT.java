@@ -1,4 +1,4 @@
-package io.streamhouse.server.runtime;
+package io.streamhouse.server.runtime.fluss;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,6 +8,8 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.cut.OffsetRange;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.sandbox.Ports;
+import io.streamhouse.server.runtime.Conditions;
+import io.streamhouse.server.runtime.Directories;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.HotStoreContract;
 import io.streamhouse.storage.hot.HotTable;

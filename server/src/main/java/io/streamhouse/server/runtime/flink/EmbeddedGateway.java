@@ -1,9 +1,10 @@
-package io.streamhouse.server.runtime;
+package io.streamhouse.server.runtime.flink;
 
 import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.catalog.read.ReadCatalog;
 import io.streamhouse.connectors.flink.catalog.StreamhouseCatalog;
 import io.streamhouse.connectors.flink.table.TableOptions;
+import io.streamhouse.server.runtime.FatalErrors;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.HashMap;

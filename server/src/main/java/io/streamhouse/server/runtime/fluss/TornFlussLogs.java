@@ -1,7 +1,8 @@
-package io.streamhouse.server.runtime;
+package io.streamhouse.server.runtime.fluss;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.server.runtime.Directories;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

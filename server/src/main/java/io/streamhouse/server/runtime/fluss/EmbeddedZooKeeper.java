@@ -1,5 +1,7 @@
-package io.streamhouse.server.runtime;
+package io.streamhouse.server.runtime.fluss;
 
+import io.streamhouse.server.runtime.Directories;
+import io.streamhouse.server.runtime.FatalErrors;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;

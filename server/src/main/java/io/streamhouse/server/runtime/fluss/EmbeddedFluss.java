@@ -1,5 +1,7 @@
-package io.streamhouse.server.runtime;
+package io.streamhouse.server.runtime.fluss;
 
+import io.streamhouse.server.runtime.Directories;
+import io.streamhouse.server.runtime.FatalErrors;
 import io.streamhouse.storage.hot.fluss.FlussAddress;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,4 +1,4 @@
-package io.streamhouse.server.runtime;
+package io.streamhouse.server.runtime.flink;
 
 import java.lang.reflect.Field;
 import java.util.List;

@@ -1,7 +1,10 @@
-package io.streamhouse.server.runtime;
+package io.streamhouse.server.runtime.fluss;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.streamhouse.server.runtime.Conditions;
+import io.streamhouse.server.runtime.Logging;
+import io.streamhouse.server.runtime.TemporaryFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,5 +1,6 @@
-package io.streamhouse.server.runtime;
+package io.streamhouse.server.runtime.fluss;
 
+import io.streamhouse.server.runtime.Directories;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;

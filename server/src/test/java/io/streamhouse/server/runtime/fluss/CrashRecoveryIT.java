@@ -1,4 +1,4 @@
-package io.streamhouse.server.runtime;
+package io.streamhouse.server.runtime.fluss;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,6 +9,10 @@ import io.streamhouse.catalog.table.DataType.Primitive;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.sandbox.Ports;
+import io.streamhouse.server.runtime.Conditions;
+import io.streamhouse.server.runtime.Directories;
+import io.streamhouse.server.runtime.FatalErrors;
+import io.streamhouse.server.runtime.Logging;
 import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.HotTable;
 import io.streamhouse.storage.hot.HotWriter;

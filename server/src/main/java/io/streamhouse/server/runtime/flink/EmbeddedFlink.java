@@ -1,6 +1,8 @@
-package io.streamhouse.server.runtime;
+package io.streamhouse.server.runtime.flink;
 
 import io.streamhouse.server.control.JobCluster;
+import io.streamhouse.server.runtime.Directories;
+import io.streamhouse.server.runtime.FatalErrors;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -33,6 +35,7 @@ import org.slf4j.LoggerFactory;
 /** A Flink cluster in this process, on loopback. It keeps nothing across restarts. If it fails, the process ends. */
 public final class EmbeddedFlink implements JobCluster {
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedFlink.class);
+    private static final String LOOPBACK = "127.0.0.1";
     private static final int SLOTS = 128;
     /** Enough for the sorts and hash joins of a batch query. None of it is taken until a job asks for it. */
     private static final long MANAGED_MEBIBYTES_PER_SLOT = 128;
@@ -49,7 +52,7 @@ public final class EmbeddedFlink implements JobCluster {
         cluster = new Cluster(
                 new MiniClusterConfiguration.Builder()
                         .setConfiguration(options)
-                        .setCommonBindAddress(EmbeddedFluss.LOOPBACK)
+                        .setCommonBindAddress(LOOPBACK)
                         .setRpcServiceSharing(RpcServiceSharing.SHARED)
                         .setNumTaskManagers(1)
                         .setNumSlotsPerTaskManager(SLOTS)
@@ -104,7 +107,7 @@ public final class EmbeddedFlink implements JobCluster {
                 JobManagerOptions.BIND_HOST,
                 TaskManagerOptions.HOST,
                 TaskManagerOptions.BIND_HOST)) {
-            options.set(address, EmbeddedFluss.LOOPBACK);
+            options.set(address, LOOPBACK);
         }
         listen(options, webPort);
         // A user's task that will not stop must not end the process.
@@ -120,13 +123,13 @@ public final class EmbeddedFlink implements JobCluster {
 
     /** Sets up one of Flink's HTTP ports. By default it would let any web page read its answers. */
     static void listen(Configuration options, int port) {
-        options.set(RestOptions.ADDRESS, EmbeddedFluss.LOOPBACK);
-        options.set(RestOptions.BIND_ADDRESS, EmbeddedFluss.LOOPBACK);
+        options.set(RestOptions.ADDRESS, LOOPBACK);
+        options.set(RestOptions.BIND_ADDRESS, LOOPBACK);
         options.set(RestOptions.PORT, port);
         options.set(RestOptions.BIND_PORT, Integer.toString(port));
         options.set(RestOptions.SERVER_NUM_THREADS, 2);
         options.set(ForeignPages.REFUSED, true);
-        options.set(WebOptions.ACCESS_CONTROL_ALLOW_ORIGIN, "http://" + EmbeddedFluss.LOOPBACK + ":" + port);
+        options.set(WebOptions.ACCESS_CONTROL_ALLOW_ORIGIN, "http://" + LOOPBACK + ":" + port);
     }
 
     public MiniCluster cluster() {
@@ -158,7 +161,7 @@ public final class EmbeddedFlink implements JobCluster {
 
     @Override
     public Map<String, String> clientOptions() {
-        return Map.of("rest.address", EmbeddedFluss.LOOPBACK, "rest.port", Integer.toString(webPort));
+        return Map.of("rest.address", LOOPBACK, "rest.port", Integer.toString(webPort));
     }
 
     @Override

@@ -1,4 +1,4 @@
-package io.streamhouse.server.runtime;
+package io.streamhouse.server.runtime.fluss;
 
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,5 +1,6 @@
-package io.streamhouse.server.runtime;
+package io.streamhouse.server.runtime.fluss;
 
+import io.streamhouse.server.runtime.FatalErrors;
 import org.apache.fluss.config.ConfigOptions;
 import org.apache.fluss.config.Configuration;
 import org.apache.fluss.fs.FsPath;

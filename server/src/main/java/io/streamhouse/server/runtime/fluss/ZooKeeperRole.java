@@ -1,4 +1,4 @@
-package io.streamhouse.server.runtime;
+package io.streamhouse.server.runtime.fluss;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
@@ -7,6 +7,8 @@ import io.streamhouse.server.config.Key;
 import io.streamhouse.server.config.Ports;
 import io.streamhouse.server.roles.Role;
 import io.streamhouse.server.roles.RoleContext;
+import io.streamhouse.server.runtime.Directories;
+import io.streamhouse.server.runtime.FatalErrors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

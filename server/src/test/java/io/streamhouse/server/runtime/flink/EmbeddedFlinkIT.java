@@ -1,4 +1,4 @@
-package io.streamhouse.server.runtime;
+package io.streamhouse.server.runtime.flink;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
