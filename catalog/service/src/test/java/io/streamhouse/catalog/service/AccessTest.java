@@ -72,6 +72,14 @@ class AccessTest {
     }
 
     @Test
+    void everyColumnThatMayBeTheRenamedOneIsMaskedInTheNextTableToo() {
+        Table before = copy("id BIGINT", "store INTEGER", "mail VARCHAR", "note VARCHAR");
+        shop.catalog.store().update(edit -> edit.remove(before));
+        Table after = copy("id BIGINT", "store INTEGER", "mail VARCHAR", "note VARCHAR");
+        assertThat(hidden(after, after.generation().schema())).isEqualTo("[store] [mail, note]");
+    }
+
+    @Test
     void aTableThatIsDroppedAndMadeAgainHasThemBack() {
         Table before = table();
         shop.catalog.store().update(edit -> edit.remove(before));

@@ -10,10 +10,12 @@ import io.streamhouse.catalog.service.store.Scope;
 import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.store.TableLink;
 import io.streamhouse.catalog.service.store.TableRecord;
+import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -88,7 +90,8 @@ public final class AccessEdits {
                     .ifPresent(
                             next -> adopt(edit, byNameAlone(record, record.id()).following(next, null)));
         } else if (changed.contains(link.id())) {
-            AccessRecord.OfTable next = record.following(table.table(), schemaBefore(edit, link.id()));
+            AccessRecord.OfTable next =
+                    oneColumnEach(edit, table.table(), record.following(table.table(), schemaBefore(edit, link.id())));
             if (!next.equals(record)) {
                 edit.put(next);
             }
@@ -100,6 +103,24 @@ public final class AccessEdits {
                         .orElse(left));
             }
         }
+    }
+
+    /** Several columns may take over from a classified one. Each gets a record, since only a name passes to another table. */
+    private static AccessRecord.OfTable oneColumnEach(Edit edit, Table table, AccessRecord.OfTable record) {
+        Generation generation = table.generation();
+        if (generation == null || !(record instanceof AccessRecord.Classification classified)) {
+            return record;
+        }
+        ColumnLink link = classified.column();
+        List<Integer> ids = new ArrayList<>(link.ids());
+        for (Column column : generation.schema().columns()) {
+            if (!column.name().equals(link.name()) && ids.removeAll(List.of(column.id()))) {
+                edit.put(new AccessRecord.Classification(
+                        edit.nextId(), classified.table(), ColumnLink.to(column), classified.name()));
+            }
+        }
+        return new AccessRecord.Classification(
+                classified.id(), classified.table(), new ColumnLink(ids, link.name()), classified.name());
     }
 
     /** A table that is renamed back has its own already. */
