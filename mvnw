@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs Maven: the one on the PATH, else one fetched once into the user's cache. MVNW_REPOURL names a mirror to fetch it from.
+# Runs Maven: the one on the PATH, else one fetched once into the user's cache. MVNW_REPOURL names a Maven repository to fetch it from.
 set -eu
 
 version=3.9.16
@@ -20,12 +20,13 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/streamhouse
 maven=$cache/apache-maven-$version
 if [ ! -d "$maven" ]; then
   echo "Fetching Maven $version into $cache" >&2
+  from=https://archive.apache.org/dist/maven/maven-3/$version/binaries
+  [ -z "${MVNW_REPOURL:-}" ] || from=$MVNW_REPOURL/org/apache/maven/apache-maven/$version
   mkdir -p "$cache"
   unpacked=$(mktemp -d "$cache/maven.XXXXXX")
   trap 'rm -rf "$unpacked"' EXIT
   "${JAVA_HOME:+$JAVA_HOME/bin/}java" "$(dirname "$0")/.mvn/Download.java" \
-    "${MVNW_REPOURL:-https://repo.maven.apache.org/maven2}/org/apache/maven/apache-maven/$version/apache-maven-$version-bin.tar.gz" \
-    "$sha512" "$unpacked/maven.tar.gz"
+    "$from/apache-maven-$version-bin.tar.gz" "$sha512" "$unpacked/maven.tar.gz"
   tar -xzf "$unpacked/maven.tar.gz" -C "$unpacked"
   [ -d "$maven" ] || mv "$unpacked/apache-maven-$version" "$maven"
   rm -rf "$unpacked"
