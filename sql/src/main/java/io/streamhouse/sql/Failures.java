@@ -29,6 +29,8 @@ final class Failures {
     private static final Pattern NO_COLUMN = Pattern.compile(
             "Referenced (column|table) .* not found|does not have a column named|Column .* (does not exist|not found)");
     private static final Pattern ABOUT_A_FILE = Pattern.compile("/\\S*\\.parquet|TProtocolException|[Ff]ile ['\"]/");
+    private static final Pattern TEXT_ARGUMENT =
+            Pattern.compile("^No function matches .*VARCHAR|^Cannot compare .*VARCHAR");
     private static final Set<String> VALUE_ERRORS = Set.of("Conversion", "Out of Range", "Invalid Input");
 
     private Failures() {}
@@ -206,6 +208,13 @@ final class Failures {
                     ErrorCode.AMBIGUOUS_NAME,
                     shown(message),
                     "Give each table an alias, and name columns as alias.column.");
+        }
+        if (report.kind().equals("Binder")
+                && TEXT_ARGUMENT.matcher(shown(message)).find()) {
+            return new StreamhouseException(
+                    ErrorCode.QUERY_FAILED,
+                    shown(message),
+                    "If that text is a number, cast it: total::DECIMAL(38, 2). sys.notices lists the columns that arrive as text.");
         }
         return report.kind().equals("Parser")
                 ? new StreamhouseException(ErrorCode.SYNTAX_ERROR, shown(message), CHECK_QUERY)

@@ -88,6 +88,12 @@ class GuardTest extends WithShop {
     }
 
     @Test
+    void suggestsACastForANumberThatIsText() {
+        assertThat(shop.failure("SELECT sum(customer::VARCHAR) FROM orders").hint())
+                .contains("cast it");
+    }
+
+    @Test
     void suggestsAColumn() {
         assertThat(shop.failure("SELECT custmer FROM orders").hint()).contains("Did you mean \"customer\"");
     }

@@ -38,7 +38,8 @@ import picocli.CommandLine.Option;
 final class FlinkSqlCommand implements Callable<Integer> {
     private static final String CLIENT_JAR = "../flink/client/flink-sql-client.jar";
     private static final Pattern FAILURE =
-            Pattern.compile("^(Flink SQL> )?(\\e\\[[\\d;]*m)*\\[ERROR] Could not execute SQL statement");
+            Pattern.compile("(^|^Flink SQL> |\\e\\[[\\d;]*m)\\[ERROR] Could not execute SQL statement");
+    private static final Pattern COLOUR = Pattern.compile("\\e\\[[\\d;]*m");
 
     private final Console console;
 
@@ -144,13 +145,14 @@ final class FlinkSqlCommand implements Callable<Integer> {
                 .collect(Collectors.joining(File.pathSeparator));
     }
 
-    /** Returns whether a statement failed, which the client prints but leaves out of its exit status. */
+    /** Returns whether a statement failed. The client leaves that out of its exit status, and may print it in the middle of a line. */
     private boolean relay(Process process) throws IOException {
         boolean failed = false;
         try (BufferedReader lines = process.inputReader(UTF_8)) {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
                 failed |= FAILURE.matcher(line).find();
-                console.print(line);
+                console.print(
+                        console.isTerminal(1) ? line : COLOUR.matcher(line).replaceAll(""));
             }
         }
         return failed;

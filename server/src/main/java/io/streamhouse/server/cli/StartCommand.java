@@ -2,6 +2,7 @@ package io.streamhouse.server.cli;
 
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.server.Platform;
+import io.streamhouse.server.config.Ports;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -69,6 +70,9 @@ final class StartCommand implements Callable<Integer> {
         console.print("Streamhouse is ready at " + platform.publicUrl() + "\n  Console    "
                 + ConsoleCommand.welcome(console, platform, where)
                 + "\n  SQL shell  " + console.command() + " sql" + where
+                + "\n  psql       psql -h " + platform.publicUrl().getHost() + " -p "
+                + new Ports(platform.publicUrl().getPort()).postgres()
+                + " -U admin default  (the password is the admin token)"
                 + "\n  Status     " + console.command() + " status" + where
                 + "\n  Logs       " + directory.resolve("logs"));
     }
