@@ -25,7 +25,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 
 /**
  * The chart's pods as processes on loopback, with a real PostgreSQL for the catalog and a real S3 server, each behind a relay.
@@ -42,7 +42,8 @@ public final class Cluster implements AutoCloseable {
     private final Network network = new Network();
     private final List<Pod> pods = new CopyOnWriteArrayList<>();
     private final Path logs;
-    private final Consumer<String> exits;
+    private final boolean spares;
+    private final BiConsumer<String, Integer> exits;
     private final Path directory;
     private final Relay catalogRelay;
     private final Relay s3Relay;
@@ -52,10 +53,12 @@ public final class Cluster implements AutoCloseable {
     /**
      * Starts all pods at once, and does not wait for them.
      *
+     * @param spares whether it has three ZooKeepers and two job managers, as the chart has by default, or one of each
      * @param logs gets a file for each pod
-     * @param exits told of each exit that nobody asked for
+     * @param exits told the pod and the status of each exit that nobody asked for
      */
-    public Cluster(Path logs, Consumer<String> exits) {
+    public Cluster(boolean spares, Path logs, BiConsumer<String, Integer> exits) {
+        this.spares = spares;
         this.logs = logs;
         this.exits = exits;
         try {
@@ -110,8 +113,6 @@ public final class Cluster implements AutoCloseable {
                 tls: {allowPlaintext: true}
                 config: {query.memory_limit: 256MB}
                 pods: {annotations: {revision: '%d'}}
-                zookeeper: {replicas: 1}
-                jobmanager: {replicas: 1}
                 taskmanager: {replicas: %d}
                 """.formatted(
                         Postgres.USER,
@@ -124,7 +125,10 @@ public final class Cluster implements AutoCloseable {
                         SeaweedFs.REGION,
                         revision,
                         taskManagers);
-        return new Manifests(Helm.template(RELEASE, values), secret);
+        return new Manifests(
+                Helm.template(
+                        RELEASE, spares ? values : values + "zookeeper: {replicas: 1}\njobmanager: {replicas: 1}\n"),
+                secret);
     }
 
     /** As kube-proxy does, sends each new connection to one of the ready pods, and leaves the old ones alone. */

@@ -1,5 +1,6 @@
 package io.streamhouse.e2e.cluster;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -22,7 +23,7 @@ import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Pod {
     private static final Duration RESTART_PAUSE = Duration.ofMillis(500);
+    private static final String STARTED = "a new process starts";
     private static final Duration LIMIT = Duration.ofMinutes(2);
     private static final Map<String, Integer> HEAP_MEGABYTES = Map.of(
             "zookeeper", 96, "coordinator", 192, "tablet", 384, "jobmanager", 384, "taskmanager", 640, "server", 640);
@@ -45,7 +47,7 @@ public final class Pod {
     private final Path root;
     private final Path log;
     private final String address;
-    private final Consumer<String> exits;
+    private final BiConsumer<String, Integer> exits;
     private final ScheduledExecutorService kubelet = Executors.newScheduledThreadPool(2);
     private volatile PodSpec spec;
     private volatile @Nullable Program process;
@@ -54,9 +56,9 @@ public final class Pod {
     private int failedProbes;
     private long nextProbeNanos = System.nanoTime();
 
-    /** @param exits told of each exit that nobody asked for */
+    /** @param exits told the pod and the status of each exit that nobody asked for */
     @SuppressWarnings("FutureReturnValueIgnored") // The tasks end with their executor.
-    Pod(PodSpec spec, Path root, Path log, Network network, Consumer<String> exits) {
+    Pod(PodSpec spec, Path root, Path log, Network network, BiConsumer<String, Integer> exits) {
         this.spec = spec;
         this.root = root;
         this.log = log;
@@ -113,7 +115,7 @@ public final class Pod {
                         "-Djdk.net.hosts.file=" + root.resolve("hosts"),
                         "-Djava.io.tmpdir=" + spec.mounted(root, "/tmp"),
                         environment.getOrDefault("STREAMHOUSE_JAVA_OPTS", "")));
-        note("started");
+        note(STARTED);
         process = Distribution.spawnLogged(environment, spec.arguments(root), log, root.resolve("pid"));
     }
 
@@ -132,9 +134,9 @@ public final class Pod {
     private synchronized void restartIfExited() {
         Program last = process;
         if (last != null && !last.isAlive()) {
-            String event = "exited with status " + last.await(LIMIT);
-            note(event);
-            exits.accept(name() + " " + event);
+            int status = last.await(LIMIT);
+            note("exited with status " + status);
+            exits.accept(name(), status);
             start();
         }
     }
@@ -186,6 +188,16 @@ public final class Pod {
     /** The body of its last answer to a probe. */
     public String health() {
         return health;
+    }
+
+    /** What its present process has printed. */
+    public String output() {
+        try {
+            String all = new String(Files.readAllBytes(log), UTF_8);
+            return all.substring(all.lastIndexOf(STARTED));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** {@code kill -9}, and a new process in the same pod. Returns the old one's exit status. */

@@ -71,10 +71,11 @@ public enum Fault {
         return toString().substring(toString().indexOf('-') + 1);
     }
 
-    /** Whether another process of the role stands ready in this cluster. */
-    public boolean isOfReplicatedRole() {
+    /** Whether another process of the role stands ready, in a cluster with or without spares. */
+    public boolean isOfReplicatedRole(boolean spares) {
         return losesProcess()
-                && Set.of("leader", "standby", "tablet", "taskmanager").contains(victim());
+                && !victim().equals("coordinator")
+                && (spares || !Set.of("zookeeper", "jobmanager").contains(victim()));
     }
 
     @Override

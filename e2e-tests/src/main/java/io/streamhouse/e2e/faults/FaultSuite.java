@@ -27,6 +27,7 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -34,6 +35,9 @@ import java.util.stream.Stream;
 
 /** Starts a cluster, puts it under load, inflicts one fault after another, and at the end checks every row. */
 public final class FaultSuite {
+    /** The status of a process that has lost its lease or its session. */
+    private static final int GAVE_WAY = 70;
+
     private static final Duration REQUEST_LIMIT = Duration.ofMinutes(2);
     private static final List<Part> PROMPT_PARTS = List.of(Part.HOT, Part.WRITES, Part.VIEW, Part.REFLEX);
     private static final List<Part> ALL_PARTS = List.of(Part.values());
@@ -57,7 +61,7 @@ public final class FaultSuite {
     }
 
     /** What it prints is also kept in {@code e2e-tests/target/logs/faults-SEED}, beside each pod's log. */
-    public static Result run(long seed, List<Fault> schedule, PrintStream out) {
+    public static Result run(long seed, List<Fault> schedule, boolean spares, PrintStream out) {
         Path logs = Distribution.checkout().resolve("e2e-tests/target/logs/faults-" + seed);
         try (PrintStream file = emptied(logs)) {
             Consumer<String> log = line -> {
@@ -69,7 +73,7 @@ public final class FaultSuite {
                 file.println(stamped);
             };
             log.accept("Seed " + seed + ", " + schedule.size() + " faults. The logs are in " + logs);
-            return run(seed, schedule, logs, log);
+            return run(seed, schedule, spares, logs, log);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -84,9 +88,15 @@ public final class FaultSuite {
         return new PrintStream(logs.resolve("suite.log").toFile(), UTF_8);
     }
 
-    private static Result run(long seed, List<Fault> schedule, Path logs, Consumer<String> log) {
+    private static Result run(long seed, List<Fault> schedule, boolean spares, Path logs, Consumer<String> log) {
         Findings findings = new Findings(log);
-        try (Cluster cluster = new Cluster(logs, exit -> log.accept("  " + exit));
+        BiConsumer<String, Integer> exits = (pod, status) -> {
+            log.accept("  " + pod + " exited with status " + status);
+            if (status != GAVE_WAY) {
+                findings.add(pod + " crashed", "its status was " + status);
+            }
+        };
+        try (Cluster cluster = new Cluster(spares, logs, exits);
                 Postgres source = Postgres.start();
                 Load load = new Load(seed, source, cluster.servers(REQUEST_LIMIT), findings, log)) {
             FaultSuite suite = new FaultSuite(cluster, load, new Saboteur(seed, cluster, source, load), findings, log);

@@ -63,6 +63,21 @@ final class Invariants {
         saw(part, txn);
     }
 
+    /** A lookup by key has a way of its own, through Fluss's rows. No scan after it may be older than what it gave. */
+    void lookup(Reader reader) {
+        Ledger.Account witness = ledger.witness(Math.max(0, Math.min(floor(Part.HOT.name()), ledger.last())));
+        List<Ledger.Account> found =
+                reader.rows("SELECT id, balance, txn FROM bank.checking WHERE id = " + witness.id()).stream()
+                        .map(row -> new Ledger.Account(row.get(0), row.get(1), row.get(2)))
+                        .toList();
+        if (!ledger.mayFollow(witness, found)) {
+            findings.add(
+                    "a lookup is wrong or back in time",
+                    reader + " gave " + found + " after " + witness + " had been seen");
+        }
+        found.forEach(row -> highest.merge(Part.HOT.name(), row.txn(), Math::max));
+    }
+
     /** A tier that is read by name is whole for each table alone. */
     void warm(Reader reader, String table, Part part) {
         long floor = floor(part.name());

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -80,6 +82,9 @@ final class Ledger {
     private final List<Table> tables = TABLES.stream().map(Table::new).toList();
     private final List<String> statements = new ArrayList<>();
     private final List<Account> firings = new ArrayList<>();
+    /** For each transaction, the version in checking with the lowest id that it wrote. */
+    private final List<Account> witnesses = new ArrayList<>();
+
     private final Set<Long> odd = new HashSet<>();
     private long number = -1;
     private long nextId = 1;
@@ -176,6 +181,9 @@ final class Ledger {
                 number == 0
                         ? Summary.of(0, written)
                         : table.histories.get((int) number - 1).plus(number, written));
+        if (table.name.equals(CHECKING)) {
+            witnesses.add(Collections.min(written, Comparator.comparingLong(Account::id)));
+        }
         if (number > 0 && table.name.equals(CHECKING)) {
             for (Account row : written) {
                 if (row.balance() % 2 == 0) {
@@ -216,6 +224,26 @@ final class Ledger {
     synchronized List<Version> versions(String table) {
         return Stream.concat(table(table).ended.stream(), rows(table).stream().map(row -> new Version(row, CURRENT)))
                 .toList();
+    }
+
+    /** A row that a transaction wrote to {@code checking}. */
+    synchronized Account witness(long txn) {
+        return witnesses.get((int) txn);
+    }
+
+    /** Whether a lookup of that row's key may give these rows, at its transaction or a later one. */
+    synchronized boolean mayFollow(Account witness, List<Account> found) {
+        Table table = table(CHECKING);
+        Account current = table.rows.get(witness.id());
+        if (found.size() != 1) {
+            return found.isEmpty() && current == null;
+        }
+        Account row = found.get(0);
+        return row.id() == witness.id()
+                && row.txn() >= witness.txn()
+                && (row.equals(current)
+                        || table.ended.stream()
+                                .anyMatch(version -> version.account().equals(row)));
     }
 
     /** The rows with which {@link #ODD} became true of an account, in order. */

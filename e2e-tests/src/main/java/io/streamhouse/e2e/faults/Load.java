@@ -95,6 +95,7 @@ final class Load implements AutoCloseable {
             repeat(
                     CLIENT_PAUSE.multipliedBy(2).dividedBy(3),
                     List.of(
+                            () -> invariants.lookup(reader),
                             () -> invariants.view(reader),
                             () -> invariants.warm(reader, Ledger.CHECKING, Part.ICEBERG),
                             () -> invariants.writes(reader, notes),
@@ -112,6 +113,7 @@ final class Load implements AutoCloseable {
         Invariants.Reader reader = new ServerReader(server);
         for (Runnable request : List.<Runnable>of(
                 () -> invariants.hot(reader),
+                () -> invariants.lookup(reader),
                 () -> invariants.writes(reader, notes),
                 () -> write(server, notes),
                 () -> write(server, events))) {

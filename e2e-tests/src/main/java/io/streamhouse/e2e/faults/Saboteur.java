@@ -71,12 +71,17 @@ final class Saboteur {
                 Pod pod = requireNonNull(victim).pod();
                 load.queries.restart(pod.name()::equals);
                 yield victim.description()
-                        + (fault.name().startsWith("KILL") ? kill(pod) : freeze(pod, fault.isOfReplicatedRole()));
+                        + (fault.name().startsWith("KILL")
+                                ? kill(pod)
+                                : freeze(
+                                        pod,
+                                        fault.isOfReplicatedRole(
+                                                cluster.pods("jobmanager").size() > 1)));
             }
         };
     }
 
-    /** The replicas of a role take turns, but a task manager is passed over unless it writes to a tier. */
+    /** The replicas of a role take turns, but a job manager is passed over unless it leads, and a task manager unless it writes to a tier. */
     private Victim victim(String role) {
         if (role.equals("leader") || role.equals("standby")) {
             return cluster.pods("server").stream()
@@ -87,6 +92,9 @@ final class Saboteur {
         }
         List<Pod> pods = cluster.pods(role);
         Pod pod = pods.get(turns.merge(role, 1, Integer::sum) % pods.size());
+        require(
+                !role.equals("jobmanager") || pod.output().contains("leads Flink"),
+                pod.name() + " does not lead Flink");
         if (!role.equals("taskmanager")) {
             return new Victim(pod, pod.name());
         }

@@ -72,6 +72,23 @@ class ChecksTest {
     }
 
     @Test
+    void aLookupMustNotBeOlderThanAScanBeforeIt() {
+        readHot(LAST, LAST);
+        Ledger.Account row = ledger.witness(LAST);
+        invariants.lookup(query -> List.of(List.of(row.id(), row.balance(), row.txn())));
+        assertThat(findings.all()).isEmpty();
+
+        Ledger.Account older = ledger.versions(Ledger.CHECKING).stream()
+                .map(Ledger.Version::account)
+                .filter(version -> version.id() == row.id() && version.txn() < LAST)
+                .findFirst()
+                .orElseThrow();
+        invariants.lookup(query -> List.of(List.of(older.id(), older.balance(), older.txn())));
+        invariants.lookup(query -> List.of());
+        assertFound("a lookup is wrong or back in time (2 times)");
+    }
+
+    @Test
     void aLakeWithAnotherValueIsWrong() {
         List<Long> right = summary(Ledger.SAVINGS, 30);
         invariants.warm(

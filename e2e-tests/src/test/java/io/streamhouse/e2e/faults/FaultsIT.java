@@ -22,7 +22,8 @@ class FaultsIT {
                 : Stream.of(names.split(",")).map(Fault::named).toList();
         List<Fault> schedule = count == null ? kinds : Fault.schedule(seed, kinds, count);
 
-        FaultSuite.Result result = FaultSuite.run(seed, schedule, System.out);
+        FaultSuite.Result result =
+                FaultSuite.run(seed, schedule, Boolean.getBoolean("streamhouse.faults.spares"), System.out);
 
         assertThat(result.failures()).isEmpty();
         assertThat(result.recoveries()).extracting(Recovery::fault).isEqualTo(schedule);
