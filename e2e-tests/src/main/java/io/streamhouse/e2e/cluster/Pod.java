@@ -52,6 +52,9 @@ public final class Pod {
     private volatile PodSpec spec;
     private volatile @Nullable Program process;
     private volatile @Nullable Program ready;
+    /** A pod that is terminating leaves its Service, whatever it answers. */
+    private volatile @Nullable Program ending;
+
     private volatile String health = "";
     private int failedProbes;
     private long nextProbeNanos = System.nanoTime();
@@ -182,7 +185,7 @@ public final class Pod {
     /** Whether a Service would send it connections. */
     public boolean isReady() {
         Program probed = ready;
-        return probed != null && probed == process && probed.isAlive();
+        return probed != null && probed == process && probed != ending && probed.isAlive();
     }
 
     /** The body of its last answer to a probe. */
@@ -226,7 +229,7 @@ public final class Pod {
 
     private int end(String signal, Duration grace) {
         Program last = requireNonNull(process, "it was deleted");
-        ready = null;
+        ending = last;
         note("SIG" + signal);
         last.signal(signal);
         try {
