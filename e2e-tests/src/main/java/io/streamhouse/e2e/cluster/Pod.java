@@ -230,6 +230,9 @@ public final class Pod {
     private int end(String signal, Duration grace) {
         Program last = requireNonNull(process, "it was deleted");
         ending = last;
+        if (signal.equals("TERM")) {
+            Await.pause(spec.preStop());
+        }
         note("SIG" + signal);
         last.signal(signal);
         try {

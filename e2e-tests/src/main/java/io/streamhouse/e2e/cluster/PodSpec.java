@@ -58,6 +58,15 @@ record PodSpec(Manifests manifests, JsonNode set, int ordinal) {
                         .asInt();
     }
 
+    /** How long a terminating pod goes on before SIGTERM. */
+    Duration preStop() {
+        JsonNode hook = container().at("/lifecycle/preStop");
+        if (!hook.isMissingNode() && !hook.at("/exec/command/0").asText().equals("sleep")) {
+            throw new IllegalArgumentException("This kind of hook is not supported here: " + hook);
+        }
+        return Duration.ofSeconds(hook.at("/exec/command/1").asInt(0));
+    }
+
     Duration grace() {
         return Duration.ofSeconds(
                 template().at("/spec/terminationGracePeriodSeconds").asInt(30));
