@@ -76,6 +76,11 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <!-- To share tests among forks, Maven's own, older JVM would have to load them. -->
+        <configuration><forkCount>1</forkCount></configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-antrun-plugin</artifactId>
         <version>3.1.0</version>
         <executions>
