@@ -89,7 +89,7 @@ class CommandLineIT {
     void sigtermStopsItQuietlyAndItStartsAgainWithTheSameToken() {
         String token = streamhouse.token();
         assertThat(streamhouse.stop()).isZero();
-        assertThat(streamhouse.console()).hasLineCount(7).endsWith("Stopped\n");
+        assertThat(streamhouse.console()).hasLineCount(9).endsWith("Stopped\n");
         assertThat(Ports.areFree(streamhouse.url().getPort(), 1)).isTrue();
 
         streamhouse.restart();

@@ -74,7 +74,7 @@ class EveryWayInIT {
 
     @AfterAll
     static void drop() {
-        shop.sql("DROP SCHEMA desk CASCADE");
+        shop.sql("DROP SCHEMA desk CASCADE; DROP MASK IF EXISTS stars");
         shop.close();
         LOGINS.keySet().forEach(name -> shop.sql("DROP USER " + name));
         shop.sql("DROP ROLE reader");

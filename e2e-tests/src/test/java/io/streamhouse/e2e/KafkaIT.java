@@ -89,7 +89,7 @@ class KafkaIT {
 
     @Test
     void debeziumChangesArriveWithTheirTypesThroughEveryTier() {
-        String topic = "pg.public.orders";
+        String topic = "db.public.orders";
         String query = "SELECT id, price, \"at\", body FROM events.orders ORDER BY id";
         broker.createTopic(topic, 1);
         send(
