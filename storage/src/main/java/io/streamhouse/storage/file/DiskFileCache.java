@@ -165,7 +165,7 @@ public final class DiskFileCache implements FileCache, Closeable {
             throw new StreamhouseException(
                     ErrorCode.MEMORY_LIMIT_EXCEEDED,
                     "The query needs " + needed + " bytes of lake files, and the file cache holds " + maxBytes,
-                    "Read fewer tables in one query, or give the file cache more room.");
+                    "Read fewer tables in one query, or raise cache.size.");
         }
         long deadline = System.nanoTime() + LONGEST_WAIT_FOR_ROOM.toNanos();
         while (heldBytes + bytesOf(wanted, copy -> copy.holders == 0) > maxBytes) {
@@ -174,7 +174,7 @@ public final class DiskFileCache implements FileCache, Closeable {
                 throw new StreamhouseException(
                         ErrorCode.TOO_MANY_QUERIES,
                         "Running queries hold the file cache's " + maxBytes + " bytes",
-                        "Try again, or give the file cache more room.");
+                        "Try again, or raise cache.size.");
             }
             try {
                 TimeUnit.NANOSECONDS.timedWait(this, left);

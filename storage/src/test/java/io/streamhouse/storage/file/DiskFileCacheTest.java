@@ -114,7 +114,9 @@ class DiskFileCacheTest {
     @Test
     void aQueryThatCanNeverFitIsRefusedAndOneThatCanWaitsForRoom() throws Exception {
         assertThatThrownBy(() -> cache.lease(cold(1, 2, 3, 4, 5)))
-                .isInstanceOf(StreamhouseException.class)
+                .isInstanceOfSatisfying(
+                        StreamhouseException.class,
+                        refusal -> assertThat(refusal.hint()).contains("cache.size"))
                 .hasMessage("The query needs 500 bytes of lake files, and the file cache holds 400");
 
         FileCache.Lease first = cache.lease(cold(1, 2, 3));
