@@ -86,6 +86,10 @@ public final class CatalogClient {
             if (response.statusCode() >= HttpURLConnection.HTTP_MULT_CHOICE) {
                 try (InputStream refused = response.body()) {
                     JsonNode error = Json.MAPPER.readTree(refused).path("error");
+                    if (!error.has("code")) {
+                        // A proxy or a load balancer has answered in the server's place.
+                        throw new IOException("HTTP status " + response.statusCode() + " came in place of an answer");
+                    }
                     if (error.path("code").asText().equals(ErrorCode.OUTCOME_UNKNOWN.name())) {
                         // A standby lost its leader, which to the caller is like any answer that never came.
                         throw new IOException(error.path("message").asText());

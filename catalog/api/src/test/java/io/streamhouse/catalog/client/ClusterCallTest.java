@@ -102,6 +102,20 @@ class ClusterCallTest {
     }
 
     @Test
+    void aFailureThatIsNotTheCatalogsOwnCountsAsNoAnswer() throws IOException {
+        URI proxy = server(false, exchange -> {
+            exchange.getRequestBody().readAllBytes();
+            exchange.sendResponseHeaders(503, -1);
+            exchange.close();
+        });
+
+        assertThatThrownBy(() -> CatalogClient.post(new CatalogEndpoint(proxy, "token"), "/work", List.of()))
+                .isInstanceOf(UncheckedIOException.class)
+                .rootCause()
+                .hasMessageContaining("503");
+    }
+
+    @Test
     void aCallThatTheLeaderDoesNotHaveIsGivenUpBeforeOrDuringItsAnswer() throws IOException {
         for (HttpHandler freezing : List.<HttpHandler>of(exchange -> {}, exchange -> answer(exchange, "half"))) {
             URI frozen = server(false, freezing);
