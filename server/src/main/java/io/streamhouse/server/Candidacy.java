@@ -17,6 +17,7 @@ import io.streamhouse.server.config.Ports;
 import io.streamhouse.server.listen.Leadership;
 import io.streamhouse.server.listen.Listening;
 import io.streamhouse.server.listen.Relay;
+import io.streamhouse.server.runtime.FatalErrors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,7 +42,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Candidacy implements Leadership {
     private static final Logger LOG = LoggerFactory.getLogger(Candidacy.class);
-    private static final int EXIT_STATUS = 70;
+
     private static final int CLOSING_SECONDS = 2;
 
     /** Starts all that a leader does. */
@@ -170,7 +171,7 @@ final class Candidacy implements Leadership {
             LOG.error("The server stops because {}", reason, cause);
             System.err.println("Streamhouse stopped because " + reason + "\nStart it again.");
         } finally {
-            Runtime.getRuntime().halt(EXIT_STATUS);
+            Runtime.getRuntime().halt(FatalErrors.EXIT_STATUS);
         }
     }
 

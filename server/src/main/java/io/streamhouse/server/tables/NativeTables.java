@@ -70,6 +70,7 @@ public final class NativeTables implements TableLoader {
     private final Clock clock;
     private final Map<Long, SchemaWriter> writers = new ConcurrentHashMap<>();
     private final Locks<Name> locks = new Locks<>();
+    private final NativeNames nativeNames;
     private final BatchWrites batches;
 
     /** {@code checkLocation} throws unless files can be written at a cold location. */
@@ -86,6 +87,7 @@ public final class NativeTables implements TableLoader {
         this.checkLocation = checkLocation;
         this.scratch = scratch;
         this.clock = clock;
+        nativeNames = new NativeNames(catalog);
         batches = new BatchWrites(catalog, this);
         catalog.schemas().dropUnfinishedTables(any -> true);
         Descriptions.register(catalog);
@@ -101,7 +103,8 @@ public final class NativeTables implements TableLoader {
 
     @Override
     public Optional<TableSchema> schemaOf(Session session, TableReference reference) {
-        return names().find(session, reference)
+        return nativeNames
+                .find(session, reference)
                 .filter(table -> table.state() != Table.State.COPYING)
                 .map(table -> requireNonNull(table.generation()).schema());
     }
@@ -110,7 +113,7 @@ public final class NativeTables implements TableLoader {
     public long load(Session session, Load load, RowSource rows, Cancellation cancellation) {
         List<String> names = load.columns().stream().map(Column::name).toList();
         return holding(session, load.table(), cancellation, () -> {
-            if (names().find(session, load.table()).isPresent()) {
+            if (nativeNames.find(session, load.table()).isPresent()) {
                 return write(
                         session,
                         load.table(),
@@ -122,7 +125,7 @@ public final class NativeTables implements TableLoader {
                     .map(column -> new Write.ColumnDefinition(column.name(), column.type(), false, Expression.NULL))
                     .toList();
             NativeTable table = Definitions.create(
-                    names().newName(session, load.table(), true), columns, load.key(), load.options());
+                    nativeNames.newName(session, load.table(), true), columns, load.key(), load.options());
             return create(
                     session,
                     table,
@@ -183,7 +186,7 @@ public final class NativeTables implements TableLoader {
         }
         Principal principal = session.principal();
         Rights rights = catalog.guard().rights(principal);
-        names().requireCreate(rights, table.name().schema());
+        nativeNames.requireCreate(rights, table.name().schema());
         catalog.guard().requireOwnPlaces(rights, options);
         checkOptions(forCatalog);
         try (Changes changes = changes(session, table, cancellation)) {
@@ -224,7 +227,7 @@ public final class NativeTables implements TableLoader {
             Cancellation cancellation,
             Function<Target, T> work) {
         return holding(session, reference, cancellation, () -> {
-            Table found = names().require(session, reference);
+            Table found = nativeNames.require(session, reference);
             catalog.guard().admitWrite(session.principal(), found, needed);
             catalog.objects().requireWritable(session.principal(), found);
             SchemaWriter writer = writer(found.sourceId());
@@ -298,7 +301,7 @@ public final class NativeTables implements TableLoader {
     }
 
     NativeNames names() {
-        return new NativeNames(catalog);
+        return nativeNames;
     }
 
     BatchWrites batches() {
