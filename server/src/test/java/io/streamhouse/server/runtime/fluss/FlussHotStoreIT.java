@@ -24,6 +24,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -190,10 +191,17 @@ class FlussHotStoreIT extends HotStoreContract {
                 .resolve("log-0");
         assertThat(Directories.list(log, "*.log")).hasSize(4);
 
+        // Fluss deletes the files before it moves the start, and this reader is to meet that moment.
+        CompletableFuture<Void> reader = CompletableFuture.runAsync(() -> {
+            while (true) {
+                read(table, 0, 1);
+            }
+        });
         store.trim(generation.id(), 40);
-        Conditions.await(
-                "two segments are freed", () -> Directories.list(log, "*.log").size() == 2);
+        Conditions.await("the start has moved", () -> table.startOffset() >= 30);
 
+        assertThatThrownBy(reader::join).hasCauseInstanceOf(LogLostException.class);
+        assertThat(Directories.list(log, "*.log")).hasSize(2);
         assertThat(table.startOffset()).isEqualTo(30);
         assertThatThrownBy(() -> read(table, 29, 60)).isInstanceOf(LogLostException.class);
         assertThat(read(table, 40, 60)).hasSize(20);

@@ -48,7 +48,8 @@ final class FlussTable implements HotTable {
 
     @Override
     public long startOffset() {
-        return startOffset(cluster, generationId);
+        return cluster.withLeader(
+                generationId, (patience, route) -> offset(cluster, patience, route, OffsetSpec.LIST_EARLIEST_OFFSET));
     }
 
     @Override
@@ -58,11 +59,6 @@ final class FlussTable implements HotTable {
             find(patience, route, NO_KEY);
             return offset(cluster, patience, route, OffsetSpec.LIST_LATEST_OFFSET);
         });
-    }
-
-    static long startOffset(Cluster cluster, long generationId) {
-        return cluster.withLeader(
-                generationId, (patience, route) -> offset(cluster, patience, route, OffsetSpec.LIST_EARLIEST_OFFSET));
     }
 
     static long offset(Cluster cluster, Patience patience, Cluster.Route route, int which) {

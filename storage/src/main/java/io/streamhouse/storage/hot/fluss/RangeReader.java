@@ -9,6 +9,7 @@ import io.streamhouse.storage.row.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.apache.fluss.client.admin.OffsetSpec;
 import org.apache.fluss.memory.MemorySegment;
 import org.apache.fluss.record.ChangeType;
 import org.apache.fluss.record.LogRecordBatch;
@@ -99,7 +100,11 @@ final class RangeReader {
         ahead = null;
         PbFetchLogRespForBucket reply = bucket(sent.await(patience));
         if (reply.hasErrorCode() && reply.getErrorCode() == Errors.LOG_OFFSET_OUT_OF_RANGE_EXCEPTION.code()) {
-            throw outOfRange(from);
+            // The end tells which side was missed: a trim moves the start only after it has deleted the files.
+            throw from < FlussTable.offset(cluster, patience, route, OffsetSpec.LIST_LATEST_OFFSET)
+                    ? new LogLostException(
+                            "The changelog of generation " + generationId + " no longer has offset " + from)
+                    : endsEarly();
         }
         if (Cluster.checked(reply).hasRemoteLogFetchInfo()) {
             throw new StreamhouseException(
@@ -109,7 +114,7 @@ final class RangeReader {
         }
         Part part = part(reply, from);
         if (part.nextOffset() <= from) {
-            throw outOfRange(from);
+            throw endsEarly();
         }
         if (part.nextOffset() < range.to()) {
             fetchBytes = Math.min(4 * fetchBytes, LARGEST_FETCH_BYTES);
@@ -156,12 +161,7 @@ final class RangeReader {
         return cluster.send(route, ApiKeys.FETCH_LOG, request, FetchLogResponse.class);
     }
 
-    private RuntimeException outOfRange(long offset) {
-        long start = FlussTable.startOffset(cluster, generationId);
-        if (offset < start) {
-            return new LogLostException(
-                    "The changelog of generation " + generationId + " starts at offset " + start + ", after " + offset);
-        }
+    private StreamhouseException endsEarly() {
         return new StreamhouseException(
                 ErrorCode.INTERNAL_ERROR,
                 "The changelog of generation " + generationId + " ends before offset " + range.to(),
