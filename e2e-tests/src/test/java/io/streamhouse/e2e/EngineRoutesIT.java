@@ -36,6 +36,7 @@ class EngineRoutesIT {
         client.execute("UPDATE engines.t SET v = 'new' WHERE id = 7");
         Reading held = Reading.latest("engines", "T").at(catalog.holdMoment());
         client.execute("DELETE FROM engines.t WHERE id = 7");
+        long after = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
 
         assertThat(catalog.schemas()).contains("engines", "sys");
         assertThat(catalog.tables("engines")).containsExactly("t");
@@ -56,6 +57,8 @@ class EngineRoutesIT {
                                 .rest(),
                         plan.columns()))
                 .containsExactly("[old]");
+        assertThat(rows(RowSplit.whole(seven(new Reading("engines", "t", held.moment(), after))), plan.columns()))
+                .isEmpty();
         assertThat(rows(RowSplit.whole(new ScanRequest(held, List.of("v"), List.of(), null)), plan.columns()))
                 .hasSize(200_000);
         assertThat(rows(RowSplit.whole(new ScanRequest(held, List.of(), List.of(), 3L)), List.of()))

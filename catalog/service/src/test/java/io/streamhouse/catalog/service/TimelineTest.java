@@ -32,6 +32,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -108,6 +109,26 @@ class TimelineTest {
                 ErrorCode.TIME_NOT_KEPT,
                 "until 2031-05-06 00:00:30.000000",
                 () -> plan(HistoryRequest.asOf(ORDERS, first)));
+    }
+
+    @Test
+    void aMomentWaitsForATimeThatHadPassedWhenItWasTakenAndThatItsCutLacks() throws Exception {
+        long cut = change(orders, 10);
+        shop.pass(1);
+        Session session = Session.of(ADMIN).withMoment(shop.catalog.moments().hold(ADMIN));
+        FutureTask<QueryPlan> planning = new FutureTask<>(() ->
+                shop.catalog.reads().plan(session, List.of(ORDERS), List.of(HistoryRequest.asOf(ORDERS, cut + 1))));
+        Thread query = new Thread(planning);
+        query.start();
+        while (query.isAlive() && query.getState() != Thread.State.TIMED_WAITING) {
+            Thread.yield();
+        }
+        long next = change(orders, 20);
+
+        try (QueryPlan plan = planning.get()) {
+            assertThat(plan.histories().get(0).asOfMicros()).isEqualTo(next);
+            assertThat(plan.tables().get(0).asOfMicros()).isEqualTo(cut);
+        }
     }
 
     @Test

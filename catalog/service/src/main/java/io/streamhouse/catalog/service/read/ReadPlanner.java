@@ -22,6 +22,8 @@ import io.streamhouse.catalog.service.access.Guard;
 import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.service.store.CatalogStore;
 import io.streamhouse.catalog.service.store.Image;
+import io.streamhouse.catalog.service.store.SourceRecord;
+import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.service.system.SystemTables;
 import io.streamhouse.catalog.table.MetricColumns;
 import io.streamhouse.catalog.table.Table;
@@ -40,6 +42,10 @@ import java.util.stream.Stream;
 public final class ReadPlanner implements ReadCatalog {
     /** A small table that is being copied again is back within this, so its readers need not fail. */
     private static final long COPY_WAIT_MILLIS = 2_000;
+    /** A time that is no further ahead of the source's clock than this is waited for. */
+    private static final long NEAR_MICROS = TimeUnit.SECONDS.toMicros(2);
+    /** Several times the longest pause between the cuts of an idle source. */
+    private static final Duration CUT_WAIT = Duration.ofSeconds(10);
 
     private final CatalogStore store;
     private final Guard guard;
@@ -76,15 +82,14 @@ public final class ReadPlanner implements ReadCatalog {
                 .toList();
         String moment = session.moment();
         Image held = moment == null ? null : moments.image(session.principal(), moment);
-        store.await(
-                image -> held != null
-                        || (all.stream()
-                                        .allMatch(each -> resolve(image, session, each)
-                                                        .table()
-                                                        .state()
-                                                != Table.State.COPYING)
-                                && histories.stream().noneMatch(each -> isDue(image, session, each))),
-                COPY_WAIT_MILLIS);
+        Image begun = held != null
+                ? held
+                : store.await(
+                        image -> all.stream()
+                                .allMatch(each ->
+                                        resolve(image, session, each).table().state() != Table.State.COPYING),
+                        COPY_WAIT_MILLIS);
+        awaitCuts(begun, session, histories);
         // History is read at the latest cut, and so must the other tables of its source be.
         Session settings = histories.isEmpty() || session.freshness() == null || session.tier() != null
                 ? session
@@ -115,18 +120,43 @@ public final class ReadPlanner implements ReadCatalog {
         return Names.resolve(image, guard, guard.rights(session.principal()), session, reference);
     }
 
-    /** Whether the request reaches to a time that has passed and that no cut has reached yet. */
-    private boolean isDue(Image image, Session session, HistoryRequest request) {
-        Table table = resolve(image, session, request.table()).table();
-        Long micros = request.toMicros() == null ? request.fromMicros() : request.toMicros();
-        return micros != null
-                && image.timeline(table.id()).eventTimeId() == null
-                && micros > image.cut(table.sourceId()).cut().timeMicros()
-                && micros <= vitals.nowMicros(table.sourceId()) + TimeUnit.MILLISECONDS.toMicros(COPY_WAIT_MILLIS);
+    private void awaitCuts(Image begun, Session session, List<HistoryRequest> histories) {
+        Map<Long, Long> wanted = new HashMap<>();
+        for (HistoryRequest request : histories) {
+            Table table = resolve(begun, session, request.table()).table();
+            dueMicros(begun, table, request).ifPresent(micros -> wanted.merge(table.sourceId(), micros, Math::max));
+        }
+        store.await(
+                image -> wanted.entrySet().stream().noneMatch(each -> isComing(image, each.getKey(), each.getValue())),
+                CUT_WAIT.toMillis());
     }
 
-    private HistoryPlan history(Image image, Rights rights, Session session, HistoryRequest request) {
-        Table table = resolve(image, session, request.table()).table();
+    /** The time that the request reaches to, if that has passed and the image's cut has not reached it. */
+    private Optional<Long> dueMicros(Image image, Table table, HistoryRequest request) {
+        return Optional.ofNullable(request.toMicros() == null ? request.fromMicros() : request.toMicros())
+                .filter(micros -> image.timeline(table.id()).eventTimeId() == null
+                        && micros > image.cut(table.sourceId()).cut().timeMicros()
+                        && micros <= vitals.nowMicros(table.sourceId()) + NEAR_MICROS);
+    }
+
+    private boolean isComing(Image image, long sourceId, long micros) {
+        SourceRecord source = image.sources().get(sourceId);
+        return source != null
+                && source.goal() == SourceRecord.Goal.RUNNING
+                && vitals.lastingError(sourceId, CUT_WAIT) == null
+                && image.cut(sourceId).cut().timeMicros() < micros;
+    }
+
+    private HistoryPlan history(Image planned, Rights rights, Session session, HistoryRequest request) {
+        Table table = resolve(planned, session, request.table()).table();
+        // A moment's cut is a little older than the moment. The rows at a time between the two are the same at any
+        // later cut.
+        TableRecord latest = rights.image().tables().get(table.id());
+        Image image = dueMicros(planned, table, request).isPresent()
+                        && latest != null
+                        && latest.table().equals(table)
+                ? rights.image()
+                : planned;
         requireReadable(rights, table, Tier.HOT);
         HistoryPlan plan = HistoryPlanner.plan(image, TierChoice.freshest(image, table), request);
         Integer eventTime = plan.eventTime();
