@@ -80,8 +80,9 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <environmentVariables>
-            <!-- The product is restarted too often here for the optimising compiler to pay. -->
-            <STREAMHOUSE_JAVA_OPTS>-XX:TieredStopAtLevel=1</STREAMHOUSE_JAVA_OPTS>
+            <!-- The product is restarted too often here for the optimising compiler to pay. Without it the JVM keeps
+                 only 48 MB for code, which the shared product fills. -->
+            <STREAMHOUSE_JAVA_OPTS>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=192m</STREAMHOUSE_JAVA_OPTS>
           </environmentVariables>
         </configuration>
         <executions>
