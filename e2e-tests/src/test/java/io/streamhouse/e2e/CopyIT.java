@@ -44,6 +44,8 @@ class CopyIT {
                     rows + " rows are copied",
                     () -> !replica.system("tables", "item", "state", "copied_rows > " + rows)
                             .isEmpty());
+            // Unlike SYNC it waits only for the next cut, from which on the copy's last checkpoint counts.
+            assertThat(replica.sql("VERIFY TABLE item").column("state")).containsExactly("copying");
             replica.write(WRITES.replace("$n", Long.toString(round + rows / 100 % 90))
                     .replace("100000", Long.toString(200000 + rows)));
         }

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.streamhouse.sandbox.Postgres;
 import io.streamhouse.sandbox.Program;
 import java.io.File;
-import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -70,12 +70,15 @@ class CrashIT {
                 CREATE TABLE meter (id int PRIMARY KEY, v int, manual text); ALTER TABLE meter ALTER manual SET STORAGE EXTERNAL;
                 INSERT INTO meter SELECT g, 0, repeat(md5(g::text), 300) FROM generate_series(1, 3) g""")) {
             replica.start();
-            Path hot = replica.house.dataDirectory().resolve("fluss/tablets");
-            long before = logBytes(hot);
+            File hot = replica.house.dataDirectory().resolve("fluss/tablets").toFile();
+            Map<File, Long> before = logs(hot).collect(Collectors.toMap(log -> log, File::length));
             int undone = replica.house.logs().split("undid what was written", -1).length;
             replica.write(
                     "UPDATE meter SET id = id + 10 WHERE id < 3; DELETE FROM meter WHERE id = 3; INSERT INTO meter SELECT g, 1, md5(g::text) FROM generate_series(100, 400000) g");
-            Await.until("part of it is in the hot tier", () -> logBytes(hot) > before + (1 << 20));
+            // Only growth counts, since the logs of earlier tests' tables are deleted meanwhile.
+            Await.until(
+                    "part of it is in the hot tier",
+                    () -> logs(hot).anyMatch(log -> log.length() > before.getOrDefault(log, 0L) + (1 << 20)));
             replica.house.restart();
 
             assertThat(replica.sql("SELECT count(*) FROM meter").number()).isIn(3L, 399_903L);
@@ -88,13 +91,11 @@ class CrashIT {
         }
     }
 
-    private static long logBytes(Path tablets) {
-        File[] entries = tablets.toFile().listFiles();
+    private static Stream<File> logs(File place) {
+        File[] entries = place.listFiles();
         return entries == null
-                ? (tablets.toString().endsWith(".log") ? tablets.toFile().length() : 0)
-                : Stream.of(entries)
-                        .mapToLong(entry -> logBytes(entry.toPath()))
-                        .sum();
+                ? Stream.of(place).filter(file -> file.getName().endsWith(".log"))
+                : Stream.of(entries).flatMap(CrashIT::logs);
     }
 
     @Test

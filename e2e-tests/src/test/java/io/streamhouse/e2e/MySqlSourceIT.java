@@ -89,13 +89,16 @@ class MySqlSourceIT {
             CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> writeWhile(writing, replica));
             try {
                 replica.sql("CREATE SOURCE $source FROM MYSQL '" + replica.mysql.url(replica.name)
-                        + "' WITH (copy_rate = '10000')");
+                        + "' WITH (copy_rate = '5000')");
                 Await.until(
-                        "half is copied",
+                        "the copy is past its first checkpoint",
                         () -> Long.parseLong(replica.system("tables", "t", "coalesce(copied_rows, 0)")
                                         .get(0))
-                                > 30_000);
-                replica.sql("ALTER SOURCE $source PAUSE; ALTER SOURCE $source RESUME; SYNC $source");
+                                > 20_000);
+                // Unlike SYNC it waits only for the next cut, from which on the checkpoint counts.
+                assertThat(replica.sql("VERIFY TABLE t").column("state")).containsExactly("copying");
+                replica.sql("ALTER SOURCE $source PAUSE; ALTER SOURCE $source SET (copy_rate = '20000')");
+                replica.sql("ALTER SOURCE $source RESUME; SYNC $source");
                 replica.assertVerified();
             } finally {
                 writing.set(false);
