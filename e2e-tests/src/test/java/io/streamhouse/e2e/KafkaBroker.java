@@ -7,6 +7,8 @@ import io.streamhouse.sandbox.Program;
 import io.streamhouse.sandbox.TemporaryDirectory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -98,8 +100,16 @@ final class KafkaBroker {
                         clusterId),
                 Map.of("CLASSPATH", System.getProperty("java.class.path")),
                 "KILL");
-        process.awaitReady(() -> !Ports.areFree(port, 1), LIMIT);
+        process.awaitReady(this::listens, LIMIT);
         await(admin.listTopics().names());
+    }
+
+    private boolean listens() {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            return socket.isConnected();
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     /** {@code kill -9}. */
@@ -129,13 +139,14 @@ final class KafkaBroker {
         return admin;
     }
 
-    /** Returns once every partition has its leader. */
+    /** Returns once the broker has heard of it from the controller. Until then it may have an earlier one of that name. */
     void createTopic(String name, int partitions) {
-        await(admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1)))
-                .all());
-        try (KafkaProducer<String, String> producer = producer(Map.of())) {
-            producer.partitionsFor(name);
-        }
+        Uuid id = await(admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1)))
+                .topicId(name));
+        Await.until(
+                "the broker has " + name,
+                () -> await(admin.listTopics().listings()).stream()
+                        .anyMatch(topic -> topic.topicId().equals(id)));
     }
 
     KafkaProducer<String, String> producer(Map<String, Object> settings) {

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.admin.ScramCredentialInfo;
@@ -140,6 +141,8 @@ class KafkaIT {
     @Test
     void plainJsonIsAppendedOnceCommittedAlsoFromNewPartitions() {
         String query = "SELECT _kafka_partition, page FROM events.web_clicks ORDER BY page";
+        // Each sink that another class has run leaves one.
+        List<String> earlierGroups = groups();
         broker.createTopic("web-clicks", 1);
         send("web-clicks", 0, null, "{'page':'too early'}");
         create("web-clicks", "format = 'json', start = 'latest', columns = 'seen TIMESTAMPTZ MILLIS', lake = 'paimon'");
@@ -184,7 +187,13 @@ class KafkaIT {
         assertThat(house.sql("SELECT * FROM sys.tables WHERE schema_name = 'events'")
                         .rows())
                 .isEmpty();
-        assertThat(await(broker.admin().listGroups().all())).isEmpty();
+        assertThat(groups()).isSubsetOf(earlierGroups);
+    }
+
+    private static List<String> groups() {
+        return await(broker.admin().listGroups().all()).stream()
+                .map(GroupListing::groupId)
+                .toList();
     }
 
     @Test
