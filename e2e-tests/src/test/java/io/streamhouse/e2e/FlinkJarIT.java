@@ -57,7 +57,8 @@ class FlinkJarIT {
                 .contains("failed over: true", "sums: +I[1010, 1020, 1020]")
                 .doesNotContain(house.token());
         assertThat(house.sql("SELECT max(n) FROM jar.b").number()).isZero();
-        house.sql("DROP SCHEMA jar CASCADE");
+        // The schema stays. The program has left its moment to lapse, and once these tables were dropped, any ERASE
+        // would wait minutes for that.
     }
 
     @Test
