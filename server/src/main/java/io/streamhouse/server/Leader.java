@@ -46,6 +46,8 @@ final class Leader {
         CountDownLatch tieringStarted = new CountDownLatch(1);
         CompletableFuture<Void> rehearsal =
                 Rehearsal.start(catalog.store().image(), engines.hot(), tieringStarted, node.workers());
+        node.http()
+                .auditWith((principal, path, why) -> catalog.audit().count(principal, "call", path, why.getMessage()));
         CatalogRoutes.add(node.http(), IngestCatalog.class, catalog.ingest(), Tokens.JOBS);
         CatalogRoutes.add(node.http(), TieringCatalog.class, catalog.tiering(), Tokens.JOBS, tieringStarted::countDown);
         Jobs jobs = Jobs.start(node, engines, catalog);

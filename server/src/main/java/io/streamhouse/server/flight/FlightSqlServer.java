@@ -1,8 +1,12 @@
 package io.streamhouse.server.flight;
 
+import io.grpc.Metadata;
 import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyServerBuilder;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.server.listen.Credentials;
@@ -12,6 +16,7 @@ import io.streamhouse.sql.Settings;
 import io.streamhouse.sql.SqlService;
 import io.streamhouse.sql.syntax.Setting;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -43,11 +48,16 @@ public final class FlightSqlServer implements AutoCloseable {
     private static final int MOST_CALLS_OF_A_CONNECTION = 100;
     private static final int IDLE_MINUTES = 2;
     private static final String AUTHORIZATION = "authorization";
+    private static final Metadata.Key<String> AUTHORIZATION_KEY =
+            Metadata.Key.of(AUTHORIZATION, Metadata.ASCII_STRING_MARSHALLER);
 
     private final FlightServer server;
     private final ExecutorService calls;
 
-    private FlightSqlServer(FlightServer server, ExecutorService calls) {
+    private final EventLoopGroup loops;
+
+    private FlightSqlServer(FlightServer server, ExecutorService calls, EventLoopGroup loops) {
+        this.loops = loops;
         this.server = server;
         this.calls = calls;
     }
@@ -55,16 +65,27 @@ public final class FlightSqlServer implements AutoCloseable {
     /** Listens on the port, or with zero, on a free one. */
     public static FlightSqlServer start(
             Listening listening, int port, SqlService sql, Function<String, Optional<Principal>> tokens) {
-        return start(listening, port, MOST_CONNECTIONS, sql, tokens);
+        return start(listening, port, MOST_CONNECTIONS, Credentials.DEADLINE, sql, tokens);
     }
 
     static FlightSqlServer start(
             Listening listening,
             int port,
             int mostConnections,
+            Duration toSignIn,
             SqlService sql,
             Function<String, Optional<Principal>> tokens) {
-        Consumer<NettyServerBuilder> transport = builder -> configure(builder, listening.tls(), mostConnections);
+        Strangers strangers = new Strangers(
+                toSignIn,
+                headers -> signIn(headers.get(AUTHORIZATION_KEY), tokens).isPresent());
+        EventLoopGroup loops = new NioEventLoopGroup(0, new DefaultThreadFactory("flight-io", true));
+        Consumer<NettyServerBuilder> transport = builder -> configure(
+                builder.channelFactory(strangers::newListener)
+                        .bossEventLoopGroup(loops)
+                        .workerEventLoopGroup(loops)
+                        .intercept(strangers),
+                listening.tls(),
+                mostConnections);
         BufferAllocator allocator = new RootAllocator();
         ThreadPoolExecutor calls = new ThreadPoolExecutor(
                 THREADS, THREADS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), Batches::thread);
@@ -76,12 +97,16 @@ public final class FlightSqlServer implements AutoCloseable {
                 .executor(calls)
                 .transportHint("grpc.builderConsumer", transport)
                 .maxInboundMessageSize(LONGEST_MESSAGE_BYTES)
-                .headerAuthenticator(headers -> authenticate(headers, tokens))
+                .headerAuthenticator(headers -> signIn(headers.get(AUTHORIZATION), tokens)
+                        .orElseThrow(() -> CallStatus.UNAUTHENTICATED
+                                .withDescription("Give a token, or a user with its token as the password")
+                                .toRuntimeException()))
                 .build();
         try {
-            return new FlightSqlServer(server.start(), calls);
+            return new FlightSqlServer(server.start(), calls, loops);
         } catch (IOException e) {
             calls.shutdownNow();
+            stop(loops);
             throw listening.cannotListen(port, "Flight SQL", e);
         }
     }
@@ -118,19 +143,20 @@ public final class FlightSqlServer implements AutoCloseable {
     }
 
     /** Takes the token as a bearer's, or as its user's password. */
-    private static CallHeaderAuthenticator.AuthResult authenticate(
-            CallHeaders headers, Function<String, Optional<Principal>> tokens) {
-        String given = Objects.requireNonNullElse(headers.get(AUTHORIZATION), "");
+    private static Optional<CallHeaderAuthenticator.AuthResult> signIn(
+            @Nullable String header, Function<String, Optional<Principal>> tokens) {
+        String given = Objects.requireNonNullElse(header, "");
         Optional<Credentials.Basic> basic = Credentials.basic(given);
         String token = basic.map(Credentials.Basic::password)
                 .or(() -> Credentials.bearer(given))
                 .orElse(given);
-        Principal principal = tokens.apply(token)
+        return tokens.apply(token)
                 .filter(found -> !found.workspace().isEmpty()
                         && (basic.isEmpty() || basic.get().user().equals(found.name())))
-                .orElseThrow(() -> CallStatus.UNAUTHENTICATED
-                        .withDescription("Give a token, or a user with its token as the password")
-                        .toRuntimeException());
+                .map(principal -> admitted(principal, token));
+    }
+
+    private static CallHeaderAuthenticator.AuthResult admitted(Principal principal, String token) {
         return new CallHeaderAuthenticator.AuthResult() {
             @Override
             public String getPeerIdentity() {
@@ -149,5 +175,19 @@ public final class FlightSqlServer implements AutoCloseable {
     public void close() {
         server.shutdown();
         calls.shutdown();
+        Batches.thread(() -> {
+                    try {
+                        server.awaitTermination();
+                    } catch (InterruptedException e) {
+                        Thread.currentThread().interrupt();
+                    }
+                    stop(loops);
+                })
+                .start();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for its threads.
+    private static void stop(EventLoopGroup loops) {
+        loops.shutdownGracefully(0, 1, TimeUnit.SECONDS);
     }
 }

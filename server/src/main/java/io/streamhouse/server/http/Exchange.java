@@ -31,6 +31,7 @@ public final class Exchange {
     static final String JSON = "application/json";
 
     private static final int MAX_BODY_BYTES = 8 << 20;
+    private static final int MAX_FORM_BYTES = 16 << 10;
 
     private final Request request;
     private final Response response;
@@ -103,8 +104,9 @@ public final class Exchange {
         return value;
     }
 
-    /** The body, as the fields of an HTML form. */
+    /** The body, as the fields of an HTML form. Anyone may send one, so it must be short. */
     public Map<String, String> form() throws IOException {
+        body(MAX_FORM_BYTES);
         Map<String, String> fields = new HashMap<>();
         readForm(fields::put);
         return fields;
@@ -212,14 +214,19 @@ public final class Exchange {
 
     /** The whole body, which may be 8 MiB. */
     public byte[] body() throws IOException {
+        return body(MAX_BODY_BYTES);
+    }
+
+    private byte[] body(int most) throws IOException {
         if (body == null) {
-            byte[] read = request.getLength() > MAX_BODY_BYTES
+            byte[] read = request.getLength() > most
                     ? null
-                    : Content.Source.asInputStream(request).readNBytes(MAX_BODY_BYTES + 1);
-            if (read == null || read.length > MAX_BODY_BYTES) {
+                    : Content.Source.asInputStream(request).readNBytes(most + 1);
+            if (read == null || read.length > most) {
                 throw new StreamhouseException(
                         ErrorCode.REQUEST_TOO_LARGE,
-                        "The request's body is larger than " + (MAX_BODY_BYTES >> 20) + " MiB",
+                        "The request's body is larger than "
+                                + (most < 1 << 20 ? (most >> 10) + " KiB" : (most >> 20) + " MiB"),
                         "Send less in each request.");
             }
             body = read;

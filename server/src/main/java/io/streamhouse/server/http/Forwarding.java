@@ -72,6 +72,7 @@ final class Forwarding {
     }
 
     private final HttpClient client;
+    private final Strangers strangers;
     private final Leadership leadership;
     private final IntUnaryOperator leaderPort;
     private final Request request;
@@ -89,7 +90,13 @@ final class Forwarding {
     private volatile boolean answered;
 
     Forwarding(
-            HttpClient client, Leadership leadership, IntUnaryOperator leaderPort, Request request, Response response) {
+            HttpClient client,
+            Strangers strangers,
+            Leadership leadership,
+            IntUnaryOperator leaderPort,
+            Request request,
+            Response response) {
+        this.strangers = strangers;
         this.client = client;
         this.leadership = leadership;
         this.leaderPort = leaderPort;
@@ -122,6 +129,8 @@ final class Forwarding {
             InputStream body = Content.Source.asInputStream(request);
             kept = body.readNBytes(KEPT_BYTES + 1);
             keeping = false;
+            // From here on the leader judges the token, and ends the connection of a client without one.
+            strangers.admit(request, response);
             if (kept.length > KEPT_BYTES) {
                 rest = CloseShieldInputStream.wrap(body);
             } else {
@@ -133,6 +142,7 @@ final class Forwarding {
                 watch.afterResponse();
                 callback.succeeded();
             } else {
+                strangers.suspect(request, response);
                 Router.refuse(request, response, problem.code().httpStatus(), problem, callback);
             }
         } catch (IOException | InterruptedException | RuntimeException e) {
@@ -165,7 +175,7 @@ final class Forwarding {
             } else if (outcome == Outcome.LOST) {
                 String path = Objects.requireNonNullElse(request.getHttpURI().getDecodedPath(), "");
                 if (rest != null || !Repeatable.test(request.getMethod(), path, kept)) {
-                    if (path.startsWith("/internal/") || path.startsWith(EngineClient.PATH)) {
+                    if (path.startsWith(Router.INTERNAL) || path.startsWith(EngineClient.PATH)) {
                         // Jobs and engines know what to do when a connection breaks, and take any error for a call that
                         // was not made.
                         disconnect();
@@ -269,7 +279,9 @@ final class Forwarding {
     private void pass(org.eclipse.jetty.client.Response head, byte[] start, InputStream body) throws IOException {
         response.setStatus(head.getStatus());
         copy(head.getHeaders(), response.getHeaders());
-        if (rest != null) {
+        if (head.getHeaders().contains(HttpHeader.CONNECTION, "close")) {
+            strangers.suspect(request, response);
+        } else if (rest != null) {
             // The leader may have answered before the end of the body.
             response.getHeaders().put(HttpHeader.CONNECTION, "close");
         }

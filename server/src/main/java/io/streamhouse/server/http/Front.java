@@ -34,6 +34,7 @@ final class Front extends Handler.Wrapper {
     private static final ErrorResponses.Problem STARTING =
             new ErrorResponses.Problem(ErrorCode.UNAVAILABLE, "The server is starting", "Try again in a few seconds.");
 
+    private final Strangers strangers;
     private final Leadership leadership;
     private final IntUnaryOperator leaderPort;
     private final HttpClient client = Forwarding.newClient();
@@ -44,8 +45,9 @@ final class Front extends Handler.Wrapper {
 
     private volatile boolean stopping;
 
-    Front(Router routes, Leadership leadership, IntUnaryOperator leaderPort) {
+    Front(Router routes, Strangers strangers, Leadership leadership, IntUnaryOperator leaderPort) {
         super(routes);
+        this.strangers = strangers;
         this.leadership = leadership;
         this.leaderPort = leaderPort;
         addBean(client);
@@ -61,6 +63,7 @@ final class Front extends Handler.Wrapper {
 
     @Override
     public boolean handle(Request request, Response response, Callback callback) throws Exception {
+        strangers.suspect(request, response);
         String path = Objects.requireNonNullElse(request.getHttpURI().getDecodedPath(), "");
         boolean here = leadership.servesHere() && !stopping;
         if (path.equals(Router.LIVE)) {
@@ -88,7 +91,7 @@ final class Front extends Handler.Wrapper {
                 Router.refuse(
                         request, response, ErrorCode.UNAVAILABLE.httpStatus(), stopping ? unready() : full(), callback);
             } else {
-                pass(new Forwarding(client, leadership, leaderPort, request, response), callback);
+                pass(new Forwarding(client, strangers, leadership, leaderPort, request, response), callback);
             }
             return true;
         } finally {

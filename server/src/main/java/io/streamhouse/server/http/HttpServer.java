@@ -4,6 +4,7 @@ import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.access.Shares;
 import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.server.listen.Credentials;
 import io.streamhouse.server.listen.Leadership;
 import io.streamhouse.server.listen.Listening;
 import io.streamhouse.server.listen.Tls;
@@ -43,6 +44,7 @@ public final class HttpServer implements AutoCloseable {
     private final Server server;
     private final ServerConnector connector;
     private final Router router;
+    private final Strangers strangers;
     private final Duration idle;
     private volatile Predicate<Principal> limited = principal -> false;
     private final HttpConfiguration configuration = new HttpConfiguration();
@@ -70,6 +72,16 @@ public final class HttpServer implements AutoCloseable {
             BooleanSupplier ready,
             Function<String, Optional<Principal>> authenticator,
             Duration idle) {
+        this(listening, port, ready, authenticator, idle, Credentials.DEADLINE);
+    }
+
+    HttpServer(
+            Listening listening,
+            int port,
+            BooleanSupplier ready,
+            Function<String, Optional<Principal>> authenticator,
+            Duration idle,
+            Duration toSignIn) {
         this.idle = idle;
         QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS, MIN_THREADS) {
             @Override
@@ -80,6 +92,7 @@ public final class HttpServer implements AutoCloseable {
             }
         };
         server = new Server(threads);
+        strangers = new Strangers(server.getScheduler(), toSignIn);
         configuration.setSendServerVersion(false);
         // Table names are parts of paths, and may hold any character. No path names a file.
         configuration.setUriCompliance(UriCompliance.DEFAULT.with(
@@ -92,7 +105,7 @@ public final class HttpServer implements AutoCloseable {
         connector = listen(listening, port);
         // Users are refused at half of this. Here the port stops accepting.
         server.addBean(new NetworkConnectionLimit(2 * MOST_CONNECTIONS, connector));
-        router = new Router(ready, authenticator);
+        router = new Router(ready, authenticator, strangers);
         server.setHandler(router);
         server.setErrorHandler(new ErrorResponses());
     }
@@ -104,8 +117,10 @@ public final class HttpServer implements AutoCloseable {
             secure = new SslContextFactory.Server();
             secure.setSslContext(tls.context());
         }
-        ServerConnector added = new ServerConnector(
-                server, 1, 1, AbstractConnectionFactory.getFactories(secure, new HttpConnectionFactory(configuration)));
+        HttpConnectionFactory plain = new HttpConnectionFactory(configuration);
+        plain.addEventListener(strangers);
+        ServerConnector added =
+                new ServerConnector(server, 1, 1, AbstractConnectionFactory.getFactories(secure, plain));
         added.setHost(listening.address().getHostAddress());
         added.setPort(port);
         added.setAcceptQueueSize(MAX_THREADS);
@@ -122,7 +137,7 @@ public final class HttpServer implements AutoCloseable {
     /** Before the start: unless this server leads, requests go to the leader, at the port that follows from its first. */
     public void forward(Leadership leadership, IntUnaryOperator leaderPort) {
         server.setHandler((Handler) null);
-        server.setHandler(new Front(router, leadership, leaderPort));
+        server.setHandler(new Front(router, strangers, leadership, leaderPort));
     }
 
     /** Holds those principals to their {@linkplain Shares share} of the threads, and to the limit on connections. */
@@ -138,6 +153,15 @@ public final class HttpServer implements AutoCloseable {
             }
             return shares.take(principal, ErrorCode.UNAVAILABLE);
         });
+    }
+
+    /** Takes the refusals of the routes for jobs, which turn others away without asking the catalog. */
+    public interface Refusals {
+        void record(Principal principal, String path, StreamhouseException why);
+    }
+
+    public void auditWith(Refusals log) {
+        router.auditWith(log);
     }
 
     /** For routes that have shares of their own. */

@@ -29,11 +29,13 @@ import org.eclipse.jetty.util.Callback;
 final class Router extends Handler.Abstract {
     static final String HEALTH = "/v1/health";
     static final String LIVE = "/v1/live";
+    static final String INTERNAL = "/internal/";
 
     /** Below this the token may be the password of basic authentication, which is all that some of Prometheus's tools can send. */
     private static final String WITH_PASSWORDS = "/v1/prometheus/";
 
     final OpenCalls calls = new OpenCalls();
+    private final Strangers strangers;
     private final BooleanSupplier ready;
     private final Function<String, Optional<Principal>> authenticator;
     private final Map<String, Map<String, Route>> routes = new ConcurrentHashMap<>();
@@ -42,8 +44,10 @@ final class Router extends Handler.Abstract {
     private final Map<String, Route> mounts = new ConcurrentHashMap<>();
 
     private volatile Function<Principal, Shares.Place> admission = principal -> Shares.Place.NONE;
+    private volatile HttpServer.Refusals refusals = (principal, path, why) -> {};
 
-    Router(BooleanSupplier ready, Function<String, Optional<Principal>> authenticator) {
+    Router(BooleanSupplier ready, Function<String, Optional<Principal>> authenticator, Strangers strangers) {
+        this.strangers = strangers;
         this.ready = ready;
         this.authenticator = authenticator;
         add("GET", LIVE, exchange -> exchange.send(Map.of("status", "live")));
@@ -68,6 +72,10 @@ final class Router extends Handler.Abstract {
         admission = rule;
     }
 
+    void auditWith(HttpServer.Refusals log) {
+        refusals = log;
+    }
+
     void mount(String root, Route route) {
         mounts.put(root, route);
     }
@@ -90,6 +98,7 @@ final class Router extends Handler.Abstract {
     public boolean handle(Request request, Response response, Callback callback) {
         // A statement may say nothing for long. The idle timeout still ends a read or a write that is stuck.
         request.addIdleTimeoutListener(timeout -> false);
+        strangers.suspect(request, response);
         calls.begin(request);
         try {
             dispatch(request, response, callback);
@@ -117,7 +126,7 @@ final class Router extends Handler.Abstract {
                         new Exchange(
                                 request,
                                 response,
-                                () -> authenticate(request),
+                                () -> authenticate(request, response),
                                 written.substring(mount.getKey().length())),
                         response,
                         callback);
@@ -126,7 +135,7 @@ final class Router extends Handler.Abstract {
         }
         String path = Objects.requireNonNullElse(request.getHttpURI().getDecodedPath(), "");
         Principal principal =
-                path.equals(HEALTH) || open.contains(path) ? new Principal("", "") : authenticate(request);
+                path.equals(HEALTH) || open.contains(path) ? new Principal("", "") : authenticate(request, response);
         String pattern = routes.containsKey(path)
                 ? path
                 : routes.keySet().stream()
@@ -153,6 +162,11 @@ final class Router extends Handler.Abstract {
         Shares.Place place = request.getMethod().equals("DELETE") ? Shares.Place.NONE : admission.apply(principal);
         try (place) {
             run(route, new Exchange(request, response, () -> principal, rest), response, callback);
+        } catch (StreamhouseException e) {
+            if (e.code() == ErrorCode.PERMISSION_DENIED && path.startsWith(INTERNAL)) {
+                refusals.record(principal, path, e);
+            }
+            throw e;
         }
     }
 
@@ -168,7 +182,7 @@ final class Router extends Handler.Abstract {
         callback.succeeded();
     }
 
-    private Principal authenticate(Request request) {
+    private Principal authenticate(Request request, Response response) {
         String header = request.getHeaders().get(HttpHeader.AUTHORIZATION);
         Optional<String> token = Credentials.bearer(header)
                 .or(() -> Credentials.basic(header)
@@ -176,12 +190,14 @@ final class Router extends Handler.Abstract {
                         .filter(any -> String.valueOf(request.getHttpURI().getDecodedPath())
                                 .startsWith(WITH_PASSWORDS)));
         boolean given = token.isPresent();
-        return token.flatMap(authenticator)
+        Principal principal = token.flatMap(authenticator)
                 .orElseThrow(
                         () -> new StreamhouseException(
                                 ErrorCode.UNAUTHENTICATED,
                                 given ? "The token is not valid" : "The request has no token",
                                 "Send Authorization: Bearer TOKEN. The admin token is STREAMHOUSE_ADMIN_TOKEN, or in the data directory."));
+        strangers.admit(request, response);
+        return principal;
     }
 
     /** Jetty closes a connection whose request was not read to its end, and the client should know. */

@@ -2,12 +2,16 @@ package io.streamhouse.server.listen;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.time.Duration;
 import java.util.Base64;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the value of an {@code Authorization} header. */
 public final class Credentials {
+    /** How long a client of the HTTP, Flight or Redis port has to show a valid token. */
+    public static final Duration DEADLINE = Duration.ofMinutes(1);
+
     public record Basic(String user, String password) {
         @Override
         public String toString() {

@@ -8,6 +8,7 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -23,11 +24,11 @@ import org.slf4j.LoggerFactory;
 final class Connection extends SimpleChannelInboundHandler<Request> {
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
     private static final int MOST_WAITING_BYTES = 2 << 20;
-    private static final int LOGIN_SECONDS = 60;
 
     private final Channel channel;
     private final Executor threads;
     private final Login login;
+    private final Duration toSignIn;
     private final Conversation conversation;
     private boolean trusted;
 
@@ -37,7 +38,13 @@ final class Connection extends SimpleChannelInboundHandler<Request> {
     private boolean running;
     private boolean ended;
 
-    Connection(Channel channel, Executor threads, Login login, Function<Consumer<ByteBuf>, Conversation> conversation) {
+    Connection(
+            Channel channel,
+            Executor threads,
+            Login login,
+            Duration toSignIn,
+            Function<Consumer<ByteBuf>, Conversation> conversation) {
+        this.toSignIn = toSignIn;
         this.channel = channel;
         this.threads = threads;
         this.login = login;
@@ -59,12 +66,12 @@ final class Connection extends SimpleChannelInboundHandler<Request> {
         var limit = context.executor()
                 .schedule(
                         () -> {
-                            if (!trusted) {
+                            if (!login.hasSignedIn()) {
                                 channel.close();
                             }
                         },
-                        LOGIN_SECONDS,
-                        TimeUnit.SECONDS);
+                        toSignIn.toNanos(),
+                        TimeUnit.NANOSECONDS);
         channel.closeFuture().addListener(closed -> limit.cancel(false));
     }
 

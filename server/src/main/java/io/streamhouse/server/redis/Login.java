@@ -13,7 +13,7 @@ final class Login {
     private final long id;
     private final Function<String, Optional<Principal>> tokens;
     private final Consumer<Principal> admit;
-    private String token = "";
+    private volatile String token = "";
     private String name = "";
     private boolean resp3;
 
@@ -39,6 +39,11 @@ final class Login {
         return (words.is(0, "AUTH") || words.is(0, "HELLO"))
                 && IntStream.range(1, Math.min(words.size(), 8))
                         .anyMatch(at -> principal(words.text(at)).isPresent());
+    }
+
+    /** Any thread may ask. */
+    boolean hasSignedIn() {
+        return !token.isEmpty();
     }
 
     boolean speaksResp3() {

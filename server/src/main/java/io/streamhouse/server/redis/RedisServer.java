@@ -19,11 +19,13 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.access.Shares;
 import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.server.listen.Credentials;
 import io.streamhouse.server.listen.Listening;
 import io.streamhouse.server.listen.Tls;
 import io.streamhouse.server.tables.Streams;
 import io.streamhouse.sql.SqlService;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -51,13 +53,15 @@ public final class RedisServer implements AutoCloseable {
     private final Semaphore places = new Semaphore(MOST_CONNECTIONS);
     private final Streams streams;
     private final Function<String, Optional<Principal>> tokens;
+    private final Duration toSignIn;
     private final Keys keys;
     private final Waits waits;
     private final Shares shares;
     private long lastId;
     private int port;
 
-    private RedisServer(Streams streams, Function<String, Optional<Principal>> tokens) {
+    private RedisServer(Streams streams, Function<String, Optional<Principal>> tokens, Duration toSignIn) {
+        this.toSignIn = toSignIn;
         this.streams = streams;
         this.tokens = tokens;
         shares = new Shares(MOST_CONNECTIONS, "connections", streams.catalog().guard()::hasShare);
@@ -68,7 +72,16 @@ public final class RedisServer implements AutoCloseable {
     /** Listens on the port, or with zero, on a free one. */
     public static RedisServer start(
             Listening listening, int port, Streams streams, Function<String, Optional<Principal>> tokens) {
-        RedisServer server = new RedisServer(streams, tokens);
+        return start(listening, port, streams, tokens, Credentials.DEADLINE);
+    }
+
+    static RedisServer start(
+            Listening listening,
+            int port,
+            Streams streams,
+            Function<String, Optional<Principal>> tokens,
+            Duration toSignIn) {
+        RedisServer server = new RedisServer(streams, tokens, toSignIn);
         ChannelFuture bound = new ServerBootstrap()
                 .group(server.loop)
                 .channel(NioServerSocketChannel.class)
@@ -114,8 +127,8 @@ public final class RedisServer implements AutoCloseable {
         Login login = new Login(++lastId, tokens, principal -> admit(channel, held, principal));
         channel.closeFuture()
                 .addListener(closed -> held.getAndSet(Shares.Place.NONE).close());
-        Connection connection =
-                new Connection(channel, threads, login, out -> new Conversation(streams, keys, waits, login, out));
+        Connection connection = new Connection(
+                channel, threads, login, toSignIn, out -> new Conversation(streams, keys, waits, login, out));
         RequestDecoder requests = new RequestDecoder(connection::isTrusted);
         channel.pipeline().addLast(requests.guard(), new RedisDecoder(true), requests, connection);
     }

@@ -6,12 +6,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.server.listen.Listening;
 import io.streamhouse.server.tables.Workbench;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -52,7 +56,12 @@ class FlightSqlServerTest {
     @Test
     void aConnectionTooManyIsToldSo() throws SQLException {
         try (FlightSqlServer small = FlightSqlServer.start(
-                Listening.LOOPBACK, 0, 1, bench.sql, token -> Optional.of(new Principal("admin", "default")))) {
+                Listening.LOOPBACK,
+                0,
+                1,
+                Duration.ofMinutes(1),
+                bench.sql,
+                token -> Optional.of(new Principal("admin", "default")))) {
             String url = "jdbc:arrow-flight-sql://127.0.0.1:" + small.port() + "?useEncryption=false&" + LOGIN;
             try (Connection only = DriverManager.getConnection(url)) {
                 assertThatThrownBy(() -> DriverManager.getConnection(url))
@@ -60,6 +69,28 @@ class FlightSqlServerTest {
                 assertThat(rows(only.createStatement().executeQuery("SELECT 1 AS n"), "n"))
                         .containsExactly("1");
             }
+        }
+    }
+
+    @Test
+    void onlyAConnectionThatSignsInOutlastsTheDeadline() throws SQLException, IOException {
+        try (FlightSqlServer impatient = FlightSqlServer.start(
+                        Listening.LOOPBACK,
+                        0,
+                        100,
+                        Duration.ofMillis(500),
+                        bench.sql,
+                        token -> Optional.of(new Principal("admin", "default")));
+                Connection user = connectInTime(impatient);
+                ResultSet open = user.createStatement().executeQuery("SELECT range AS n FROM range(2000000)");
+                Socket stranger = new Socket("127.0.0.1", impatient.port())) {
+            stranger.setSoTimeout(30_000);
+            stranger.getInputStream().transferTo(OutputStream.nullOutputStream());
+            long count = 0;
+            while (open.next()) {
+                count++;
+            }
+            assertThat(count).isEqualTo(2_000_000);
         }
     }
 
@@ -142,6 +173,20 @@ class FlightSqlServerTest {
                     }
                 })
                 .hasStackTraceContaining("UNAUTHENTICATED");
+    }
+
+    /** On a busy machine even a prompt client may need another try. */
+    private static Connection connectInTime(FlightSqlServer to) throws SQLException {
+        for (int tries = 1; ; tries++) {
+            try {
+                return DriverManager.getConnection(
+                        "jdbc:arrow-flight-sql://127.0.0.1:" + to.port() + "?useEncryption=false&" + LOGIN);
+            } catch (SQLException e) {
+                if (tries == 20) {
+                    throw e;
+                }
+            }
+        }
     }
 
     private static Connection connect(String login) throws SQLException {
