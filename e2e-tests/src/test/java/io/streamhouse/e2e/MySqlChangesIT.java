@@ -148,4 +148,28 @@ class MySqlChangesIT {
                     .containsExactly("second");
         }
     }
+
+    @Test
+    void policiesSurviveRenamesThatTheLogIsLateWithOrLacks() {
+        try (MySqlReplica replica = new MySqlReplica(
+                "CREATE TABLE a (id int PRIMARY KEY, email text); CREATE TABLE gone (id int PRIMARY KEY, pin int)")) {
+            replica.start();
+            replica.sql(
+                    "ALTER TABLE a CLASSIFY email AS moved; ALTER TABLE gone CLASSIFY pin AS moved; ALTER SOURCE $source PAUSE");
+            replica.write(
+                    "RENAME TABLE a TO b; ALTER TABLE b RENAME COLUMN email TO mail",
+                    "DROP TABLE gone; CREATE TABLE other (id int PRIMARY KEY, pin int)");
+            replica.sql("ALTER SOURCE $source RESUME; SYNC $source");
+            assertThat(replica.classified()).containsExactly("b.mail");
+
+            replica.sql("ALTER TABLE b CLASSIFY mail AS moved");
+            replica.write("SET sql_log_bin = 0; RENAME TABLE b TO c; SET sql_log_bin = 1");
+            replica.sql("SYNC $source");
+            assertThat(replica.classified()).contains("c.mail").doesNotContain("other.pin");
+            assertThat(replica.system("notices", "c", "message"))
+                    .singleElement()
+                    .asString()
+                    .contains(".b under a new name");
+        }
+    }
 }

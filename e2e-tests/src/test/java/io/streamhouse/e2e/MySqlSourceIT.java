@@ -167,8 +167,9 @@ class MySqlSourceIT {
             replica.sql("ALTER SOURCE $source RESUME");
             replica.assertSame(ALL);
 
-            replica.sql("ALTER SOURCE $source PAUSE");
-            replica.write("INSERT INTO t VALUES (5); FLUSH BINARY LOGS");
+            replica.sql("ALTER TABLE t CLASSIFY id AS moved; ALTER SOURCE $source PAUSE");
+            replica.write(
+                    "RENAME TABLE t TO former; CREATE TABLE t LIKE former; INSERT INTO t VALUES (1), (5); FLUSH BINARY LOGS");
             Await.until("the log is purged", () -> {
                 // The server keeps a file until it notices that its reader has gone.
                 List<List<String>> files = replica.inSource("SHOW BINARY LOGS");
@@ -181,6 +182,7 @@ class MySqlSourceIT {
             assertThat(replica.recopyReasons("t"))
                     .hasSize(2)
                     .allMatch(reason -> reason.contains("no longer reaches back"));
+            assertThat(replica.classified()).containsExactly("former.id", "t.id");
 
             replica.write("INSERT INTO t VALUES (6); RESET BINARY LOGS AND GTIDS; INSERT INTO t VALUES (7)");
             replica.assertSame(ALL);

@@ -124,6 +124,21 @@ class PostgresChangesIT {
     }
 
     @Test
+    void policiesFollowATableThatIsRenamedWhileItIsNotLive() {
+        try (Replica replica = new Replica("CREATE TABLE a (id int PRIMARY KEY, email text)")) {
+            replica.start();
+            replica.sql("ALTER TABLE a CLASSIFY email AS moved");
+            replica.write("ALTER TABLE a ADD \"ID\" int");
+            replica.sql("SYNC $source");
+            assertThat(replica.system("tables", "a", "state")).containsExactly("refused");
+            replica.write(
+                    "BEGIN; ALTER TABLE a RENAME TO b; ALTER TABLE b RENAME email TO mail; ALTER TABLE b DROP \"ID\"; CREATE TABLE other (LIKE b INCLUDING ALL); COMMIT");
+            replica.sql("SYNC $source");
+            assertThat(replica.classified()).containsExactly("b.mail");
+        }
+    }
+
+    @Test
     void aTransactionThatIsOpenAcrossTheStartOfACopyIsNotLost() throws SQLException {
         try (Replica replica = new Replica("CREATE TABLE first (id int PRIMARY KEY)")) {
             replica.start();

@@ -54,6 +54,12 @@ abstract class SourceReplica implements AutoCloseable {
                 .column("found");
     }
 
+    /** Each as TABLE.COLUMN, in order. */
+    List<String> classified() {
+        return sql("SELECT table_name || '.' || column_name AS found FROM sys.classifications WHERE schema_name = '$source' ORDER BY 1")
+                .column("found");
+    }
+
     /** How often the server's log says that the table is being copied again. */
     long recopies(String table) {
         return house.logs()

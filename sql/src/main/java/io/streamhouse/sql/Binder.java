@@ -58,11 +58,14 @@ final class Binder {
                 reference.schema() == null ? session.schema() : reference.schema());
     }
 
-    static StreamhouseException masked(Table table, String so) {
-        return new StreamhouseException(
-                ErrorCode.PERMISSION_DENIED,
-                table.name() + " is masked for you, so " + so,
-                "sys.policies and sys.classifications show which columns are.");
+    static StreamhouseException masked(ReadCatalog catalog, Session session, Table table, String so) {
+        return catalog.refusal(
+                session.principal(),
+                table,
+                new StreamhouseException(
+                        ErrorCode.PERMISSION_DENIED,
+                        table.name() + " is masked for you, so " + so,
+                        "sys.policies and sys.classifications show which columns are."));
     }
 
     /** Works out the times that the query asks for, on its worker. */
@@ -108,7 +111,11 @@ final class Binder {
                 if (planned.get(index).table().endsWith(TableReference.KEYED)
                         && !plan.schema().isStream()
                         && !policy.masks().isEmpty()) {
-                    throw masked(plan.table(), "its made-up key, which is a digest of the values, is hidden");
+                    throw masked(
+                            catalog,
+                            session,
+                            plan.table(),
+                            "its made-up key, which is a digest of the values, is hidden");
                 }
                 if (planned.get(index).table().endsWith(TableReference.KEYED)
                         || (plan.schema().isStream()

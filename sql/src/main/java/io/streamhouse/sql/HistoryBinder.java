@@ -170,7 +170,8 @@ final class HistoryBinder {
             throws IOException, SQLException {
         boolean keyMasked = policy.masksKeyOf(plan.schema());
         if (keyMasked && (ask.isJoined() || ask.suffix() == Ask.Suffix.CHANGES)) {
-            throw Binder.masked(plan.table(), "there is no key by which to follow a row through time");
+            throw Binder.masked(
+                    catalog, session, plan.table(), "there is no key by which to follow a row through time");
         }
         List<Relation.Scan> volumes = new ArrayList<>();
         for (HistoryPlan.Volume volume : plan.volumes()) {

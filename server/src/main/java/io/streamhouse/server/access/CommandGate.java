@@ -48,6 +48,9 @@ public final class CommandGate implements CommandRunner {
             return visible(rights, others.run(session, command, cancellation));
         }
         Object statement = command instanceof Command.WriteTable write ? write.write() : command;
+        if (dropsNothing(rights, statement)) {
+            return Result.empty();
+        }
         Optional<String> object = admit(session, rights, statement);
         Result result;
         try {
@@ -64,6 +67,19 @@ public final class CommandGate implements CommandRunner {
         }
         object.ifPresent(name -> catalog.audit().record(session.principal(), words(statement), name));
         return result;
+    }
+
+    /** To IF EXISTS, a hidden source or schema is like none. */
+    private boolean dropsNothing(Rights rights, Object statement) {
+        String name = statement instanceof Write.DropSchema drop && drop.ifExists()
+                ? drop.name()
+                : statement instanceof Command.DropSource drop && drop.ifExists() ? drop.name() : null;
+        return name != null
+                && !rights.isAdministrator()
+                && catalog.schemas()
+                        .owner(rights.principal(), name)
+                        .filter(owner -> guard.shows(rights, owner))
+                        .isEmpty();
     }
 
     private static String followerName(Object statement) {

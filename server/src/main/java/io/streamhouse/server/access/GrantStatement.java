@@ -74,13 +74,13 @@ record GrantStatement(Catalog catalog, Rights rights, Session session) {
                     case SOURCE ->
                         Scope.of(catalog.sources()
                                 .find(principal, name)
-                                .filter(rights::sees)
+                                .filter(source -> catalog.guard().shows(rights, source))
                                 .orElseThrow(() -> CommandGate.noSource(name)));
                     default ->
                         Scope.ofSchema(
                                 catalog.schemas()
                                         .owner(principal, name)
-                                        .filter(rights::sees)
+                                        .filter(source -> catalog.guard().shows(rights, source))
                                         .orElseThrow(() -> new StreamhouseException(
                                                 ErrorCode.SCHEMA_NOT_FOUND,
                                                 "There is no schema " + name,

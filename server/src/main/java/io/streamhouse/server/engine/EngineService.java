@@ -58,8 +58,8 @@ record EngineService(Catalog catalog, SqlService sql, Principal principal) imple
                 .tables(principal)
                 .forEach(table -> names.add(table.name().schema()));
         catalog.store().image().sources().values().stream()
+                .filter(catalog.guard().rights(principal)::sees)
                 .map(SourceRecord::name)
-                .filter(name -> catalog.reads().hasSchema(principal, name))
                 .forEach(names::add);
         return List.copyOf(names);
     }

@@ -118,7 +118,13 @@ public final class Feeds implements AutoCloseable {
         Generation generation = table.generation();
         PolicyFeed shown = generation == null
                 ? null
-                : new PolicyFeed(table, generation.schema(), policy, catalog.seal(), policies);
+                : new PolicyFeed(
+                        table,
+                        generation.schema(),
+                        policy,
+                        catalog.seal(),
+                        policies,
+                        why -> catalog.reads().refusal(principal, table, why));
         FeedRequest inward = shown == null ? request : shown.inward(request);
         FeedBatch stored = readStored(principal, inward, table);
         Table now = resolve(Session.of(principal), request);

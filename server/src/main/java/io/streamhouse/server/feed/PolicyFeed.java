@@ -26,6 +26,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,8 +40,16 @@ final class PolicyFeed {
     private final Policy policy;
     private final Seal seal;
     private final Supplier<PolicyEngine> engine;
+    private final UnaryOperator<StreamhouseException> audited;
 
-    PolicyFeed(Table table, TableSchema schema, Policy policy, Seal seal, Supplier<PolicyEngine> engine) {
+    PolicyFeed(
+            Table table,
+            TableSchema schema,
+            Policy policy,
+            Seal seal,
+            Supplier<PolicyEngine> engine,
+            UnaryOperator<StreamhouseException> audited) {
+        this.audited = audited;
         this.table = table;
         this.schema = schema;
         this.policy = policy;
@@ -151,9 +160,9 @@ final class PolicyFeed {
     }
 
     private StreamhouseException refused(String why) {
-        return new StreamhouseException(
+        return audited.apply(new StreamhouseException(
                 ErrorCode.PERMISSION_DENIED,
                 "The changes of " + table.name() + " cannot be followed under your policy: " + why,
-                "Query the table instead.");
+                "Query the table instead."));
     }
 }

@@ -16,6 +16,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.rest.Endpoint;
@@ -43,6 +44,10 @@ public final class IcebergRoutes implements Route {
             Endpoint.V1_LOAD_TABLE,
             Endpoint.V1_TABLE_EXISTS);
 
+    /** Each holds a thread while a client that has not signed in sends its form. */
+    private static final int MOST_TOKEN_REQUESTS = 64;
+
+    private final Semaphore tokenPlaces = new Semaphore(MOST_TOKEN_REQUESTS);
     private final Catalog catalog;
     private final Warehouse warehouse;
     private final Function<String, Optional<Principal>> authenticator;
@@ -61,7 +66,7 @@ public final class IcebergRoutes implements Route {
     public void handle(Exchange exchange) throws IOException {
         try {
             if (exchange.rest().equals("oauth/tokens") && exchange.method().equals("POST")) {
-                TokenGrant.answer(exchange, authenticator);
+                grantToken(exchange);
                 return;
             }
             RESTResponse response = answer(exchange, exchange.principal(), segments(exchange.rest()));
@@ -79,6 +84,20 @@ public final class IcebergRoutes implements Route {
         }
     }
 
+    private void grantToken(Exchange exchange) throws IOException {
+        if (!tokenPlaces.tryAcquire()) {
+            throw new StreamhouseException(
+                    ErrorCode.UNAVAILABLE,
+                    MOST_TOKEN_REQUESTS + " requests for a token are under way",
+                    "Try again, or send the token itself.");
+        }
+        try {
+            TokenGrant.answer(exchange, authenticator);
+        } finally {
+            tokenPlaces.release();
+        }
+    }
+
     /** Iceberg's own client writes a space as a plus sign, so that is how every client is read. */
     private static List<String> segments(String path) {
         return Stream.of(path.split("/")).map(RESTUtil::decodeString).toList();
@@ -91,10 +110,15 @@ public final class IcebergRoutes implements Route {
             return null;
         }
         if (!exchange.method().equals("GET") && !exchange.method().equals("HEAD")) {
-            throw new StreamhouseException(
-                    ErrorCode.PERMISSION_DENIED,
-                    "This catalog is read-only",
-                    "Only Streamhouse writes its lake tables.");
+            throw catalog.guard()
+                    .refusal(
+                            principal,
+                            "write",
+                            ROOT + exchange.rest(),
+                            new StreamhouseException(
+                                    ErrorCode.PERMISSION_DENIED,
+                                    "This catalog is read-only",
+                                    "Only Streamhouse writes its lake tables."));
         }
         if (path.equals(List.of("config"))) {
             String name = Objects.requireNonNullElse(exchange.parameter("warehouse"), "");

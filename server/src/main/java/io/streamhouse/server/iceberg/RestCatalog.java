@@ -60,6 +60,7 @@ record RestCatalog(Catalog catalog, Warehouse warehouse, Principal principal, bo
     }
 
     Table find(String namespace, String name) {
+        catalog.guard().noteHidden(principal, new TableName(namespace, name)::equals);
         Table table = tablesIn(namespace)
                 .filter(each -> each.name().table().equals(name))
                 .findAny()
@@ -106,6 +107,7 @@ record RestCatalog(Catalog catalog, Warehouse warehouse, Principal principal, bo
 
     private void requireNamespace(String name) {
         if (schemas().noneMatch(name::equals)) {
+            catalog.guard().noteHidden(principal, table -> table.schema().equals(name));
             throw new StreamhouseException(
                     ErrorCode.SCHEMA_NOT_FOUND,
                     "There is no namespace " + name,

@@ -97,8 +97,11 @@ public final class ContinuousObjects {
     /** The name of one that keeps a table is looked up like a table's. */
     public Optional<ContinuousObject> find(Session session, Kind kind, @Nullable String schema, String name) {
         String within = schema == null && kind.keepsTarget() ? session.schema() : schema;
-        return rules.find(session.principal().workspace(), kind, within, name)
-                .filter(catalog.guard().rights(session.principal())::sees);
+        Rights rights = catalog.guard().rights(session.principal());
+        Optional<ContinuousObject> found = rules.find(session.principal().workspace(), kind, within, name);
+        found.filter(object -> !rights.sees(object))
+                .ifPresent(hidden -> catalog.guard().noteHidden(session.principal(), hidden.fullName()));
+        return found.filter(rights::sees);
     }
 
     public ContinuousObject require(Session session, Kind kind, @Nullable String schema, String name) {

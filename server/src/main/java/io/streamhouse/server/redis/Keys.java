@@ -9,6 +9,7 @@ import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.service.store.Image;
+import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.store.TableRecord;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.StreamRules;
@@ -81,7 +82,13 @@ final class Keys {
     private @Nullable Table visible(Session session, String key) {
         Rights rights = rights(session);
         Table table = index(session).get(key);
-        return table != null && rights.sees(table) ? table : null;
+        if (table != null && !rights.sees(table)) {
+            streams.catalog()
+                    .guard()
+                    .noteHidden(session.principal(), table.name().toString());
+            return null;
+        }
+        return table;
     }
 
     private Rights rights(Session session) {
@@ -98,6 +105,8 @@ final class Keys {
                 return found;
             }
             if (index(session).containsKey(key)) {
+                // Only a user who could create it may learn that it is taken.
+                streams.requireCreate(session, schemaOf(session, key));
                 throw streams.catalog()
                         .guard()
                         .refusal(
@@ -134,13 +143,9 @@ final class Keys {
                         .noneMatch(table -> table.name().schema().equalsIgnoreCase(name.schema())
                                 && table.name().table().equalsIgnoreCase(name.table()));
         List<TableReference> choices = new ArrayList<>();
-        String[] parts = text.split("\\.", 2);
-        if (parts.length == 2
-                && !parts[0].equals(SCHEMA)
-                && image.source(workspace, parts[0])
-                        .filter(schema -> schema.isNative() && schema.name().equals(parts[0]))
-                        .isPresent()) {
-            choices.add(new TableReference(parts[0], parts[1]));
+        String schema = schemaOf(session, key);
+        if (!schema.equals(SCHEMA)) {
+            choices.add(new TableReference(schema, text.substring(schema.length() + 1)));
         }
         choices.add(new TableReference(SCHEMA, text));
         return choices.stream()
@@ -148,6 +153,19 @@ final class Keys {
                 .findFirst()
                 .orElseGet(() -> new TableReference(
                         SCHEMA, stem(text) + "_" + UUID.randomUUID().toString().substring(0, 8)));
+    }
+
+    /** The native schema that the key begins with, or else the protocol's own. */
+    private String schemaOf(Session session, String key) {
+        String[] parts = key.split("\\.", 2);
+        return streams.catalog()
+                .store()
+                .image()
+                .source(session.principal().workspace(), parts[0])
+                .filter(schema ->
+                        parts.length == 2 && schema.isNative() && schema.name().equals(parts[0]))
+                .map(SourceRecord::name)
+                .orElse(SCHEMA);
     }
 
     /** As much of a text as a table's name can have. */

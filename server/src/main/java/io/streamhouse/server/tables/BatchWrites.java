@@ -160,6 +160,10 @@ final class BatchWrites {
                         .workspace()
                         .equals(session.principal().workspace())
                 || !catalog.guard().rights(session.principal()).sees(record.table())) {
+            catalog.guard()
+                    .noteHidden(
+                            session.principal(),
+                            name -> record != null && name.equals(record.table().name()));
             throw new StreamhouseException(
                     ErrorCode.TABLE_NOT_FOUND,
                     target.name() + " has been dropped since the job was planned",

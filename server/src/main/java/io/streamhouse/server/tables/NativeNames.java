@@ -84,6 +84,7 @@ final class NativeNames {
     void requireCreate(Rights rights, String schema) {
         catalog.schemas()
                 .owner(rights.principal(), schema)
+                .filter(owner -> catalog.guard().shows(rights, owner))
                 .ifPresentOrElse(
                         owner -> catalog.guard().require(rights, Privilege.CREATE, Scope.of(owner), "schema " + schema),
                         () -> catalog.guard().requireOnWorkspace(rights, Privilege.CREATE));

@@ -101,6 +101,10 @@ public record Streams(Catalog catalog, NativeTables tables, CommandRunner comman
         });
     }
 
+    public void requireCreate(Session session, String schema) {
+        tables.names().requireCreate(catalog.guard().rights(session.principal()), schema);
+    }
+
     /** As {@code DROP STREAM IF EXISTS} does. */
     public void drop(Session session, TableReference reference) {
         commands.run(session, new Command.WriteTable(new Write.DropTable(reference, true, false)), new Cancellation())

@@ -62,6 +62,47 @@ class GrantsTest {
     }
 
     @Test
+    void whatIsHiddenAnswersLikeWhatIsMissingAndIsOnRecord() {
+        office.admin("GRANT SELECT ON t TO ann; CREATE SCHEMA hidden; CREATE TABLE app.hidden (id INT PRIMARY KEY)");
+        String count =
+                "SELECT coalesce(sum(count), 0) FROM sys.audit WHERE NOT allowed AND object IN ('hidden', 'app.hidden')";
+        Stream<String> suffixed = Stream.of("$hot", "$warm", "$COLD", "$history", "$changes", "$keyed")
+                .map(suffix -> "FROM \"NAME" + suffix + "\"");
+        Stream<String> others = Stream.of(
+                "DESCRIBE NAME",
+                "FROM NAME FOR SYSTEM_TIME AS OF now()",
+                "DELETE FROM NAME",
+                "DROP TABLE IF EXISTS NAME",
+                "GRANT SELECT ON NAME TO ann",
+                "SHOW TABLES FROM NAME",
+                "CREATE TABLE NAME.t (id INT)",
+                "DROP SCHEMA NAME",
+                "DROP SCHEMA IF EXISTS NAME CASCADE",
+                "DROP SOURCE IF EXISTS NAME",
+                "GRANT SELECT ON SCHEMA NAME TO ann",
+                "GRANT SELECT ON SOURCE NAME TO ann",
+                "SYNC NAME");
+        Stream.concat(suffixed, others).forEach(statement -> {
+            String missing = office.failure(ann, statement.replace("NAME", "absent"));
+            String before = office.admin(count);
+            assertThat(office.failure(ann, statement.replace("NAME", "hidden")))
+                    .as(statement)
+                    .isEqualTo(missing.replace("absent", "hidden"));
+            assertThat(office.admin(count)).as(statement).isNotEqualTo(before);
+        });
+        assertThat(office.admin("SHOW TABLES FROM hidden")).isEmpty();
+    }
+
+    @Test
+    void aRefusalForAMaskIsOnRecord() {
+        office.admin(
+                "GRANT SELECT ON unlisted TO ann; ALTER TABLE unlisted CLASSIFY id AS pii; CREATE MASK m ON pii FOR ann USING 0");
+        assertThat(office.failure(ann, "FROM \"unlisted$keyed\"")).startsWith("PERMISSION_DENIED");
+        assertThat(office.admin("SELECT action, object FROM sys.audit WHERE NOT allowed"))
+                .isEqualTo("read, app.unlisted");
+    }
+
+    @Test
     void eachStatementNeedsItsOwnPrivilege() {
         Map<String, String> needs = Map.of(
                 "INSERT INTO t VALUES (2, 2)", "INSERT",

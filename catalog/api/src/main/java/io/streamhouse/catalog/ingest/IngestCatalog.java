@@ -7,6 +7,7 @@ import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a source's writer needs of the catalog. Every change is durable on return. A call by any but the newest writer
@@ -50,6 +51,17 @@ public interface IngestCatalog {
      * classifications too, whether or not it has a table yet. To be called before the copy is in a cut.
      */
     void passPolicies(Writer writer, TableName from, TableName to);
+
+    /**
+     * Says that tables may have been renamed unseen. Each table that has never been in a cut gets, in doubt, all policies of the missing
+     * table, and those of any other table whose columns it has. To be called before the missing one is dropped.
+     *
+     * @param missing a table that has gone without a word in the log, or null if the log itself was lost
+     */
+    void doubtPolicies(Writer writer, @Nullable TableName missing);
+
+    /** Says that the log has told what became of a table, in any case of letters, and takes back the doubts that its going raised. */
+    void clearDoubts(Writer writer, TableName explained);
 
     /** A new generation with the same schema, which takes over when a cut names it. */
     Generation nextGeneration(Writer writer, long tableId);

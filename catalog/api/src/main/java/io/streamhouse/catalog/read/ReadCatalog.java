@@ -1,5 +1,6 @@
 package io.streamhouse.catalog.read;
 
+import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.history.HistoryRequest;
 import io.streamhouse.catalog.table.MetricColumns;
 import io.streamhouse.catalog.table.Table;
@@ -33,10 +34,15 @@ public interface ReadCatalog {
     /** The tables that the principal may see, by name. */
     List<Table> tables(Principal principal);
 
-    /** Whether the principal may see a schema of that name, which may have no tables. */
+    /** Whether the principal may see a schema of that name, which may have no tables. Asking for a hidden one is recorded. */
     default boolean hasSchema(Principal principal, String name) {
         return tables(principal).stream()
                 .anyMatch(table -> table.name().schema().equalsIgnoreCase(name));
+    }
+
+    /** Records that a read was refused for the principal's policy, and gives the refusal back to be thrown. */
+    default StreamhouseException refusal(Principal principal, Table table, StreamhouseException why) {
+        return why;
     }
 
     /** The table of that name, whatever its state; a tier suffix is ignored. */

@@ -14,6 +14,7 @@ import io.streamhouse.catalog.ingest.Orders;
 import io.streamhouse.catalog.ingest.Progress;
 import io.streamhouse.catalog.ingest.Writer;
 import io.streamhouse.catalog.service.access.AccessEdits;
+import io.streamhouse.catalog.service.access.Doubts;
 import io.streamhouse.catalog.service.store.CatalogStore;
 import io.streamhouse.catalog.service.store.CutRecord;
 import io.streamhouse.catalog.service.store.Edit;
@@ -36,6 +37,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The catalog as a source's writer sees it: fencing, tables coming and going, and cuts by compare-and-set. */
 final class IngestRules implements IngestCatalog {
@@ -182,6 +184,16 @@ final class IngestRules implements IngestCatalog {
     public void passPolicies(Writer writer, TableName from, TableName to) {
         store.update(
                 edit -> AccessEdits.pass(edit, sourceOf(edit.before(), writer).id(), from, to));
+    }
+
+    @Override
+    public void doubtPolicies(Writer writer, @Nullable TableName missing) {
+        store.update(edit -> Doubts.raise(edit, sourceOf(edit.before(), writer).id(), missing));
+    }
+
+    @Override
+    public void clearDoubts(Writer writer, TableName explained) {
+        store.update(edit -> Doubts.clear(edit, sourceOf(edit.before(), writer).id(), explained));
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.streamhouse.catalog.read.Principal;
 import io.streamhouse.catalog.read.Session;
 import io.streamhouse.catalog.read.TableReference;
 import io.streamhouse.catalog.service.access.Rights;
+import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.DataType;
 import io.streamhouse.catalog.table.Table;
@@ -123,6 +124,104 @@ class AccessTest {
     }
 
     @Test
+    void aColumnThatIsRenamedOnTheWayToAnotherTableIsMasked() {
+        Table before = table();
+        shop.catalog.ingest().passPolicies(shop.writer, before.name(), new TableName("shop", "client"));
+        shop.catalog.ingest().dropTable(shop.writer, before.id());
+        for (String name : List.of("client", "customer")) {
+            shop.catalog.ingest().refuse(shop.writer, new TableName("shop", name), "not yet");
+            assertThat(hidden(copyOf(name, "id BIGINT", "store INTEGER", "mail VARCHAR")))
+                    .isEqualTo("[store] [mail]");
+        }
+        shop.catalog.policies().classify(table(), "mail", "pii");
+        assertThat(shop.rows("notices", "table_name", "column_name", "message"))
+                .containsExactly(
+                        List.of(
+                                "client",
+                                "mail",
+                                "The column mail may be email under a new name, so the column is classified as pii. ALTER TABLE ... CLASSIFY confirms that, and DECLASSIFY takes it back."));
+        assertThat(hidden(table())).isEqualTo("[store] [mail]");
+    }
+
+    @Test
+    void aColumnThatComesBackIsMaskedAgain() {
+        copy("id BIGINT", "store INTEGER", "note VARCHAR");
+        assertThat(hidden(copy("id BIGINT", "store INTEGER", "note VARCHAR", "email VARCHAR")))
+                .isEqualTo("[store] [note, email]");
+    }
+
+    @Test
+    void aColumnThatLeftItsNameToAnotherKeepsItsPolicy() {
+        assertThat(hidden(copy("key BIGINT", "store INTEGER", "old VARCHAR", "email VARCHAR", "added VARCHAR")))
+                .isEqualTo("[store] [email, old]");
+        Table after = copy("key BIGINT", "branch INTEGER", "old VARCHAR", "email VARCHAR", "store INTEGER");
+        Fixture.assertFails(ErrorCode.PERMISSION_DENIED, "may or may not fit", () -> hidden(after));
+        shop.catalog.policies().dropFilter(after, "own", false);
+        assertThat(hidden(after)).isEqualTo("[store] [email, old]");
+    }
+
+    @Test
+    void aTableThatMayBeTheMissingOneIsClosedUntilAnAdministratorDecides() throws SQLException {
+        Table before = table();
+        Table after = copyOf("client", "id BIGINT", "store INTEGER", "mail VARCHAR");
+        shop.catalog.ingest().doubtPolicies(shop.writer, before.name());
+        shop.catalog.ingest().dropTable(shop.writer, before.id());
+        shop.close();
+        shop = new Fixture(folder.resolve("catalog.db"));
+        Fixture.assertFails(ErrorCode.PERMISSION_DENIED, "may or may not fit", () -> hidden(after));
+        assertThat(shop.rows("notices", "message").toString())
+                .contains("may be shop.customer under a new name", "DROP ROW FILTER");
+        assertThat(shop.rows("audit", "principal", "object", "allowed")).contains(List.of("ann", "shop.client", false));
+        shop.catalog.policies().dropFilter(after, "own", false);
+        assertThat(hidden(after)).isEqualTo("[] [mail]");
+    }
+
+    @Test
+    void theLogTakesBackTheDoubtsThatItExplains() {
+        TableName customer = table().name();
+        Table renamed = copyOf("client", "id BIGINT", "store INTEGER", "email VARCHAR");
+        Table other = copyOf("other", "id BIGINT", "title VARCHAR");
+        shop.catalog.ingest().doubtPolicies(shop.writer, customer);
+        shop.catalog.ingest().passPolicies(shop.writer, customer, renamed.name());
+        shop.catalog.ingest().clearDoubts(shop.writer, customer);
+        assertThat(hidden(renamed) + " " + hidden(other)).isEqualTo("[store] [email] [] []");
+        assertThat(shop.rows("notices", "message")).isEmpty();
+    }
+
+    @Test
+    void afterALostLogANewTableGetsThePoliciesWhoseColumnsItHas() {
+        Table alike = copyOf("customer_old", "id BIGINT", "email VARCHAR");
+        Table other = copyOf("other", "id BIGINT", "title VARCHAR");
+        shop.catalog.ingest().doubtPolicies(shop.writer, null);
+        shop.catalog.ingest().clearDoubts(shop.writer, table().name());
+        assertThat(hidden(alike) + " " + hidden(other) + " " + hidden(table()))
+                .isEqualTo("[] [email] [] [] [store] [email]");
+    }
+
+    @Test
+    void whatWasMadeFromATableStaysMaskedWhenItGoes() {
+        Table input = table();
+        Table target = copyOf("alerts", "id BIGINT");
+        shop.catalog
+                .store()
+                .update(edit -> edit.put(new ContinuousObject(
+                        edit.nextId(),
+                        "default",
+                        "admin",
+                        ContinuousObject.Kind.REFLEX,
+                        null,
+                        "r",
+                        1,
+                        "{}",
+                        Set.of(input.id()),
+                        target.id(),
+                        true)));
+        assertThat(hidden(target)).isEqualTo("[] [id]");
+        shop.catalog.ingest().dropTable(shop.writer, input.id());
+        assertThat(hidden(target)).isEqualTo("[] [id]");
+    }
+
+    @Test
     void aTokenExpires() {
         String token = shop.catalog.accounts().createToken("ann", "brief", Duration.ofMinutes(1));
         Principal connected = shop.catalog.accounts().principal(token).orElseThrow();
@@ -187,12 +286,20 @@ class AccessTest {
     }
 
     private Table copy(String... columns) {
+        return copyOf("customer", columns);
+    }
+
+    private Table copyOf(String name, String... columns) {
         TableSchema schema = new TableSchema(
                 Stream.of(columns)
                         .map(each -> new Column(0, each.split(" ")[0], DataType.parse(each.split(" ")[1])))
                         .toList(),
                 List.of(0));
-        return shop.catalog.ingest().startCopy(shop.writer, new TableName("shop", "customer"), schema, List.of());
+        return shop.catalog.ingest().startCopy(shop.writer, new TableName("shop", name), schema, List.of());
+    }
+
+    private String hidden(Table table) {
+        return hidden(table, table.generation().schema());
     }
 
     /** The columns that the filter tests, and those that are masked. */

@@ -1,28 +1,25 @@
 package io.streamhouse.catalog.service.access;
 
-import static java.util.Objects.requireNonNull;
-
 import io.streamhouse.catalog.service.store.AccessRecord;
 import io.streamhouse.catalog.service.store.ColumnLink;
+import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.service.store.Edit;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.Scope;
 import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.store.TableLink;
 import io.streamhouse.catalog.service.store.TableRecord;
-import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +43,11 @@ public final class AccessEdits {
                 .all(AccessRecord.Grant.class)
                 .filter(grant -> !exists(after, grant.scope()))
                 .forEach(edit::remove);
-        after.access().all(AccessRecord.OfTable.class).forEach(record -> follow(edit, after, changed, record));
+        List<AccessRecord.OfTable> given = new ArrayList<>(disinherited(edit.before(), after));
+        after.access()
+                .all(AccessRecord.OfTable.class)
+                .forEach(record -> given.addAll(follow(edit, after, changed, record)));
+        add(edit, given);
     }
 
     /** Gives a source's name those of another's policies that it lacks. Without a table, they wait for one. */
@@ -56,22 +57,14 @@ public final class AccessEdits {
                 .map(TableRecord::table)
                 .filter(each -> each.name().equals(to))
                 .findAny();
-        List<AccessRecord.OfTable> records = image.access()
-                .all(AccessRecord.OfTable.class)
-                .filter(each -> each.table().sourceId() == sourceId)
-                .toList();
-        Set<AccessRecord.OfTable> had =
-                records.stream().map(each -> byNameAlone(each, 0)).collect(Collectors.toCollection(HashSet::new));
-        for (AccessRecord.OfTable record : records) {
-            if (record.table().name().toString().equalsIgnoreCase(from.toString())) {
-                AccessRecord.OfTable waiting = byNameAlone(record, edit.nextId(), to);
-                AccessRecord.OfTable passed =
-                        table.map(each -> waiting.following(each, null)).orElse(waiting);
-                if (had.add(byNameAlone(passed, 0))) {
-                    edit.put(passed);
-                }
-            }
-        }
+        add(
+                edit,
+                policiesOf(image, sourceId).stream()
+                        .filter(record -> record.table().name().toString().equalsIgnoreCase(from.toString()))
+                        .map(record -> leaving(image, record, to))
+                        .flatMap(
+                                waiting -> table.map(each -> arriving(waiting, each)).orElse(List.of(waiting)).stream())
+                        .toList());
     }
 
     static boolean exists(Image image, Scope scope) {
@@ -79,71 +72,122 @@ public final class AccessEdits {
                 && (scope.tableId() == 0 || image.tables().containsKey(scope.tableId()));
     }
 
-    private static void follow(Edit edit, Image after, Set<Long> changed, AccessRecord.OfTable record) {
+    static List<AccessRecord.OfTable> policiesOf(Image image, long sourceId) {
+        return image.access()
+                .all(AccessRecord.OfTable.class)
+                .filter(each -> each.table().sourceId() == sourceId)
+                .toList();
+    }
+
+    /** Changes the record, and returns the further ones that it gives rise to. */
+    private static List<AccessRecord.OfTable> follow(
+            Edit edit, Image after, Set<Long> changed, AccessRecord.OfTable record) {
         TableLink link = record.table();
         SourceRecord source = after.sources().get(link.sourceId());
-        TableRecord table = after.tables().get(link.id());
+        Table table = Origins.table(after, link.id()).orElse(null);
+        List<AccessRecord.OfTable> given = new ArrayList<>();
         if (source == null || (table == null && source.isNative())) {
             edit.remove(record);
         } else if (table == null) {
-            namesake(after, changed, link)
-                    .ifPresent(
-                            next -> adopt(edit, byNameAlone(record, record.id()).following(next, null)));
+            Optional<Table> namesake = namesake(after, changed, link);
+            if (namesake.isPresent()) {
+                edit.remove(record);
+                given.addAll(arriving(leaving(edit.before(), record, link.name()), namesake.get()));
+            } else if (changed.contains(link.id())) {
+                edit.put(record.on(link.withFormerColumns(formerColumns(edit.before(), link))));
+            }
         } else if (changed.contains(link.id())) {
-            AccessRecord.OfTable next =
-                    oneColumnEach(edit, table.table(), record.following(table.table(), schemaBefore(edit, link.id())));
+            AccessRecord.OfTable next = record.following(table);
             if (!next.equals(record)) {
                 edit.put(next);
             }
+            Generation before = generation(edit.before(), link.id());
+            Generation now = table.generation();
+            if (before == null) {
+                given.addAll(arriving(record, table));
+            } else if (now != null) {
+                given.addAll(Successors.since(before.schema(), !source.isNative() && before.id() != now.id())
+                        .of(next, now.schema()));
+            }
             // Tools that change a table online rename it away, and give its name to a copy.
-            if (!source.isNative() && !next.table().name().equals(link.name())) {
-                AccessRecord.OfTable left = byNameAlone(record, edit.nextId());
-                edit.put(namesake(after, changed, link)
-                        .map(copy -> left.following(copy, null))
-                        .orElse(left));
+            if (!source.isNative() && !table.name().equals(link.name())) {
+                AccessRecord.OfTable left = leaving(edit.before(), record, link.name());
+                given.addAll(namesake(after, changed, link)
+                        .map(copy -> arriving(left, copy))
+                        .orElse(List.of(left)));
             }
         }
+        return given;
     }
 
-    /** Several columns may take over from a classified one. Each gets a record, since only a name passes to another table. */
-    private static AccessRecord.OfTable oneColumnEach(Edit edit, Table table, AccessRecord.OfTable record) {
+    /** The rows that an object wrote stay when it or an input goes, so what its table inherited becomes the table's own. */
+    private static List<AccessRecord.OfTable> disinherited(Image before, Image after) {
+        List<AccessRecord.OfTable> own = new ArrayList<>();
+        for (ContinuousObject object : before.objects().values()) {
+            Table target = Origins.table(after, object.target()).orElse(null);
+            Generation generation = target == null ? null : target.generation();
+            if (target != null
+                    && generation != null
+                    && (!after.objects().containsKey(object.id())
+                            || Origins.inputs(before, object)
+                                    .anyMatch(input -> !after.tables().containsKey(input.id())))) {
+                TableSchema schema = generation.schema();
+                new Classified(before)
+                        .of(target, schema)
+                        .forEach((id, names) -> names.forEach(name -> own.add(new AccessRecord.Classification(
+                                0,
+                                TableLink.to(target),
+                                ColumnLink.to(schema.columns().get(schema.indexOf(id))),
+                                name))));
+            }
+        }
+        return own;
+    }
+
+    /** A copy of the record that waits for a table of that name, in which the same ids mean other columns. */
+    static AccessRecord.OfTable leaving(Image image, AccessRecord.OfTable record, TableName name) {
+        TableLink link = record.table();
+        return record.with(
+                0, link.withFormerColumns(formerColumns(image, link)).waitingFor(name), ColumnLink::byNameAlone);
+    }
+
+    /** The waiting record on the table, and those for the columns that may be its own under another name. */
+    static List<AccessRecord.OfTable> arriving(AccessRecord.OfTable waiting, Table table) {
+        AccessRecord.OfTable arrived = waiting.following(table);
+        List<String> former = waiting.table().formerColumns();
         Generation generation = table.generation();
-        if (generation == null || !(record instanceof AccessRecord.Classification classified)) {
-            return record;
+        List<AccessRecord.OfTable> all = new ArrayList<>(List.of(arrived));
+        if (former != null && generation != null) {
+            all.addAll(Successors.byName(former).of(arrived, generation.schema()));
         }
-        ColumnLink link = classified.column();
-        List<Integer> ids = new ArrayList<>(link.ids());
-        for (Column column : generation.schema().columns()) {
-            if (!column.name().equals(link.name()) && ids.removeAll(List.of(column.id()))) {
-                edit.put(new AccessRecord.Classification(
-                        edit.nextId(), classified.table(), ColumnLink.to(column), classified.name()));
-            }
-        }
-        return new AccessRecord.Classification(
-                classified.id(), classified.table(), new ColumnLink(ids, link.name()), classified.name());
+        return all;
     }
 
-    /** A table that is renamed back has its own already. */
-    private static void adopt(Edit edit, AccessRecord.OfTable record) {
-        boolean had = edit.before()
-                .access()
-                .all(AccessRecord.OfTable.class)
-                .anyMatch(own -> own.table().id() == record.table().id()
-                        && byNameAlone(
-                                        own.following(
-                                                requireNonNull(edit.after()
-                                                                .tables()
-                                                                .get(record.table()
-                                                                        .id()))
-                                                        .table(),
-                                                null),
-                                        0)
-                                .equals(byNameAlone(record, 0)));
-        if (had) {
-            edit.remove(record);
-        } else {
-            edit.put(record);
+    /** Stores those that say something new. A table that is renamed back has its own already, and a log may be read twice. */
+    static void add(Edit edit, List<AccessRecord.OfTable> records) {
+        if (records.isEmpty()) {
+            return;
         }
+        Image image = edit.after();
+        Set<AccessRecord.OfTable> had = image.access()
+                .all(AccessRecord.OfTable.class)
+                .map(each -> meaning(image, each))
+                .collect(Collectors.toCollection(HashSet::new));
+        for (AccessRecord.OfTable record : records) {
+            AccessRecord.OfTable meaning = meaning(image, record);
+            if (!had.contains(meaning.on(meaning.table().withDoubt(null))) && had.add(meaning)) {
+                edit.put(record.with(edit.nextId(), record.table(), UnaryOperator.identity()));
+            }
+        }
+    }
+
+    private static AccessRecord.OfTable meaning(Image image, AccessRecord.OfTable record) {
+        TableLink link = record.table();
+
+        return record.with(
+                0,
+                image.tables().containsKey(link.id()) ? link : link.waitingFor(link.name()),
+                ColumnLink::byNameAlone);
     }
 
     /** Another table that has the name which the linked one last had. */
@@ -158,25 +202,12 @@ public final class AccessEdits {
                 .findAny();
     }
 
-    /** One that waits for a table of that name. */
-    private static AccessRecord.OfTable byNameAlone(AccessRecord.OfTable record, long id) {
-        return byNameAlone(record, id, record.table().name());
+    private static @Nullable List<String> formerColumns(Image image, TableLink link) {
+        Generation generation = generation(image, link.id());
+        return generation == null ? link.formerColumns() : Successors.names(generation.schema());
     }
 
-    private static AccessRecord.OfTable byNameAlone(AccessRecord.OfTable record, long id, TableName name) {
-        TableLink link = new TableLink(0, record.table().sourceId(), name);
-        if (record instanceof AccessRecord.RowFilter filter) {
-            Map<String, ColumnLink> columns = new HashMap<>(filter.columns());
-            columns.replaceAll((written, column) -> column.byNameAlone());
-            return new AccessRecord.RowFilter(id, link, filter.name(), filter.grantee(), filter.condition(), columns);
-        }
-        AccessRecord.Classification classification = (AccessRecord.Classification) record;
-        return new AccessRecord.Classification(id, link, classification.column().byNameAlone(), classification.name());
-    }
-
-    private static @Nullable TableSchema schemaBefore(Edit edit, long tableId) {
-        TableRecord before = edit.before().tables().get(tableId);
-        Generation generation = before == null ? null : before.table().generation();
-        return generation == null ? null : generation.schema();
+    private static @Nullable Generation generation(Image image, long tableId) {
+        return Origins.table(image, tableId).map(Table::generation).orElse(null);
     }
 }

@@ -10,12 +10,15 @@ import io.streamhouse.catalog.service.store.CatalogStore;
 import io.streamhouse.catalog.service.store.ContinuousObject;
 import io.streamhouse.catalog.service.store.Image;
 import io.streamhouse.catalog.service.store.Scope;
+import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.table.Generation;
 import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.TableName;
 import java.time.Clock;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Decides each request by the catalog as it is now, and records what it decides. Safe to share between threads. */
 public final class Guard {
@@ -50,7 +53,7 @@ public final class Guard {
                                 ErrorCode.UNAUTHENTICATED,
                                 "The token has expired or been revoked",
                                 "Connect again, with another.")));
-        Rights rights = new Rights(image, principal, access.identities(user.id()));
+        Rights rights = new Rights(image, principal, access.identities(user.id()), audit);
         // A system function is checked where there are no tables.
         boolean nowhere = principal.workspace().equals(ContinuousObject.EVERY_WORKSPACE) && rights.isAdministrator();
         if ((access.workspace(principal.workspace()).isEmpty() && !nowhere)
@@ -161,6 +164,28 @@ public final class Guard {
     public StreamhouseException refusal(Principal principal, String action, String object, StreamhouseException why) {
         audit.count(principal, action, object, why.getMessage());
         return why;
+    }
+
+    /** Records that the principal has asked for a table that is hidden from it, if any of those so named is. */
+    public void noteHidden(Principal principal, Predicate<TableName> asked) {
+        Rights rights = rights(principal);
+        rights.image()
+                .tablesIn(principal.workspace())
+                .filter(table -> asked.test(table.name()) && !rights.sees(table))
+                .forEach(table -> noteHidden(principal, table.name().toString()));
+    }
+
+    /** Records that the principal has asked for something that exists, and is told that it does not. */
+    public void noteHidden(Principal principal, String object) {
+        audit.count(principal, "see", object, "It is hidden from " + principal.name());
+    }
+
+    /** Whether the principal may know of the source or native schema that it has asked for. If not, that is recorded. */
+    public boolean shows(Rights rights, SourceRecord source) {
+        if (!rights.sees(source)) {
+            noteHidden(rights.principal(), source.name());
+        }
+        return rights.sees(source);
     }
 
     private StreamhouseException lacking(Rights rights, Privilege privilege, String what) {

@@ -33,11 +33,16 @@ public final class Policies {
     public void classify(Table table, String columnName, String name) {
         store.update(edit -> {
             Column column = column(edit.before(), table, columnName);
-            if (classifications(edit.before(), table, column)
-                    .noneMatch(each -> each.name().equals(name))) {
+            List<AccessRecord.Classification> had = classifications(edit.before(), table, column)
+                    .filter(each -> each.name().equals(name))
+                    .toList();
+            if (had.isEmpty()) {
                 edit.put(new AccessRecord.Classification(
                         edit.nextId(), link(edit.before(), table), ColumnLink.to(column), name));
             }
+            had.stream()
+                    .filter(each -> each.table().doubt() != null)
+                    .forEach(each -> edit.put(each.on(each.table().withDoubt(null))));
         });
     }
 
@@ -55,16 +60,7 @@ public final class Policies {
                                 + " has no such classification of its own",
                         "sys.classifications shows what it has. One that it inherits goes with that of its input.");
             }
-            TableSchema schema = schema(edit.before(), table);
-            for (AccessRecord.Classification each : found) {
-                edit.remove(each);
-                // Several columns may have taken over from one that was classified.
-                schema.columns().stream()
-                        .filter(other ->
-                                other.id() != column.id() && each.column().ids().contains(other.id()))
-                        .forEach(other -> edit.put(new AccessRecord.Classification(
-                                edit.nextId(), each.table(), ColumnLink.to(other), each.name())));
-            }
+            found.forEach(edit::remove);
         });
     }
 
@@ -72,7 +68,7 @@ public final class Policies {
     public void createFilter(Table table, String name, String grantee, String condition, Set<String> columns) {
         store.update(edit -> {
             Image image = edit.before();
-            if (filter(image, table, name).isPresent()) {
+            if (filters(image, table, name).findAny().isPresent()) {
                 throw Named.taken("row filter " + name + " on " + table.name());
             }
             Map<String, ColumnLink> links = new HashMap<>();
@@ -82,13 +78,22 @@ public final class Policies {
         });
     }
 
+    /** A table may have got several of one name. Those in doubt go first, and together. */
     public void dropFilter(Table table, String name, boolean ifExists) {
-        store.update(edit -> Named.found(
-                        filter(edit.before(), table, name),
-                        "row filter " + name + " on " + table.name(),
-                        "sys.policies",
-                        ifExists)
-                .ifPresent(edit::remove));
+        store.update(edit -> {
+            List<AccessRecord.RowFilter> inDoubt = filters(edit.before(), table, name)
+                    .filter(each -> each.table().doubt() != null)
+                    .toList();
+            inDoubt.forEach(edit::remove);
+            if (inDoubt.isEmpty()) {
+                Named.found(
+                                filters(edit.before(), table, name).findAny(),
+                                "row filter " + name + " on " + table.name(),
+                                "sys.policies",
+                                ifExists)
+                        .ifPresent(edit::remove);
+            }
+        });
     }
 
     public void createMask(String workspace, String name, String classification, String grantee, String expression) {
@@ -118,11 +123,10 @@ public final class Policies {
         return grantee.id();
     }
 
-    private static Optional<AccessRecord.RowFilter> filter(Image image, Table table, String name) {
+    private static Stream<AccessRecord.RowFilter> filters(Image image, Table table, String name) {
         return image.access()
                 .all(AccessRecord.RowFilter.class)
-                .filter(each -> each.table().id() == table.id() && each.name().equalsIgnoreCase(name))
-                .findAny();
+                .filter(each -> each.table().id() == table.id() && each.name().equalsIgnoreCase(name));
     }
 
     private static Optional<AccessRecord.Mask> mask(Image image, String workspace, String name) {

@@ -29,12 +29,14 @@ import java.util.stream.Stream;
 public final class Rights {
     private final Image image;
     private final Principal principal;
+    private final Audit audit;
     private final Set<Long> identities;
     private final List<AccessRecord.Grant> grants;
 
     /** {@code identities} are the ids of the user and its roles. */
-    Rights(Image image, Principal principal, Set<Long> identities) {
+    Rights(Image image, Principal principal, Set<Long> identities, Audit audit) {
         this.image = image;
+        this.audit = audit;
         this.principal = principal;
         this.identities = identities;
         grants = held(AccessRecord.Grant.class)
@@ -155,19 +157,29 @@ public final class Rights {
                 .filter(filter -> filter.table().id() == table.id());
     }
 
-    private static Policy.Filter resolved(AccessRecord.RowFilter filter, Table table, TableSchema schema) {
+    private Policy.Filter resolved(AccessRecord.RowFilter filter, Table table, TableSchema schema) {
+        if (filter.table().doubt() != null) {
+            throw unusable(filter, table, "may or may not fit " + table.name() + " since its source changed");
+        }
         Map<String, Integer> ids = new TreeMap<>();
         filter.columns()
                 .forEach((written, link) -> ids.put(
                         written,
                         link.in(schema)
-                                .orElseThrow(() -> new StreamhouseException(
-                                        ErrorCode.PERMISSION_DENIED,
-                                        "The row filter " + filter.name() + " needs the column " + link.name()
-                                                + ", which " + table.name() + " does not have",
-                                        "An administrator can drop the filter and create it anew."))
+                                .orElseThrow(() -> unusable(
+                                        filter,
+                                        table,
+                                        "needs the column " + link.name() + ", which " + table.name()
+                                                + " does not have"))
                                 .id()));
         return new Policy.Filter(filter.condition(), ids);
+    }
+
+    private StreamhouseException unusable(AccessRecord.RowFilter filter, Table table, String why) {
+        String message = "The row filter " + filter.name() + " " + why;
+        audit.count(principal, "read", table.name().toString(), message);
+        return new StreamhouseException(
+                ErrorCode.PERMISSION_DENIED, message, "An administrator can drop the filter and create it anew.");
     }
 
     /** Two different masks on one column could together tell more than either, so then it shows NULL. */

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the table that a statement means. */
@@ -39,14 +40,14 @@ final class Names {
             }
         }
         return found.orElseThrow(() -> {
-            StreamhouseException missing = notFound(visible, schema, name);
-            return image.tablesIn(session.principal().workspace())
-                    .filter(table -> table.name().table().equalsIgnoreCase(name)
-                            && table.name().schema().equalsIgnoreCase(schema))
-                    .findAny()
-                    .map(hidden -> guard.refusal(
-                            session.principal(), "see", hidden.name().toString(), missing))
-                    .orElse(missing);
+            guard.noteHidden(
+                    session.principal(),
+                    table -> table.schema().equalsIgnoreCase(schema)
+                            && (table.table().equalsIgnoreCase(name)
+                                    || Stream.of(Tier.values())
+                                            .anyMatch(
+                                                    tier -> name.equalsIgnoreCase(table.table() + "$" + tier.sql()))));
+            return notFound(visible, schema, name);
         });
     }
 

@@ -324,10 +324,20 @@ public final class ReadPlanner implements ReadCatalog {
 
     @Override
     public boolean hasSchema(Principal principal, String name) {
-        return store.image()
-                        .source(principal.workspace(), name)
-                        .filter(guard.rights(principal)::sees)
-                        .isPresent()
-                || ReadCatalog.super.hasSchema(principal, name);
+        Rights rights = guard.rights(principal);
+        Optional<SourceRecord> source = rights.image().source(principal.workspace(), name);
+        if (source.isPresent()) {
+            return guard.shows(rights, source.get());
+        }
+        boolean found = ReadCatalog.super.hasSchema(principal, name);
+        if (!found) {
+            guard.noteHidden(principal, table -> table.schema().equalsIgnoreCase(name));
+        }
+        return found;
+    }
+
+    @Override
+    public StreamhouseException refusal(Principal principal, Table table, StreamhouseException why) {
+        return guard.refusal(principal, "read", table.name().toString(), why);
     }
 }

@@ -4,10 +4,12 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.streamhouse.catalog.access.Privilege;
 import io.streamhouse.catalog.table.Table;
-import io.streamhouse.catalog.table.TableSchema;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One fact about who may do what, as stored. The names of the kinds are stored too. */
@@ -41,8 +43,18 @@ public sealed interface AccessRecord {
     sealed interface OfTable extends AccessRecord {
         TableLink table();
 
-        /** The same, for that table as it now is. {@code before} is the schema that it last had. */
-        OfTable following(Table next, @Nullable TableSchema before);
+        Collection<ColumnLink> links();
+
+        OfTable with(long nextId, TableLink nextTable, UnaryOperator<ColumnLink> change);
+
+        default OfTable on(TableLink next) {
+            return with(id(), next, UnaryOperator.identity());
+        }
+
+        /** The same, for that table as it now is. */
+        default OfTable following(Table next) {
+            return with(id(), table().following(next), column -> column.following(next));
+        }
     }
 
     /** A workspace. */
@@ -78,10 +90,15 @@ public sealed interface AccessRecord {
             long id, TableLink table, String name, long grantee, String condition, Map<String, ColumnLink> columns)
             implements OfGrantee, OfTable {
         @Override
-        public RowFilter following(Table next, @Nullable TableSchema before) {
+        public Collection<ColumnLink> links() {
+            return columns.values();
+        }
+
+        @Override
+        public RowFilter with(long nextId, TableLink nextTable, UnaryOperator<ColumnLink> change) {
             Map<String, ColumnLink> moved = new HashMap<>(columns);
-            moved.replaceAll((written, column) -> column.following(next));
-            return new RowFilter(id, TableLink.to(next), name, grantee, condition, moved);
+            moved.replaceAll((written, column) -> change.apply(column));
+            return new RowFilter(nextId, nextTable, name, grantee, condition, moved);
         }
     }
 
@@ -91,9 +108,13 @@ public sealed interface AccessRecord {
     /** A column has the classification of that name. */
     record Classification(long id, TableLink table, ColumnLink column, String name) implements OfTable {
         @Override
-        public Classification following(Table next, @Nullable TableSchema before) {
-            return new Classification(
-                    id, TableLink.to(next), column.following(next).orSuccessors(next, before), name);
+        public Collection<ColumnLink> links() {
+            return List.of(column);
+        }
+
+        @Override
+        public Classification with(long nextId, TableLink nextTable, UnaryOperator<ColumnLink> change) {
+            return new Classification(nextId, nextTable, change.apply(column), name);
         }
     }
 }

@@ -7,7 +7,6 @@ import io.streamhouse.catalog.table.TableSchema;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The column that a policy names. A copy may give it another id, while older snapshots still have the former one.
@@ -39,29 +38,12 @@ public record ColumnLink(List<Integer> ids, String name) {
                 .or(() -> generation.schema().columns().stream()
                         .filter(column -> column.name().equalsIgnoreCase(name))
                         .findAny()
-                        .map(column -> with(List.of(column))))
+                        .map(this::with))
                 .orElse(this);
     }
 
-    /** If the column has gone just as others came, it may be any of them: a copy cannot tell a rename from that. */
-    ColumnLink orSuccessors(Table table, @Nullable TableSchema before) {
-        Generation generation = table.generation();
-        if (generation == null
-                || before == null
-                || in(before).isEmpty()
-                || in(generation.schema()).isPresent()) {
-            return this;
-        }
-        List<Column> fresh = generation.schema().visibleColumns().stream()
-                .filter(column -> before.indexOf(column.id()) < 0)
-                .toList();
-        return fresh.isEmpty() ? this : with(fresh);
-    }
-
-    private ColumnLink with(List<Column> more) {
-        return new ColumnLink(
-                Stream.concat(more.stream().map(Column::id), ids.stream()).toList(),
-                more.get(0).name());
+    private ColumnLink with(Column next) {
+        return new ColumnLink(Stream.concat(Stream.of(next.id()), ids.stream()).toList(), next.name());
     }
 
     /** For another table, in which the same ids mean other columns. */

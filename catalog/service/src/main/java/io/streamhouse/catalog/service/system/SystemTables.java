@@ -12,6 +12,7 @@ import io.streamhouse.catalog.read.SystemTable;
 import io.streamhouse.catalog.service.Costs;
 import io.streamhouse.catalog.service.Options;
 import io.streamhouse.catalog.service.Vitals;
+import io.streamhouse.catalog.service.access.Doubts;
 import io.streamhouse.catalog.service.access.Guard;
 import io.streamhouse.catalog.service.access.Rights;
 import io.streamhouse.catalog.service.freshness.Freshness;
@@ -21,6 +22,7 @@ import io.streamhouse.catalog.service.store.Scope;
 import io.streamhouse.catalog.service.store.SourceRecord;
 import io.streamhouse.catalog.service.store.Timeline;
 import io.streamhouse.catalog.table.Generation;
+import io.streamhouse.catalog.table.Notice;
 import io.streamhouse.catalog.table.Partitioning;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.Tier;
@@ -201,8 +203,12 @@ public final class SystemTables {
                 .forEach(source -> vitals.progress(source.id())
                         .notices()
                         .forEach(message -> rows.add(source.name(), null, null, message)));
+        // These may name tables that are hidden from others.
+        Map<Long, List<Notice>> doubts = rights.isAdministrator() ? Doubts.notices(rights.image()) : Map.of();
         rights.tables().sorted(BY_NAME).forEach(table -> {
-            table.notices()
+            Stream.concat(
+                            table.notices().stream(),
+                            doubts.getOrDefault(table.id(), List.of()).stream().distinct())
                     .forEach(notice ->
                             rows.add(table.name().schema(), table.name().table(), notice.column(), notice.message()));
             Partitioning partitioning = table.lake().layout().partitioning();

@@ -189,6 +189,16 @@ public abstract class Capture<S extends Shape, M extends Mapping<S, M>, C> {
         mapping = next;
     }
 
+    /** Whether the source has an id for the table, by which it would be found under another name. */
+    protected boolean identified() {
+        return false;
+    }
+
+    /** The last mapping, whatever the table's state. */
+    public final @Nullable M known() {
+        return mapping;
+    }
+
     /** The mapping of a table that is in the cuts, and otherwise null. Only such a table can be altered or renamed. */
     public final @Nullable M live() {
         return state instanceof Following<S, C> following && following.snapshot() == null ? mapping : null;

@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
@@ -30,6 +31,10 @@ public final class Captures<S extends Shape, T extends Capture<S, ?, ?>> impleme
     private final SourceSpec source;
     private final Function<TableName, T> create;
     private final Map<TableName, T> byName = new HashMap<>();
+    /** Tables that the log has dropped or renamed, until they are gone or live again. MySQL may spell one in any case. */
+    private final Set<String> explained = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+
+    private boolean logLost;
     private volatile List<String> notices = List.of();
 
     /** The function makes the capture for a table's name here. */
@@ -40,6 +45,7 @@ public final class Captures<S extends Shape, T extends Capture<S, ?, ?>> impleme
     }
 
     public void restore(List<Assignment.Captured> tables, boolean logIntact) throws SQLException {
+        logLost = !logIntact && !tables.isEmpty();
         for (Assignment.Captured each : tables) {
             named(each.table().name()).restore(each, logIntact);
         }
@@ -80,6 +86,7 @@ public final class Captures<S extends Shape, T extends Capture<S, ?, ?>> impleme
             if (e.code() != ErrorCode.ALREADY_EXISTS) {
                 throw e;
             }
+            moves.forEach(this::passPolicies);
             return;
         }
         byName.keySet().removeAll(moves.keySet());
@@ -90,6 +97,25 @@ public final class Captures<S extends Shape, T extends Capture<S, ?, ?>> impleme
     /** For rows that go from one name here to another by way of a new copy. */
     public void passPolicies(TableName from, TableName to) {
         context.catalog().passPolicies(context.writer(), from, to);
+        explain(from);
+    }
+
+    /** The source has said what became of the table, so no new one is taken for it. */
+    public void explain(TableName name) {
+        context.catalog().clearDoubts(context.writer(), name);
+        explained.add(name.toString());
+    }
+
+    /** The source no longer has the table. Unless it is known why, it may be any of those that have come. */
+    public void missing(TableName name) {
+        if (!explained.contains(name.toString()) && (logLost || !named(name).identified())) {
+            context.catalog().doubtPolicies(context.writer(), name);
+        }
+    }
+
+    /** Whether anything may have happened since the last look, down to another server taking the source's place. */
+    public boolean logLost() {
+        return logLost;
     }
 
     /** About tables that have no place here, and so no row in the system tables. */
@@ -123,12 +149,20 @@ public final class Captures<S extends Shape, T extends Capture<S, ?, ?>> impleme
                 homeless.add(shape.name() + " is not replicated. " + StreamhouseException.describe(e));
             }
         }
-        for (TableName gone :
-                byName.keySet().stream().filter(name -> !names.contains(name)).toList()) {
-            named(gone).drop();
-            byName.remove(gone);
+        List<TableName> gone =
+                byName.keySet().stream().filter(name -> !names.contains(name)).toList();
+        gone.forEach(this::missing);
+        if (logLost) {
+            context.catalog().doubtPolicies(context.writer(), null);
+            logLost = false;
         }
-
+        for (TableName name : gone) {
+            named(name).drop();
+            byName.remove(name);
+        }
+        Set<String> unsettled = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        names.stream().filter(name -> named(name).live() == null).forEach(name -> unsettled.add(name.toString()));
+        explained.retainAll(unsettled);
         notices = List.copyOf(homeless);
         return present;
     }

@@ -152,6 +152,9 @@ final class BinlogFollower extends LogFollower {
             tables.accept(alter.table(), new TableChange.Alter(position, alter), open);
         } else if (effect instanceof Effect.Replace replace) {
             replace.moves().forEach(move -> tables.passPolicies(move.from(), move.to()));
+            if (replace.dropped()) {
+                replace.tables().forEach(tables::dropped);
+            }
             replace.tables()
                     .forEach(table -> tables.accept(
                             table,

@@ -88,6 +88,7 @@ final class FollowedTables {
         }
         Map<TableName, MySqlShape> wanted = new LinkedHashMap<>();
         shapes.forEach(shape -> wanted.put(shape.name(), shape));
+        Set<TableName> listed = Set.copyOf(wanted.keySet());
         if (position < shapesPosition) {
             // The catalog is ahead of the log, where the statements that altered or dropped a table are still to come.
             captures.each((name, capture) -> Optional.ofNullable(capture.live())
@@ -101,6 +102,10 @@ final class FollowedTables {
         Map<TableName, MySqlShape> placed = new LinkedHashMap<>();
         wanted.forEach((name, shape) -> placed.put(new TableName(source.name(), name.table()), shape));
         byName = captures.look(placed, shape -> folded(shape.name()), orders);
+        // A new table may enter a cut before the next look, so this cannot wait until the old one is dropped.
+        wanted.keySet().stream()
+                .filter(name -> !listed.contains(name))
+                .forEach(name -> captures.missing(placeOf(name)));
         byParent = new HashMap<>();
         if (MySqlSource.copiesAfterCascades(source)) {
             for (MySqlShape shape : wanted.values()) {
@@ -136,6 +141,10 @@ final class FollowedTables {
         Stream.of(to, folded(to))
                 .distinct()
                 .forEach(spelling -> captures.passPolicies(placeOf(from), placeOf(spelling)));
+    }
+
+    void dropped(TableName name) {
+        captures.explain(placeOf(name));
     }
 
     /** A table of another database gets a name that none has here, where its policies wait in case it comes back. */

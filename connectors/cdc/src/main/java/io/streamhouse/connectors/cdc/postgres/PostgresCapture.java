@@ -100,6 +100,11 @@ final class PostgresCapture extends Capture<TableShape, RowMapping, LoggedChange
         return ahead == null || live() == null ? 0 : ahead.position();
     }
 
+    @Override
+    protected boolean identified() {
+        return known() != null;
+    }
+
     OptionalLong liveOid() {
         RowMapping mapping = live();
         return mapping == null

@@ -38,6 +38,7 @@ final class Renames {
 
     /** Renames what is due. Returns the shapes by their names here, less any new table whose name is not free yet. */
     Map<TableName, TableShape> place(List<TableShape> shapes, long lastCutPosition) throws SQLException {
+        passPolicies(shapes);
         Map<Long, TableName> live = new HashMap<>();
         captures.each((name, capture) -> capture.liveOid().ifPresent(oid -> live.put(oid, name)));
         Map<TableName, TableName> moves = new HashMap<>();
@@ -66,5 +67,24 @@ final class Renames {
             }
         }
         return placed;
+    }
+
+    /** A table that is not live is dropped, and copied under its new name. */
+    private void passPolicies(List<TableShape> shapes) {
+        Map<Long, TableShape> byOid = new HashMap<>();
+        shapes.forEach(shape -> byOid.put(shape.oid(), shape));
+        captures.each((name, capture) -> {
+            RowMapping known = capture.known();
+            if (known == null || capture.live() != null) {
+                return;
+            }
+            TableShape now = byOid.get(known.shape().oid());
+            // Another server may have given the oid to another table.
+            if (now != null
+                    && !name.equals(source.localName(now.name()))
+                    && (!captures.logLost() || known.shape().sameColumns(now))) {
+                captures.passPolicies(name, source.localName(now.name()));
+            }
+        });
     }
 }

@@ -26,7 +26,11 @@ public sealed interface Effect {
             implements Effect {}
 
     /** Each name may have other rows from here on. The moves, in their order, say whose. */
-    record Replace(List<TableName> tables, List<Move> moves) implements Effect {}
+    record Replace(List<TableName> tables, List<Move> moves, boolean dropped) implements Effect {
+        public Replace(List<TableName> tables, List<Move> moves) {
+            this(tables, moves, false);
+        }
+    }
 
     /** Rows that were under one name are under another. */
     record Move(TableName from, TableName to) {}

@@ -110,7 +110,7 @@ public final class Effects {
                 moves.add(new Effect.Move(name, next));
             }
         } while (tokens.skip(","));
-        return new Effect.Replace(names, moves);
+        return new Effect.Replace(names, moves, moves.isEmpty());
     }
 
     static TableName name(Tokens tokens, LogMessage.Query query) {
