@@ -127,7 +127,7 @@ final class Dialect {
             String type = words.get(at++).value().toLowerCase(Locale.ROOT);
             if (!collation) {
                 operand = type.startsWith("reg")
-                        ? Functions.registered(type, operand)
+                        ? functions.registered(type, operand)
                         : operand + "::" + TYPES.getOrDefault(type, words.source(at - 1));
             }
             requireShort(operand.length());

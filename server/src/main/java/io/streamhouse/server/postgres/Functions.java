@@ -67,7 +67,7 @@ final class Functions {
     }
 
     /** A cast to one of the types that turn a name into an oid, and an oid into a name. */
-    static String registered(String type, String operand) {
+    String registered(String type, String operand) {
         Words words = new Words(operand);
         if (words.size() != 1 || words.get(0).kind() != Kind.STRING) {
             return lookUp("name", operand);
@@ -79,9 +79,15 @@ final class Functions {
         if (type.equals("regproc")) {
             return SqlText.string(name.replace("pg_catalog.", ""));
         }
+        if (type.equals("regclass")) {
+            return "CAST("
+                    + ObjectNames.relation(state.catalog(), state.variables().session(), name) + " AS BIGINT)";
+        }
+        String key = type.equals("regnamespace")
+                ? String.join(".", ObjectNames.parts(name))
+                : SqlText.fold(name.replace("\"", "").replace("pg_catalog.", ""));
         return "(SELECT min(\"$oid\") FROM " + PgCatalog.OBJECTS + " WHERE \"$kind\" = '" + type + "' AND "
-                + SqlText.string(SqlText.fold(name.replace("\"", "").replace("pg_catalog.", "")))
-                + " IN (\"$key\", \"$short\"))";
+                + SqlText.string(key) + " IN (\"$key\", \"$short\"))";
     }
 
     private String setting(List<String> arguments) {

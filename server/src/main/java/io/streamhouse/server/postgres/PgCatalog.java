@@ -18,7 +18,7 @@ final class PgCatalog {
     private static final long OWNER = 10;
     private static final long HEAP = 2;
     private static final long BTREE = 403;
-    private static final long PG_CLASS = 1259;
+    static final long PG_CLASS = 1259;
 
     /** The words that need quotes as names, beyond those of the standard. */
     private static final List<String> KEYWORDS = List.of(
@@ -266,18 +266,11 @@ datistemplate BOOLEAN=false, dattablespace BIGINT=0, datacl VARCHAR[]""",
         PgType.all().forEach(type -> table.add(type.oid(), "regtype", type.spelling(), type.spelling(), type.name()));
         inventory
                 .schemas()
-                .forEach(name -> table.add(
-                        Inventory.schemaOid(name), "regnamespace", Inventory.quoted(name), SqlText.fold(name)));
+                .forEach(name -> table.add(Inventory.schemaOid(name), "regnamespace", Inventory.quoted(name), name));
         for (Relation each : inventory.relations()) {
             String schema = SqlText.fold(each.schema());
             String key = "(" + String.join(", ", each.keyNames()) + ")";
-            table.add(
-                    each.oid(),
-                    "regclass",
-                    each.fullName(),
-                    schema + "." + SqlText.fold(each.name()),
-                    SqlText.fold(each.name()),
-                    schema);
+            table.add(each.oid(), "regclass", each.fullName(), null, null, schema);
             if (!each.key().isEmpty()) {
                 String index = Inventory.quoted(each.keyName());
                 table.add(

@@ -167,7 +167,7 @@ public final class PostgresServer implements AutoCloseable {
                     "Close some, or raise postgres.connections.");
         }
         int processId = (int) (key >>> Integer.SIZE);
-        try (SessionState state = new SessionState(catalog.moments(), variables);
+        try (SessionState state = new SessionState(catalog, variables);
                 Conversation conversation = new Conversation(wire, sql, state, activity, processId)) {
             activity.admit();
             wire.begin().int32(0).send('R');

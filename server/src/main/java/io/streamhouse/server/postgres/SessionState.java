@@ -1,6 +1,7 @@
 package io.streamhouse.server.postgres;
 
 import io.streamhouse.catalog.read.Session;
+import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.service.read.Moments;
 import io.streamhouse.sql.syntax.Token.Kind;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ final class SessionState implements AutoCloseable {
     /** A point to roll back to. The start of the block has no name. */
     private record Savepoint(String name, Variables now, Variables lasting) {}
 
+    private final Catalog catalog;
     private final Moments moments;
     private final Variables initial;
     private final List<Savepoint> block = new ArrayList<>();
@@ -34,11 +36,16 @@ final class SessionState implements AutoCloseable {
     private boolean hasRead;
     private @Nullable String moment;
 
-    SessionState(Moments moments, Variables initial) {
-        this.moments = moments;
+    SessionState(Catalog catalog, Variables initial) {
+        this.catalog = catalog;
+        moments = catalog.moments();
         this.initial = initial;
         now = initial;
         lasting = initial;
+    }
+
+    Catalog catalog() {
+        return catalog;
     }
 
     Variables variables() {

@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -62,6 +64,42 @@ class PgCatalogTest {
                             "version",
                             "current_user"))
                     .isEqualTo("PostgreSQL 14.0 (Streamhouse), admin");
+        }
+    }
+
+    @Test
+    void aRegclassIsFoundAsInPostgres() throws SQLException {
+        port.bench.run(
+                "CREATE TABLE empty.\"Mixed\" (a INT); CREATE TABLE empty.\"a.\"\"b\" (a INT); CREATE TABLE empty.orders (a INT)");
+        try (Connection admin = port.connect("")) {
+            String query = "SELECT relnamespace::regnamespace, relname FROM pg_class WHERE oid = '%s'::regclass";
+            for (String name : List.of("\"Mixed\"", "EMPTY.\"Mixed\"", " default . \"empty\" . \"Mixed\" ")) {
+                assertThat(rows(admin, query.formatted(name))).isEqualTo("empty, Mixed");
+            }
+            assertThat(rows(admin, query.formatted("\"a.\"\"b\""))).isEqualTo("empty, a.\"b");
+            Map.of(
+                            "Mixed",
+                            "42P01",
+                            "\"mixed\"",
+                            "42P01",
+                            "app.\"ORDERS\"",
+                            "42P01",
+                            "orders",
+                            "42P09",
+                            "app.",
+                            "42602",
+                            "\"app",
+                            "42602",
+                            "other.app.orders",
+                            "0A000")
+                    .forEach((name, expected) -> assertThat(state(() -> rows(admin, query.formatted(name))))
+                            .as(name)
+                            .isEqualTo(expected));
+            admin.setSchema("empty");
+            assertThat(rows(admin, query.formatted("ORDERS"))).isEqualTo("empty, orders");
+            assertThat(rows(admin, query.formatted("app.orders_pkey"))).isEqualTo("app, orders_pkey");
+        } finally {
+            port.bench.run("DROP SCHEMA empty CASCADE; CREATE SCHEMA empty");
         }
     }
 

@@ -58,7 +58,7 @@ public final class WireTarget implements Target {
             Variables variables = login.run(
                     token -> Optional.of(new Principal("admin", "default")), bench.catalog.guard(), key -> {});
             if (variables != null) {
-                try (SessionState state = new SessionState(bench.catalog.moments(), variables);
+                try (SessionState state = new SessionState(bench.catalog, variables);
                         Conversation conversation =
                                 new Conversation(login.wire(), bench.sql, state, new Activity(client), 1)) {
                     conversation.run();
