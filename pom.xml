@@ -161,7 +161,7 @@
           <version>3.5.4</version>
           <configuration>
             <forkCount>2</forkCount>
-            <argLine>${test.jvm.options}</argLine>
+            <argLine>${test.jvm.options} -Dstreamhouse.test.fork=${surefire.forkNumber}</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
