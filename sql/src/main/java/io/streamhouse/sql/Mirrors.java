@@ -57,6 +57,7 @@ final class Mirrors {
     private final Cache<Long, Integer> failures = counts(IDLE);
     private final Map<Long, Entry> kept = new LinkedHashMap<>();
     private final List<Entry> retired = new ArrayList<>();
+    private final Object sweeping = new Object();
     private long made;
 
     Mirrors(Database database, HotStore hot, Path directory, long mostBytes) {
@@ -160,6 +161,13 @@ final class Mirrors {
 
     /** Drops those that are worn, idle or over the limit; under pressure, all. One that is in use goes with a later sweep. */
     void sweep(boolean pressed) {
+        // Or this could return while another sweep still has files to delete.
+        synchronized (sweeping) {
+            dropUnwanted(pressed);
+        }
+    }
+
+    private void dropUnwanted(boolean pressed) {
         List<Entry> unused;
         synchronized (this) {
             for (Entry entry : List.copyOf(kept.values())) {

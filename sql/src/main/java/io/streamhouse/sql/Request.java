@@ -25,7 +25,7 @@ final class Request {
     private final Cancellation cancellation;
     private final Instant started = Instant.now();
     private String statement = "";
-    private boolean waiting;
+    private boolean waiting = true;
     private boolean timed;
     private boolean subscribed;
     private boolean catchesUp;
@@ -50,11 +50,12 @@ final class Request {
         return cancellation;
     }
 
-    /** Moves on to the next statement. Only queries have a time limit. */
+    /** Moves on to the next statement. Only queries have a time limit, and wait until they have a worker. */
     synchronized void begins(String text, boolean query) {
         String shown = Script.mayHoldSecret(text) ? "(not shown: it may hold a password)" : text;
         statement = shown.substring(0, Math.min(shown.length(), LONGEST_TEXT_SHOWN));
         timed = query;
+        waiting = query;
         statementNanos = System.nanoTime();
     }
 
@@ -83,6 +84,7 @@ final class Request {
     /** From now on it is a subscription, which is bounded apart from the other requests. */
     synchronized void subscribes() {
         subscribed = true;
+        waiting = false;
     }
 
     synchronized boolean isSubscribed() {

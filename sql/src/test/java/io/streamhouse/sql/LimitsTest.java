@@ -84,6 +84,16 @@ class LimitsTest {
     }
 
     @Test
+    void aQueryIsNotShownAsRunningBeforeItHasItsTurn() {
+        Request request = new Request("id", House.ADMIN, new Cancellation());
+        assertThat(request.row()).contains("waiting");
+        request.begins("SYNC", false);
+        assertThat(request.row()).contains("running");
+        request.begins("SELECT 1", true);
+        assertThat(request.row()).contains("waiting");
+    }
+
+    @Test
     void aWaitingCommandShowsNoPasswordAndEndsWhenTheServiceCloses() throws Exception {
         Future<List<String>> command;
         try (House house = new House(directory, SqlLimits.DEFAULT)) {
