@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.apache.fluss.metadata.TablePath;
 import org.apache.fluss.server.zk.ZooKeeperClient;
 import org.apache.fluss.server.zk.ZooKeeperUtils;
 import org.junit.jupiter.api.Test;
@@ -34,7 +35,8 @@ class TabletDiskIT {
             TabletDisk.prepare(disk, 0, zooKeeper);
             store.create(new Generation(
                     1, new TableSchema(List.of(new Column(1, "id", Primitive.BIGINT)), List.of(0))));
-            Path held = Files.createDirectories(disk.resolve("streamhouse/g1-0"));
+            long tableId = zooKeeper.getTable(TablePath.of("streamhouse", "g1")).orElseThrow().tableId;
+            Path held = Files.createDirectories(disk.resolve("streamhouse/g1-" + tableId));
             Path dropped = Files.createDirectories(disk.resolve("streamhouse/g2-7"));
             TabletDisk.prepare(disk, 0, zooKeeper);
             assertThat(dropped).doesNotExist();

@@ -8,6 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -40,17 +41,20 @@ class FuzzTest {
 
     @Test
     void everyInputGivesAResultOrAClearError(@TempDir Path directory) throws IOException, InterruptedException {
-        Path corpus = Files.createDirectory(directory.resolve("corpus"));
+        // A list, since the order of a folder's files differs between machines, and with it all that the seed then
+        // draws.
+        StringJoiner inputs = new StringJoiner(",", "-seed_inputs=", "");
         for (int target = 0; target < Targets.ALL.size(); target++) {
             List<byte[]> seeds = Targets.ALL.get(target).seeds();
             for (int index = 0; index < seeds.size(); index++) {
                 byte[] seed = seeds.get(index);
-                Files.write(
-                        corpus.resolve(target + "-" + index),
+                Path input = Files.write(
+                        directory.resolve(target + "-" + index),
                         ByteBuffer.allocate(1 + seed.length)
                                 .put((byte) target)
                                 .put(seed)
                                 .array());
+                inputs.add(input.toString());
             }
         }
         Path findings = Files.createDirectories(Path.of("target", "fuzz")).toAbsolutePath();
@@ -67,6 +71,8 @@ class FuzzTest {
                         "com.code_intelligence.jazzer.Jazzer",
                         "--target_class=" + Targets.class.getName(),
                         "--instrumentation_includes=" + WATCHED,
+                        // Compared numbers are drawn into inputs, and what it counts as allocated differs from run to run.
+                        "--instrumentation_excludes=" + Targets.class.getName(),
                         "--custom_hook_includes=" + WATCHED,
                         "--keep_going=20",
                         "-seed=" + SEED,
@@ -75,7 +81,7 @@ class FuzzTest {
                         "-len_control=0",
                         "-timeout=60",
                         "-reload=0",
-                        corpus.toString())
+                        inputs.toString())
                 .directory(findings.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())

@@ -19,17 +19,17 @@ import io.streamhouse.sql.write.Scratch;
 import io.streamhouse.storage.file.DiskFileCache;
 import io.streamhouse.storage.file.LocalFileStore;
 import io.streamhouse.storage.history.TableRows;
+import io.streamhouse.storage.hot.HotStore;
 import io.streamhouse.storage.hot.MemoryHotStore;
 import io.streamhouse.storage.lake.Lakes;
 import io.streamhouse.tiering.TieringService;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.InstantSource;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -42,6 +42,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -57,8 +59,12 @@ class NativeLifeTest {
     private static final long SEED = Long.getLong("streamhouse.life.seed", 1);
 
     private final MemoryHotStore hot = new MemoryHotStore();
-    private final ScheduledExecutorService background = Executors.newScheduledThreadPool(4);
-    private final List<Future<?>> rounds = new ArrayList<>();
+    private final ScheduledExecutorService background = Executors.newScheduledThreadPool(3);
+
+    private final Lock updating = new ReentrantLock(true);
+    private Instant upkeepTime = Instant.EPOCH;
+    private HotUpkeep upkeep;
+    private Future<?> rounds;
     private Catalog catalog;
     private TieringService tiering;
     private DiskFileCache cache;
@@ -82,7 +88,8 @@ class NativeLifeTest {
                 Clock.systemUTC());
         CommandRunner erase = new EraseCommands(
                 catalog,
-                new Eraser(catalog, rows, target -> {}),
+                new Eraser(
+                        catalog, new TableRows(rows.lake(), tidiedWhenListed(), rows.scratch(), 1 << 20), target -> {}),
                 () -> sql,
                 (session, command, cancellation) -> Result.empty());
         sql = new SqlService(
@@ -90,22 +97,15 @@ class NativeLifeTest {
                         catalog.reads(), hot, rows.lake(), cache, root.resolve("sql"), List.of(warehouse)),
                 new NativeCommands(catalog, tables, erase),
                 SqlLimits.DEFAULT);
-        InstantSource hurried = () -> Instant.ofEpochMilli(30 * System.currentTimeMillis());
-        HotUpkeep upkeep = new HotUpkeep(
-                catalog.store()::image,
-                hot,
-                Duration.ZERO,
-                // Its half minute of grace passes in a second.
-                hurried.withZone(ZoneOffset.UTC));
+        upkeep = new HotUpkeep(catalog.store()::image, hot, Duration.ZERO, () -> upkeepTime);
         background.execute(tiering::run);
-        rounds.add(background.scheduleWithFixedDelay(() -> tables.round(Runnable::run), 0, 20, TimeUnit.MILLISECONDS));
-        rounds.add(background.scheduleWithFixedDelay(upkeep::round, 0, 50, TimeUnit.MILLISECONDS));
+        rounds = background.scheduleWithFixedDelay(() -> tables.round(Runnable::run), 0, 20, TimeUnit.MILLISECONDS);
         run("CREATE SCHEMA app");
     }
 
     @AfterEach
     void close() throws IOException, SQLException, InterruptedException {
-        rounds.forEach(round -> round.cancel(false));
+        rounds.cancel(false);
         tiering.close();
         background.shutdown();
         assertThat(background.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
@@ -123,11 +123,14 @@ class NativeLifeTest {
         Future<Integer> acknowledged = background.submit(() -> {
             int count = 0;
             while (erasing.get()) {
+                updating.lock();
                 try {
-                    run("UPDATE t SET n = n + 1 WHERE id < 2");
+                    rows("UPDATE t SET n = n + 1 WHERE id < 2");
                     count++;
                 } catch (StreamhouseException e) {
                     assertThat(e.hint()).as(e.getMessage()).isEqualTo("Nothing was written. Run it again.");
+                } finally {
+                    updating.unlock();
                 }
             }
             return count;
@@ -228,7 +231,35 @@ class NativeLifeTest {
         }
     }
 
+    /** The hot tier's retention and grace are to outlast any statement. Here they pass at once, so only while none reads. */
+    private void tidy() {
+        updating.lock();
+        try {
+            upkeepTime = upkeepTime.plus(Duration.ofMinutes(1));
+            upkeep.round();
+        } finally {
+            updating.unlock();
+        }
+    }
+
+    /** ERASE lists the generations while it waits for the old ones to go. */
+    private HotStore tidiedWhenListed() {
+        return (HotStore) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {HotStore.class}, (proxy, method, arguments) -> {
+                    if (method.getName().equals("generations")) {
+                        tidy();
+                    }
+                    return method.invoke(hot, arguments);
+                });
+    }
+
     private List<String> run(String script) {
+        List<String> rows = rows(script);
+        tidy();
+        return rows;
+    }
+
+    private List<String> rows(String script) {
         List<String> rows = new ArrayList<>();
         try (Answer answer = sql.execute(APP, script, null, new Cancellation())) {
             for (Object[] row = answer.result().next();

@@ -253,7 +253,8 @@ class HttpServerTest {
         try (HttpServer impatient = new HttpServer(
                 Listening.LOOPBACK, 0, READY::get, token -> Optional.of(new Principal("a", "b")), idle)) {
             impatient.route("GET", "/slow", exchange -> {
-                exchange.whenClientLeaves().sleep(idle.multipliedBy(3));
+                // Between two timeouts, since one that falls into the very write fails it.
+                exchange.whenClientLeaves().sleep(idle.multipliedBy(5).dividedBy(2));
                 exchange.send(7);
             });
             impatient.start();

@@ -8,6 +8,7 @@ import io.streamhouse.catalog.client.Authorities;
 import io.streamhouse.catalog.client.CatalogClient;
 import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.sandbox.Ports;
 import io.streamhouse.sandbox.Program;
 import io.streamhouse.server.cli.Outcome;
 import io.streamhouse.server.config.Config;
@@ -19,7 +20,6 @@ import io.streamhouse.server.tables.Workbench;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
@@ -115,10 +115,7 @@ class TlsTest {
 
     @Test
     void httpServesOurClientsAndKeepsAPlainPortForJobs() throws Exception {
-        int local;
-        try (ServerSocket free = new ServerSocket(0, 1, listening.address())) {
-            local = free.getLocalPort();
-        }
+        int local = Ports.freeRange(1);
         try (HttpServer http = new HttpServer(listening, 0, () -> true, TlsTest::principal)) {
             http.alsoOn(Listening.LOOPBACK, local);
             http.serve(bench.sql);

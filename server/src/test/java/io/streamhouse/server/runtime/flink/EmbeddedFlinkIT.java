@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.sandbox.Ports;
+import io.streamhouse.server.runtime.Conditions;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.net.InetAddress;
@@ -36,7 +37,10 @@ class EmbeddedFlinkIT {
             job.setParallelism(2).fromSequence(1, 100).rebalance().sinkTo(new DiscardingSink<>());
             flink.cluster().executeJobBlocking(job.getStreamGraph().getJobGraph());
 
-            assertThat(get(port, "/overview")).contains("\"slots-total\":128", "\"jobs-finished\":1");
+            // Flink counts a job twice from when it has archived it until it has cleaned up after it.
+            Conditions.await(
+                    "the job is counted once", () -> get(port, "/overview").contains("\"jobs-finished\":1"));
+            assertThat(get(port, "/overview")).contains("\"slots-total\":128");
             assertThat(get(port, "/config")).contains("\"web-submit\":false");
             assertThat(status(port, "Host: localhost:8000\r\nOrigin: http://localhost:8000"))
                     .contains(" 200 ");

@@ -168,10 +168,13 @@ class CrashRecoveryIT {
 
     @Test
     void aCommittedSnapshotWhoseFilesAreGoneGivesWayToTheOneBefore() throws Exception {
-        TableBucket bucket = new TableBucket(0, 0);
+        Path newest;
         try (EmbeddedFluss fluss = EmbeddedFluss.start(directory.resolve("fluss"), port, Duration.ofMillis(200));
                 HotStore store = connect();
                 ZooKeeperClient zooKeeper = zooKeeper()) {
+            // Not always the first id: a table that is slow to get its leader is made again.
+            long tableId = zooKeeper.getTable(TablePath.of("streamhouse", "g1")).orElseThrow().tableId;
+            TableBucket bucket = new TableBucket(tableId, 0);
             for (long id = 0; id < 2; id++) {
                 long end = insert(store.table(PAIRS), id, id + 1, "v");
                 Conditions.await(
@@ -181,8 +184,9 @@ class CrashRecoveryIT {
                                 .filter(snapshot -> snapshot.getLogOffset() == end)
                                 .isPresent());
             }
+            newest = last("snapshots/kv/streamhouse/g1-" + tableId + "/0", "snap-*");
         }
-        for (Path file : Directories.list(last("snapshots/kv/streamhouse/g1-0/0", "snap-*"), "[!_]*")) {
+        for (Path file : Directories.list(newest, "[!_]*")) {
             Files.delete(file);
         }
 
