@@ -1,5 +1,6 @@
 package io.streamhouse.e2e;
 
+import io.streamhouse.catalog.Json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.streamhouse.catalog.client.CatalogEndpoint;
@@ -50,7 +51,7 @@ class FeedIT {
                     changes.add(change.micros() + " " + change.kind() + " " + List.of(change.row()));
                 }
             }
-            position = FeedPosition.parse(batch.position().text());
+            position = Json.read(Json.write(batch.position()), FeedPosition.class);
             if (position.isWhole()) {
                 assertThat(balances).hasSize(ACCOUNTS);
                 assertThat(balances.values().stream().mapToInt(each -> each).sum())

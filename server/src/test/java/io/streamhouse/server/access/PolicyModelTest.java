@@ -1,5 +1,6 @@
 package io.streamhouse.server.access;
 
+import io.streamhouse.catalog.Json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.streamhouse.catalog.feed.FeedBatch;
@@ -151,7 +152,7 @@ class PolicyModelTest {
                     rows.put((Integer) change.row()[0], spelt(change.after()));
                 }
             }
-            position = FeedPosition.parse(batch.position().text());
+            position = Json.read(Json.write(batch.position()), FeedPosition.class);
         } while (!batch.caughtUp());
         return position;
     }

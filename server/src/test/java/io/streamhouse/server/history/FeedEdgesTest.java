@@ -1,5 +1,6 @@
 package io.streamhouse.server.history;
 
+import io.streamhouse.catalog.Json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -126,8 +127,8 @@ class FeedEdgesTest {
                 .hasMessageContaining("There is no table");
         String stored =
                 "{\"version\":1,\"phase\":\"CHANGES\",\"tableId\":2,\"micros\":9,\"key\":\"0a\",\"generation\":3,\"offset\":4}";
-        assertThat(FeedPosition.parse(stored).text()).isEqualTo(stored);
-        assertThatThrownBy(() -> FeedPosition.parse(stored.replace(":1,", ":2,")))
+        assertThat(Json.write(Json.read(stored, FeedPosition.class))).isEqualTo(stored);
+        assertThatThrownBy(() -> Json.read(stored.replace(":1,", ":2,"), FeedPosition.class))
                 .hasMessageContaining("has version 2");
     }
 

@@ -1,5 +1,6 @@
 package io.streamhouse.server.history;
 
+import io.streamhouse.catalog.Json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.streamhouse.catalog.feed.Change;
@@ -219,7 +220,7 @@ class FeedModelTest {
     /** With {@code fork}, another reader stays behind at the position. */
     private boolean read(int place, boolean fork) {
         Reader reader = readers.get(place);
-        FeedPosition from = FeedPosition.parse(reader.position().text());
+        FeedPosition from = Json.read(Json.write(reader.position()), FeedPosition.class);
         FeedBatch batch = feeds.of(Rig.ADMIN).read(new FeedRequest(new TableName("shop", "t"), columns, from, 0));
         assertThat(batch.changes()).hasSizeLessThanOrEqualTo(TINY.batchChanges());
         Map<Integer, Integer> rows = new TreeMap<>(reader.rows());

@@ -4,14 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.streamhouse.catalog.ErrorCode;
-import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.StreamhouseException;
 import java.io.Serializable;
-import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a reader stands in a table's feed. Readers make only starts, and store the others as {@link #text}.
+ * Where a reader stands in a table's feed. Readers make only starts, and store the others as JSON.
  *
  * @param tableId 0 at a start
  * @param micros the time of the snapshot or commit that was last given
@@ -124,23 +122,5 @@ public record FeedPosition(
             return Long.MIN_VALUE;
         }
         return key == null ? micros : micros - 1;
-    }
-
-    public String text() {
-        return Json.write(this);
-    }
-
-    public static FeedPosition parse(String text) {
-        try {
-            return Json.read(text, FeedPosition.class);
-        } catch (UncheckedIOException e) {
-            for (Throwable cause = e; cause != null; cause = cause.getCause()) {
-                if (cause instanceof StreamhouseException tooNew) {
-                    throw tooNew;
-                }
-            }
-            throw new StreamhouseException(
-                    ErrorCode.INVALID_VALUE, "The text is not a feed position", "Give one as the feed gave it.", e);
-        }
     }
 }
