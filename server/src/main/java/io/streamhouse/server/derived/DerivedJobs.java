@@ -94,6 +94,7 @@ public record DerivedJobs(FlinkQueries queries, Functions functions, Feeds feeds
 
     @Override
     public Map<String, Long> counts(ContinuousObject object) {
-        return Map.of(LATE_ROWS, feeds.lateRows(JobContext.nameOf(object)));
+        String reader = JobContext.nameOf(object);
+ return JobFactory.withMissedEntries(Map.of(LATE_ROWS, feeds.lateRows(reader)), feeds.missedEntries(reader));
     }
 }

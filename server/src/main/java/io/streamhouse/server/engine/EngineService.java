@@ -105,22 +105,21 @@ record EngineService(Catalog catalog, SqlService sql, Principal principal) imple
                 catalog.guard().rights(principal).isRestricted(table) ? HIDDEN_ROWS : rows(plan),
                 stream != null,
                 stream == null ? 0 : stream.lateness().toMillis(),
-                !timeline.lives().isEmpty(),
-                schema.isStream() ? schema.keyColumns().get(0) : null);
+                !timeline.lives().isEmpty());
     }
 
     /** For a table's past, or a system table, which has the id 0. */
     private TableDescription describePast(Reading reading, List<Column> columns) {
         if (ReadCatalog.SYSTEM_SCHEMA.equalsIgnoreCase(reading.schema())) {
             TableName name = new TableName(ReadCatalog.SYSTEM_SCHEMA, SqlText.fold(reading.table()));
-            return new TableDescription(0, name, columns, List.of(), null, false, 0, false, 0, false, null);
+            return new TableDescription(0, name, columns, List.of(), null, false, 0, false, 0, false);
         }
         String stem = sql.scans().stem(principal, reading);
         TableDescription present =
                 describe(Reading.latest(reading.schema(), stem).at(reading.moment()));
         List<String> key = stem.equals(reading.table()) ? present.key() : List.of();
         return new TableDescription(
-                present.id(), present.name(), columns, key, null, false, present.rows(), false, 0, false, null);
+                present.id(), present.name(), columns, key, null, false, present.rows(), false, 0, false);
     }
 
     private static long rows(ReadPlan plan) {

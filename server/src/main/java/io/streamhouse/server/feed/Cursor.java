@@ -38,23 +38,22 @@ final class Cursor implements AutoCloseable {
     }
 
     /** From half the limits on, the batch ends as soon as a commit does. */
-    List<Change> next(FeedLimits limits) {
-        List<Change> changes = new ArrayList<>();
+    List<Step> next(FeedLimits limits) { List<Step> batch = new ArrayList<>();
         long bytes = 0;
         for (Step step = ahead; step != null; step = ahead) {
-            changes.add(step.change());
+            batch.add(step);
             bytes += step.bytes();
             Step following = sorted.get();
             ahead = following;
             int share = following != null && following.isBeside(step) ? 1 : 2;
             if (following != null
-                    && (changes.size() * share >= limits.batchChanges() || bytes * share >= limits.batchBytes())) {
+                    && (batch.size() * share >= limits.batchChanges() || bytes * share >= limits.batchBytes())) {
                 position = between(step, following);
-                return changes;
+                return batch;
             }
         }
         position = end;
-        return changes;
+        return batch;
     }
 
     private FeedPosition between(Step given, Step following) {

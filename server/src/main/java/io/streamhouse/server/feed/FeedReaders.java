@@ -1,5 +1,6 @@
 package io.streamhouse.server.feed;
 
+import java.util.function.ToLongFunction;
 import io.streamhouse.catalog.access.Privilege;
 import io.streamhouse.catalog.feed.FeedPosition;
 import io.streamhouse.catalog.feed.FeedRequest;
@@ -23,7 +24,7 @@ final class FeedReaders {
 
     private record Name(String workspace, String reader, long tableId) {}
 
-    private record Seen(Table table, long micros, FeedRequest.Reader reader, Instant at) {}
+    private record Seen(Table table, long micros, long lateRows, long missedEntries, Instant at) {}
 
     private final Map<Name, Seen> seen = new ConcurrentHashMap<>();
     private final InstantSource clock;
@@ -35,14 +36,22 @@ final class FeedReaders {
     void saw(Principal principal, FeedRequest.Reader reader, Table table, FeedPosition position) {
         Name name = new Name(principal.workspace(), cut(reader.name()), table.id());
         if (seen.size() < MOST_READERS || seen.containsKey(name)) {
-            seen.put(name, new Seen(table, position.completeMicros(), reader, clock.instant()));
+            seen.put(name, new Seen(table, position.completeMicros(), reader.lateRows(), position.missedEntries(), clock.instant()));
         }
     }
 
     long lateRows(String reader) {
-        return seen.entrySet().stream()
+        return sum(reader, Seen::lateRows);
+    }
+
+    long missedEntries(String reader) {
+        return sum(reader, Seen::missedEntries);
+    }
+
+    private long sum(String reader, ToLongFunction<Seen> count) {
+ return seen.entrySet().stream()
                 .filter(each -> each.getKey().reader().equals(cut(reader)))
-                .mapToLong(each -> each.getValue().reader().lateRows())
+                .mapToLong(each -> count.applyAsLong(each.getValue()))
                 .sum();
     }
 
@@ -64,8 +73,7 @@ final class FeedReaders {
                             table.schema(),
                             table.table(),
                             through,
-                            last.reader().lateRows(),
-                            last.reader().missedEntries());
+                            last.lateRows(), last.missedEntries());
                 });
         return rows.build();
     }

@@ -56,6 +56,7 @@ public final class Feeds implements AutoCloseable {
     private final Shelf<Bookmark, Cursor> cursors;
     private final LastPlans lastPlans;
     private final FeedReaders readers;
+ private final MissedEntries missed;
     private volatile Supplier<PolicyEngine> policies = () -> {
         throw new IllegalStateException("nothing applies policies");
     };
@@ -68,6 +69,7 @@ public final class Feeds implements AutoCloseable {
         cursors = new Shelf<>(limits.cursors(), clock, Cursor::close);
         lastPlans = new LastPlans(clock);
         readers = new FeedReaders(clock);
+ missed = new MissedEntries(catalog);
         catalog.systemTables().registerScoped("feeds", readers::table);
     }
 
@@ -109,6 +111,16 @@ public final class Feeds implements AutoCloseable {
     /** Over all the tables that a reader of that name follows. */
     public long lateRows(String reader) {
         return readers.lateRows(reader);
+    }
+
+    /** Over the same tables. */
+    public long missedEntries(String reader) {
+        return readers.missedEntries(reader);
+    }
+
+    /** For a position that a read from {@link FeedPosition#latest} has just given: the rows at its cut, then the changes. */
+    public FeedPosition withRowsFirst(Table table, FeedPosition latest) {
+        return missed.fromOldest(table, latest.withRowsFirst());
     }
 
     /** The policy may change while a request waits, so it is looked at again before any row is given. */
@@ -162,14 +174,12 @@ public final class Feeds implements AutoCloseable {
         if (cursor == null) {
             return new FeedBatch(List.of(), from, false, columns(table), unknown);
         }
-        List<Change> changes;
-        try {
-            changes = cursor.next(limits);
+        List<Step> steps; FeedPosition reached; try { steps = cursor.next(limits);
+ reached = missed.count(table, request, steps, cursor.position());
         } catch (RuntimeException | Error e) {
             cursor.close();
             throw e;
         }
-        FeedPosition reached = cursor.position();
         if (cursor.hasMore()) {
             cursors.put(new Bookmark(principal, reached, request.columns(), request.trims()), cursor);
         } else {
@@ -179,9 +189,7 @@ public final class Feeds implements AutoCloseable {
         TablePoint latest = now.cut(table.sourceId()).cut().tables().get(table.id());
         TableRecord record = now.tables().get(table.id());
         boolean caughtUp = latest != null && Positions.reaches(reached, latest);
-        return new FeedBatch(
-                changes,
-                reached,
+        return new FeedBatch( steps.stream().map(Step::change).toList(), reached,
                 caughtUp,
                 columns(record == null ? table : record.table()),
                 caughtUp ? watermark : unknown);

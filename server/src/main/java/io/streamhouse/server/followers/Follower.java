@@ -1,5 +1,6 @@
 package io.streamhouse.server.followers;
 
+import io.streamhouse.server.objects.JobFactory;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.client.CatalogClient;
@@ -39,7 +40,7 @@ public final class Follower {
     public Follower(CatalogEndpoint endpoint, String name) {
         feed = new FeedClient(endpoint);
         catalog = CatalogClient.connect(endpoint, FollowerCatalog.class);
-        reader = new FeedRequest.Reader(name, 0, 0);
+        reader = new FeedRequest.Reader(name, 0);
         table = catalog.table();
     }
 
@@ -85,6 +86,11 @@ public final class Follower {
         if (!Objects.equals(latest.position().policy(), position.policy())) {
             feed.read(new FeedRequest(name, List.of(), position, 0));
         }
+    }
+
+    /** Reports the counts, and what has been missed up to the position. */
+    public void report(Map<String, Long> counts, FeedPosition position, @Nullable String error) {
+        report(JobFactory.withMissedEntries(counts, position.missedEntries()), error);
     }
 
     /** Costs nothing unless it differs from the last report. */

@@ -85,6 +85,11 @@ public final class Followers {
         return new Start(table, schema(table), position);
     }
 
+    /** The rows at the start's cut, then the changes. */
+    public FeedPosition withRowsFirst(Start start) {
+        return feeds.withRowsFirst(start.table(), start.position());
+    }
+
     /** Whether there is none of that name yet. If there is, only {@code IF NOT EXISTS} makes that no error. */
     public boolean isNew(Session session, ContinuousObject.Kind kind, String name, boolean ifNotExists) {
         Optional<ContinuousObject> taken = objects.find(session, kind, null, name);

@@ -1,5 +1,6 @@
 package io.streamhouse.server.objects;
 
+import java.util.TreeMap;
 import io.streamhouse.catalog.service.store.ContinuousObject;
 import java.util.Map;
 import org.apache.flink.runtime.jobgraph.JobGraph;
@@ -8,6 +9,15 @@ import org.apache.flink.runtime.jobgraph.JobGraph;
 public interface JobFactory {
     /** The count that {@code sys.jobs} has a column for. */
     String LATE_ROWS = "late_rows";
+
+    /** Adds how many entries of streams were trimmed before the job had read them, if any were. */
+    static Map<String, Long> withMissedEntries(Map<String, Long> counts, long missed) {
+        Map<String, Long> all = new TreeMap<>(counts);
+        if (missed > 0) {
+            all.put("missed_entries", missed);
+        }
+        return all;
+    }
 
     /** Called before each start and restart, and may be slow. What it throws shows in {@code sys.jobs}. */
     JobGraph build(JobContext context);

@@ -55,10 +55,10 @@ final class ReflexRun {
         if (store.waiting() > 0) {
             follower.requireStillAllowed(position());
         }
-        follower.report(store.counts(), null);
+        follower.report(store.counts(), position(), null);
         while (!Thread.currentThread().isInterrupted()) {
             long waitMillis = Math.min(deliver(), Follower.LONGEST_WAIT_MILLIS);
-            follower.report(store.counts(), delivery.error());
+            follower.report(store.counts(), position(), delivery.error());
             if (store.waiting() >= MOST_WAITING) {
                 Thread.sleep(waitMillis);
                 follower.requireStillAllowed(position());
@@ -103,7 +103,7 @@ final class ReflexRun {
         }
         trigger.advance(batch.position().completeMicros());
         changed |=
-                !rows.isEmpty() || batch.position().generation() != position().generation();
+                !rows.isEmpty() || batch.position().missedEntries() != position().missedEntries() || batch.position().generation() != position().generation();
         store.reach(batch.position());
         if (store.count(ReflexStore.FIRED) != fired
                 || System.nanoTime() - committedNanos > (changed ? BUSY_COMMIT_NANOS : IDLE_COMMIT_NANOS)) {

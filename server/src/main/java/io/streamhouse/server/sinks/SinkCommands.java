@@ -71,7 +71,7 @@ public final class SinkCommands implements CommandRunner {
                 create.url(),
                 "latest".equalsIgnoreCase(create.options().get("start"))
                         ? start.position()
-                        : start.position().withRowsFirst(),
+                        : followers.withRowsFirst(start),
                 "true".equalsIgnoreCase(create.options().get("schemas")),
                 !"false".equalsIgnoreCase(create.options().get("tombstones")),
                 guarded);

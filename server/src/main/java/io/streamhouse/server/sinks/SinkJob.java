@@ -63,7 +63,7 @@ record SinkJob(String name, String definition, CatalogEndpoint endpoint, JobFold
                 new TopicWriter(KafkaUrl.parse(sink.url(), egress.onlyIf(sink.guarded())), sink.writer())) {
             Bookmark bookmark = resume(sink, topic);
             while (!Thread.currentThread().isInterrupted()) {
-                follower.report(Map.of("changes", bookmark.changes()), null);
+                follower.report(Map.of("changes", bookmark.changes()), bookmark.position(), null);
                 bookmark = transact(sink, follower, topic, bookmark);
             }
         } catch (StreamhouseException e) {
@@ -117,7 +117,7 @@ record SinkJob(String name, String definition, CatalogEndpoint endpoint, JobFold
                     batch.position(), reached.changes() + batch.changes().size());
             long nanos = System.nanoTime() - sinceNanos;
             boolean due = reached.changes() == from.changes()
-                    ? nanos > RENEWAL_NANOS
+                    ? nanos > RENEWAL_NANOS || reached.position().missedEntries() != from.position().missedEntries()
                             || reached.position().generation()
                                     != from.position().generation()
                     : batch.position().isWhole()

@@ -1,5 +1,8 @@
 package io.streamhouse.server.streams;
 
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.table.TableName;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.ErrorCode;
@@ -22,7 +25,23 @@ public final class StreamLog {
     private static final String HEAD = "head";
 
     /** The entries are those numbered from {@code first} up to, but without, {@code end}. */
-    record Head(int format, long first, long end, StreamId lastId) {}
+    public record Head(int format, long first, long end, StreamId lastId) {
+        /** As it is at the latest cut. */
+        public static Head of(Catalog catalog, Table stream) {
+            return read(stream.name(), new StreamNotes(prefix -> catalog.notes().of(stream.id(), prefix)));
+        }
+
+        private static Head read(TableName stream, StreamNotes notes) {
+            Head head = notes.read(HEAD, Head.class).stream().findAny().orElse(new Head(FORMAT, 1, 1, StreamId.ZERO));
+            if (head.format() > FORMAT) {
+                throw new StreamhouseException(
+                    ErrorCode.FORMAT_TOO_NEW,
+                    stream + " is stored in format " + head.format() + ", and this build reads up to " + FORMAT,
+                    "Run the newer Streamhouse that wrote it.");
+            }
+            return head;
+        }
+    }
 
     /** The id that an entry got, or if it is a duplicate, that of the first with its key. */
     public record Appended(StreamId id, boolean duplicate) {}
@@ -57,13 +76,7 @@ public final class StreamLog {
         this.commit = commit;
         rules = requireNonNull(table.stream());
         entries = new Entries(stored, writer::flush);
-        Head head = notes.read(HEAD, Head.class).stream().findAny().orElse(new Head(FORMAT, 1, 1, StreamId.ZERO));
-        if (head.format() > FORMAT) {
-            throw new StreamhouseException(
-                    ErrorCode.FORMAT_TOO_NEW,
-                    table.name() + " is stored in format " + head.format() + ", and this build reads up to " + FORMAT,
-                    "Run the newer Streamhouse that wrote it.");
-        }
+        Head head = Head.read(table.name(), notes);
         first = head.first();
         end = head.end();
         lastId = head.lastId();

@@ -1,5 +1,6 @@
 package io.streamhouse.storage.row;
 
+import java.nio.ByteBuffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -76,6 +77,11 @@ public final class Key implements Comparable<Key> {
         }
         out.write(0);
         out.write(0);
+    }
+
+    /** The value of a key that is one BIGINT. */
+    public long asLong() {
+        return ByteBuffer.wrap(bytes).getLong() ^ Long.MIN_VALUE;
     }
 
     /** Not a copy: do not change it. */

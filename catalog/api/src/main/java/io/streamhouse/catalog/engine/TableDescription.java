@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  * @param rows an estimate for planning
  * @param appendOnly whether it is a stream
  * @param latenessMillis how far a stream's event time may be behind that of an earlier row
- * @param entryNumber the hidden column that numbers a stream's entries without gaps, which a feed gives if it is asked to
  */
 public record TableDescription(
         long id,
@@ -26,5 +25,4 @@ public record TableDescription(
         long rows,
         boolean appendOnly,
         long latenessMillis,
-        boolean keepsHistory,
-        @Nullable Column entryNumber) {}
+        boolean keepsHistory) {}

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param generation with {@code offset}, where the changelog has what follows; the offset is -1 if only history tells
  * @param policy stands for the filters and masks under which the reader has read, if any
  * @param branch is 0 until the server is restored from a backup, and changes with each restore
+ * @param entries null unless the table is a stream whose trimming does not show as deletes
  */
 public record FeedPosition(
         int version,
@@ -27,8 +28,8 @@ public record FeedPosition(
         long generation,
         long offset,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String policy,
-        @JsonInclude(JsonInclude.Include.NON_DEFAULT) long branch)
-        implements Serializable {
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) long branch,
+ @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Entries entries) implements Serializable {
     public static final int VERSION = 1;
     private static final long serialVersionUID = 1L;
 
@@ -44,8 +45,18 @@ public record FeedPosition(
         VERSIONS
     }
 
+    /**
+     * How a reader has fared with a stream's entries.
+     *
+     * @param next the number of the one that is due
+     * @param missed how many were trimmed before it had read them, whether or not its policy would have shown them
+     */
+    public record Entries(long next, long missed) implements Serializable {
+        private static final long serialVersionUID = 1L;
+    }
+
     public FeedPosition {
-        requireNonNull(phase);
+ requireNonNull(phase);
         if (version > VERSION) {
             throw new StreamhouseException(
                     ErrorCode.FORMAT_TOO_NEW,
@@ -56,17 +67,27 @@ public record FeedPosition(
 
     public FeedPosition(
             int version, Phase phase, long tableId, long micros, @Nullable String key, long generation, long offset) {
-        this(version, phase, tableId, micros, key, generation, offset, null, 0);
+        this(version, phase, tableId, micros, key, generation, offset, null, 0, null);
     }
 
     /** The same place, for a reader with another policy, to which the key is spelt otherwise. */
     public FeedPosition under(@Nullable String next, @Nullable String spelt) {
-        return new FeedPosition(version, phase, tableId, micros, spelt, generation, offset, next, branch);
+        return new FeedPosition(version, phase, tableId, micros, spelt, generation, offset, next, branch, entries);
     }
 
     /** The same place, named for another branch. */
     public FeedPosition on(long other) {
-        return new FeedPosition(version, phase, tableId, micros, key, generation, offset, policy, other);
+        return new FeedPosition(version, phase, tableId, micros, key, generation, offset, policy, other, entries);
+    }
+
+    /** The same place, with another count. */
+    public FeedPosition with(@Nullable Entries counted) {
+        return new FeedPosition(version, phase, tableId, micros, key, generation, offset, policy, branch, counted);
+    }
+
+    /** How many entries of a stream have been trimmed unread since the start that this follows from. */
+    public long missedEntries() {
+        return entries == null ? 0 : entries.missed();
     }
 
     /** The rows at the latest cut, then the changes. */
@@ -108,8 +129,7 @@ public record FeedPosition(
 
     /** For a position that a read from {@link #latest} gave: the rows at its cut, then the changes. */
     public FeedPosition withRowsFirst() {
-        return new FeedPosition(version, Phase.SNAPSHOT, tableId, micros, "", generation, offset, policy, branch);
-    }
+        return new FeedPosition(version, Phase.SNAPSHOT, tableId, micros, "", generation, offset, policy, branch, entries); }
 
     /** Whether what has been given adds up to the table as it stood after a commit, at {@link #completeMicros}. */
     public boolean isWhole() {

@@ -27,9 +27,8 @@ public record FeedRequest(
      * One that follows a table.
      *
      * @param lateRows how many rows it has had that were behind its watermark
-     * @param missedEntries how many entries of a stream were trimmed before it had read them
      */
-    public record Reader(String name, long lateRows, long missedEntries) {}
+    public record Reader(String name, long lateRows) {}
 
     public FeedRequest {
         requireNonNull(table);

@@ -21,8 +21,6 @@ import org.slf4j.LoggerFactory;
 
 /** Reads a feed on from some progress, and puts watermarks between its rows. For one thread. */
 final class Follower {
-    private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
-
     /** How old the cuts' time may get while a table is quiet, if it moves the watermark and if it does not. */
     private static final long TIMED_WAIT_MILLIS = 250;
 
@@ -45,10 +43,10 @@ final class Follower {
     private final Following following;
     private final TableDescription table;
     private final List<Column> requested;
-    /** Places among the requested columns, or -1. */
+    /** Its place among the requested columns, or -1. */
     private final int eventTimePlace;
 
-    private final int entryPlace;
+    
     private final ChangeRows rows;
     private final Clock clock;
     private List<Emission.Element> elements = new ArrayList<>();
@@ -57,8 +55,7 @@ final class Follower {
     private long latestMillis;
     private long arrivedMicros;
     private long lateRows;
-    private long lastEntry;
-    private long missedEntries;
+    
 
     /** Whether the job that writes the stream says what its watermark is, since its rows may come in any order. */
     private boolean derived;
@@ -69,28 +66,22 @@ final class Follower {
         this.following = following;
         table = following.face().table();
         requested = following.requested();
-        eventTimePlace = placeOf(following.eventTime());
-        entryPlace = placeOf(table.entryNumber());
+        Column eventTime = following.eventTime();
+ eventTimePlace = eventTime == null ? -1 : requested.indexOf(eventTime);
         rows = new ChangeRows(following);
         if (following.face().form().isVersions() && table.eventTime() != null) {
             clock = Clock.VERSIONS;
         } else {
-            clock = following.eventTime() == null ? Clock.COMMITS : Clock.EVENTS;
+            clock = eventTime == null ? Clock.COMMITS : Clock.EVENTS;
         }
         position = from.position();
         latestMillis = from.latestMillis();
         arrivedMicros = from.arrivedMicros();
         lateRows = from.lateRows();
-        lastEntry = from.lastEntry();
-        missedEntries = from.missedEntries();
         watermarkMillis = NEVER;
         if (clock != Clock.VERSIONS) {
             advance(from.watermarkMillis());
         }
-    }
-
-    private int placeOf(@Nullable Column column) {
-        return column == null ? -1 : requested.indexOf(column);
     }
 
     /** Waits a while for changes. If the feed fails, nothing has been passed over and the call may be made again. */
@@ -98,10 +89,9 @@ final class Follower {
         boolean timed = following.timed() && (clock != Clock.EVENTS || following.idleAdvance() != null || derived);
         FeedBatch batch = feed.read(
                 new FeedRequest(table.name(), requested, position, timed ? TIMED_WAIT_MILLIS : UNTIMED_WAIT_MILLIS)
-                        .withReader(new FeedRequest.Reader(reader, lateRows, missedEntries)));
+                        .withReader(new FeedRequest.Reader(reader, lateRows)));
         Long given = clock == Clock.EVENTS ? batch.watermarkMicros() : null;
         derived = given != null;
-        countMissed(batch);
         batch.changes().forEach(this::add);
         if (given != null && given != NEVER) {
             advance(millisDown(given));
@@ -116,30 +106,9 @@ final class Follower {
         Emission emission = new Emission(
                 elements,
                 new Progress(
-                        position, watermarkMillis, latestMillis, arrivedMicros, lateRows, lastEntry, missedEntries));
+                        position, watermarkMillis, latestMillis, arrivedMicros, lateRows));
         elements = new ArrayList<>();
         return emission;
-    }
-
-    /** A jump in a stream's numbers is what was trimmed unread. Under a policy it may as well be hidden rows. */
-    private void countMissed(FeedBatch batch) {
-        if (entryPlace < 0 || batch.position().policy() != null) {
-            lastEntry = 0;
-            return;
-        }
-        long before = missedEntries;
-        for (Change change : batch.changes()) {
-            long entry = (Long) requireNonNull(change.row()[entryPlace]);
-            missedEntries += lastEntry == 0 ? 0 : Math.max(0, entry - lastEntry - 1);
-            lastEntry = entry;
-        }
-        if (missedEntries > before) {
-            LOG.warn(
-                    "{} entries of {} were trimmed before {} had read them",
-                    missedEntries - before,
-                    table.name(),
-                    reader);
-        }
     }
 
     private void add(Change change) {

@@ -28,8 +28,7 @@ record Following(
     /** The table's columns that are asked for: the fields, then those that only the reader needs. Under a policy none may come twice. */
     List<Column> requested() {
         List<Column> stored = fields.stream().filter(field -> field.id() > 0).toList();
-        Stream<Column> own = Stream.of(eventTime(), face.table().entryNumber())
-                .filter(column -> column != null && !stored.contains(column));
+        Stream<Column> own = Stream.ofNullable(eventTime()).filter(column -> !stored.contains(column));
         return Stream.concat(stored.stream(), own).toList();
     }
 

@@ -9,21 +9,18 @@ import org.apache.flink.api.connector.source.SourceSplit;
  *
  * @param latestMillis the greatest event time so far
  * @param arrivedMicros the time of the last row's commit
- * @param lastEntry the number of the last entry of a stream that was read, or 0 if that is not known
  */
 record Progress(
         FeedPosition position,
         long watermarkMillis,
         long latestMillis,
         long arrivedMicros,
-        long lateRows,
-        long lastEntry,
-        long missedEntries)
+        long lateRows)
         implements SourceSplit {
     static final long NEVER = Long.MIN_VALUE;
 
     static Progress at(FeedPosition start) {
-        return new Progress(start, NEVER, NEVER, NEVER, 0, 0, 0);
+        return new Progress(start, NEVER, NEVER, NEVER, 0);
     }
 
     @Override

@@ -36,7 +36,7 @@ class FollowerTest {
     private static final TableName NAME = new TableName("app", "t");
     private static final List<Column> COLUMNS =
             List.of(new Column(1, "n", Primitive.INTEGER), new Column(2, "seen", Primitive.TIMESTAMP));
-    private static final Column ENTRY = new Column(3, "_entry", Primitive.BIGINT);
+    
     private static final JsonState<Progress> STATE = new JsonState<>(Progress.class);
     private static final long LATENESS_MILLIS = 2;
     private static final long IDLE_MILLIS = 3;
@@ -44,8 +44,7 @@ class FollowerTest {
     private final List<Change> log = new ArrayList<>();
     private Random random;
     private long cutMicros;
-    private long entries;
-    private String policy;
+    
     private Progress last;
 
     @Property(seed = "1", tries = 300)
@@ -108,21 +107,6 @@ class FollowerTest {
         assertThat(last.lateRows()).isEqualTo(late);
     }
 
-    @Property(seed = "1", tries = 100)
-    void entriesThatWereTrimmedUnreadAreCountedOnceAndHiddenOnesNever(@ForAll long seed, @ForAll boolean filtered)
-            throws IOException {
-        begin(seed);
-        policy = filtered ? "filter" : null;
-        entries = random.nextInt(100);
-        long first = entries;
-        for (int n = 0; n < 30; n++) {
-            entries += n > 0 && random.nextInt(4) == 0 ? random.nextInt(10) : 0;
-            log.add(new Change(Change.Kind.INSERT, commit(), null, row(0)));
-        }
-        assertThat(run(following(Face.Form.ROWS, true, null, LateRows.KEEP), 1)).hasSize(30);
-        assertThat(last.missedEntries()).isEqualTo(filtered ? 0 : entries - first - 30);
-    }
-
     @Example
     void storedStateIsReadAndANewerFormatRefused() throws IOException {
         byte[] stored = """
@@ -130,7 +114,7 @@ class FollowerTest {
                 "watermarkMillis":5,"latestMillis":6,"arrivedMicros":7,"lateRows":8}""".getBytes(StandardCharsets.UTF_8);
         assertThat(STATE.deserialize(1, stored))
                 .isEqualTo(new Progress(
-                        new FeedPosition(1, FeedPosition.Phase.CHANGES, 2, 9, null, 3, 4), 5, 6, 7, 8, 0, 0));
+                        new FeedPosition(1, FeedPosition.Phase.CHANGES, 2, 9, null, 3, 4), 5, 6, 7, 8));
         assertThatThrownBy(() -> STATE.deserialize(2, stored)).hasMessageContaining("has format 2");
     }
 
@@ -150,8 +134,6 @@ class FollowerTest {
     private void begin(long seed) {
         random = new Random(seed);
         log.clear();
-        entries = 0;
-        policy = null;
         cutMicros = 10_000;
     }
 
@@ -163,7 +145,7 @@ class FollowerTest {
     }
 
     private Object[] row(long seenMicros) {
-        return new Object[] {random.nextInt(), seenMicros, ++entries};
+        return new Object[] {random.nextInt(), seenMicros};
     }
 
     private static Following following(Face.Form form, boolean stream, Duration idle, LateRows handling) {
@@ -177,8 +159,7 @@ class FollowerTest {
                 0,
                 stream,
                 LATENESS_MILLIS,
-                !stream,
-                stream ? ENTRY : null);
+                !stream);
         Face face = new Face(table, form);
         Following planned = new Following(
                 face, face.columns(), FeedPosition.earliest(), false, true, idle, handling, Infinities.FAIL);
@@ -248,7 +229,7 @@ class FollowerTest {
                         asked(request, change.after())))
                 .toList();
         return new FeedBatch(
-                changes, new FeedPosition(1, phase, 1, micros, key, 1, to, policy, 0), to == log.size(), COLUMNS, null);
+                changes, new FeedPosition(1, phase, 1, micros, key, 1, to), to == log.size(), COLUMNS, null);
     }
 
     private static Object[] asked(FeedRequest request, Object[] row) {
