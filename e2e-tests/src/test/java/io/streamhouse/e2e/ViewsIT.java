@@ -174,6 +174,7 @@ class ViewsIT {
             views.create("copied", "SELECT * FROM t JOIN s ON id = n");
             views.create("counted", "SELECT count(*) AS n FROM copied");
             views.queries().keySet().forEach(views::assertEqual);
+            assertHistoryBeginsFilled(sql);
 
             sql.apply("INSERT INTO t VALUES (3, 'oops'); INSERT INTO s VALUES (3)");
             String job = "SELECT state, error FROM sys.jobs WHERE object_name = 'kept.parsed'";
@@ -201,6 +202,13 @@ class ViewsIT {
         } finally {
             house.sql("DROP SCHEMA kept CASCADE");
         }
+    }
+
+    private static void assertHistoryBeginsFilled(Function<String, Reply> sql) {
+        sql.apply("CREATE MATERIALIZED VIEW past WITH (history = '1d') AS SELECT count(*) AS n FROM t");
+        String first = sql.apply("SELECT kept_from FROM sys.history WHERE schema_name = 'kept' AND table_name = 'past'").value();
+        assertThat(sql.apply("FROM past FOR SYSTEM_TIME AS OF '" + first + "'").rows()).hasToString("[[2]]");
+        sql.apply("DROP MATERIALIZED VIEW past");
     }
 
     private static void assertExplains(Function<String, Reply> sql) {

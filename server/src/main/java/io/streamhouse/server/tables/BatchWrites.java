@@ -1,5 +1,8 @@
 package io.streamhouse.server.tables;
 
+import java.util.stream.LongStream;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.access.Privilege;
@@ -68,10 +71,9 @@ final class BatchWrites {
             if (batch.sequence() != entry.sequence() + 1) {
                 throw invalid("Batch " + batch.sequence() + " does not follow batch " + entry.sequence());
             }
-            WriterLedger.Entry next = entry.after(batch);
-            apply(session, target, request, rows, storing(next), cancellation);
+            apply(session, target, request, rows, micros -> storing(entry.after(batch, micros)), cancellation);
             reached(target.table(), batch);
-            return progress(target.table(), next);
+            return progress(target.table(), entry(target.table(), request));
         }));
     }
 
@@ -80,7 +82,7 @@ final class BatchWrites {
             Target target,
             WriteRequest request,
             RowFrames.Reader rows,
-            UnaryOperator<WriterLedger> progress,
+            LongFunction<UnaryOperator<WriterLedger>> progress,
             Cancellation cancellation) {
         WriteBatch batch = request.batch();
         try (Changes changes = tables.changes(session, target.definition(), cancellation)) {
@@ -125,12 +127,19 @@ final class BatchWrites {
         if (known != null || record == null) {
             return known == null ? OptionalLong.empty() : OptionalLong.of(known);
         }
-        return ledger(record.table()).writers().stream()
-                .filter(each -> each.tableId() == tableId)
-                .map(WriterLedger.Entry::completeMicros)
+        return times(record.table(), WriterLedger.Entry::completeMicros).max();
+    }
+
+    OptionalLong firstMicros(Table table) {
+        return times(table, WriterLedger.Entry::firstMicros).min();
+    }
+
+    private LongStream times(Table table, Function<WriterLedger.Entry, @Nullable Long> time) {
+        return ledger(table).writers().stream()
+                .filter(each -> each.tableId() == table.id())
+                .map(time)
                 .filter(Objects::nonNull)
-                .mapToLong(Long::longValue)
-                .max();
+                .mapToLong(Long::longValue);
     }
 
     private WriteProgress with(

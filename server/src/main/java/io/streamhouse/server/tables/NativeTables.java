@@ -300,6 +300,11 @@ public final class NativeTables implements TableLoader {
         return batches.completeMicros(tableId);
     }
 
+    /** When the first batch of the job that writes the table was committed. */
+    public OptionalLong firstBatchMicros(Table table) {
+        return batches.firstMicros(table);
+    }
+
     NativeNames names() {
         return nativeNames;
     }

@@ -1,5 +1,6 @@
 package io.streamhouse.server.tables;
 
+import java.util.function.LongFunction;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.ErrorCode;
@@ -139,13 +140,9 @@ final class SchemaWriter {
         write(table, changes, null, cancellation);
     }
 
-    /** The same, with a change of the writers' progress in the same cut. */
-    void write(
-            Table table, Changes changes, @Nullable UnaryOperator<WriterLedger> progress, Cancellation cancellation) {
-        change(cancellation, () -> requireUnchanged(table), now -> {
-            carry(now, progress);
-            commit(now, table, requireNonNull(now.tables().get(table.id())), changes);
-        });
+    /** The same, with a change of the writers' progress in the same cut, which is given the commit's time. */
+    void write(Table table, Changes changes, @Nullable LongFunction<UnaryOperator<WriterLedger>> progress, Cancellation cancellation) {
+        change(cancellation, () -> requireUnchanged(table), now -> commit(now, table, requireNonNull(now.tables().get(table.id())), changes, progress));
     }
 
     /** Changes the writers' progress alone. */
@@ -157,23 +154,16 @@ final class SchemaWriter {
     }
 
     /** If the next cut fails, this is forgotten with the rest of the epoch. */
-    private static void carry(Life now, @Nullable UnaryOperator<WriterLedger> progress) {
-        if (progress != null) {
-            now.ledger()
-                    .set(Json.write(
-                            progress.apply(WriterLedger.read(now.ledger().get()))));
-        }
-    }
+    private static void carry(Life now, UnaryOperator<WriterLedger> progress) { now.ledger().set(Json.write(progress.apply(WriterLedger.read(now.ledger().get())))); }
 
     /** Gives the table these rows alone, in a generation of their own. */
-    void replace(Table table, Changes rows, @Nullable UnaryOperator<WriterLedger> progress, Cancellation cancellation) {
+    void replace(Table table, Changes rows, @Nullable LongFunction<UnaryOperator<WriterLedger>> progress, Cancellation cancellation) {
         if (requireNonNull(table.generation()).schema().isStream()) {
             throw StreamDefinitions.appendOnly(table.name());
         }
         change(cancellation, () -> requireUnchanged(table), now -> {
-            carry(now, progress);
             Generation next = ingest.nextGeneration(now.writer(), table.id());
-            commit(now, table, TableWriter.create(hot, next, now.writer().epoch()), rows);
+            commit(now, table, TableWriter.create(hot, next, now.writer().epoch()), rows, progress);
         });
     }
 
@@ -283,8 +273,9 @@ final class SchemaWriter {
         });
     }
 
-    private void commit(Life now, Table table, TableWriter writer, Changes changes) {
-        commit(now, table, writer, changes.writeCount(), stamp -> {
+    private void commit(Life now, Table table, TableWriter writer, Changes changes, @Nullable LongFunction<UnaryOperator<WriterLedger>> progress) {
+ commit(now, table, writer, changes.writeCount(), stamp -> {
+ if (progress != null) { carry(now, progress.apply(stamp.timeMicros())); }
             if (writer.schema().isStream()) {
                 now.streams().transact(() -> stamp, streams -> {
                     StreamLog log = requireNonNull(streams.find(table.id()));

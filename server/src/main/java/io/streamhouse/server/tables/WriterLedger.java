@@ -21,25 +21,27 @@ record WriterLedger(int format, List<Entry> writers) {
     static final int MOST_ENDED = 16;
     private static final int FORMAT = 1;
 
-    record Entry(
+    /** {@code firstMicros} is the time of the commit of its first batch. */
+ record Entry(
             long tableId,
             String name,
             long epoch,
             long sequence,
             @Nullable String bookmark,
-            @Nullable Long completeMicros,
+            @Nullable Long completeMicros, @Nullable Long firstMicros,
             boolean ended) {
         static Entry first(long tableId, String name) {
-            return new Entry(tableId, name, 0, 0, null, null, false);
+            return new Entry(tableId, name, 0, 0, null, null, null, false);
         }
 
         Entry opened() {
-            return new Entry(tableId, name, epoch + 1, sequence, bookmark, completeMicros, false);
+            return new Entry(tableId, name, epoch + 1, sequence, bookmark, completeMicros, firstMicros, false);
         }
 
-        Entry after(WriteBatch batch) {
+        Entry after(WriteBatch batch, long commitMicros) {
+ Long first = sequence == 0 ? Long.valueOf(commitMicros) : firstMicros;
             return new Entry(
-                    tableId, name, epoch, batch.sequence(), batch.bookmark(), batch.completeMicros(), batch.last());
+                    tableId, name, epoch, batch.sequence(), batch.bookmark(), batch.completeMicros(), first, batch.last());
         }
 
         private boolean is(long otherTable, String otherName) {

@@ -100,10 +100,7 @@ final class ViewPace {
 
     /** As {@link Vitals#wholeMicros} says. */
     long wholeMicros(Table table) {
-        ContinuousObject view = image().keeper(table.id())
-                .or(() -> unfinished(table))
-                .filter(keeper -> keeper.kind() == ContinuousObject.Kind.MATERIALIZED_VIEW)
-                .orElse(null);
+        ContinuousObject view = viewOf(table).orElse(null);
         if (view == null) {
             return Long.MAX_VALUE;
         }
@@ -120,6 +117,16 @@ final class ViewPace {
             }
         }
         return progress.wholeAt(written.apply(table.id()).orElse(Long.MIN_VALUE));
+    }
+
+    boolean isView(Table table) {
+        return viewOf(table).isPresent();
+    }
+
+    private Optional<ContinuousObject> viewOf(Table table) {
+        return image().keeper(table.id())
+                .or(() -> unfinished(table))
+                .filter(keeper -> keeper.kind() == ContinuousObject.Kind.MATERIALIZED_VIEW);
     }
 
     private Optional<ContinuousObject> unfinished(Table table) {

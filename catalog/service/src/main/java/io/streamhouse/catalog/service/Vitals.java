@@ -25,14 +25,24 @@ public final class Vitals {
     private final Map<Long, Probe> probes = new ConcurrentHashMap<>();
 
     private volatile ToLongFunction<Table> views = table -> Long.MAX_VALUE;
+ private volatile ToLongFunction<Table> fills = table -> Long.MIN_VALUE;
 
     Vitals(Clock clock) {
         this.clock = clock;
     }
 
-    /** Says who answers {@link #wholeMicros}. */
-    public void followViews(ToLongFunction<Table> wholeMicros) {
+    /** Says who answers {@link #wholeMicros} and {@link #filledMicros}. */
+    public void followViews(ToLongFunction<Table> wholeMicros, ToLongFunction<Table> filledMicros) {
         views = wholeMicros;
+        fills = filledMicros;
+    }
+
+    /**
+     * The time of the commit that first filled a materialized view. Before that its table was empty, whatever its query gave. It is
+     * {@code Long.MIN_VALUE} if none is known, and for any other table.
+     */
+    public long filledMicros(Table table) {
+        return fills.applyAsLong(table);
     }
 
     /**

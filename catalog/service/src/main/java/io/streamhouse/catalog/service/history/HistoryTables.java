@@ -66,7 +66,7 @@ public final class HistoryTables {
                                 .columns()
                                 .get(generation.schema().indexOf(eventTimeId))
                                 .name(),
-                bounded ? (Object) timeline.keptFromMicros(cutMicros) : null,
+                bounded ? (Object) Math.max(vitals.filledMicros(table), timeline.keptFromMicros(cutMicros)) : null,
                 bounded ? (Object) cutMicros : null,
                 snapshots.stream().mapToLong(LakeSnapshot::rows).sum(),
                 snapshots.stream().mapToLong(LakeSnapshot::bytes).sum(),

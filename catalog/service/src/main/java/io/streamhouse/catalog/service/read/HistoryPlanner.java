@@ -23,8 +23,8 @@ import java.util.List;
 final class HistoryPlanner {
     private HistoryPlanner() {}
 
-    /** {@code present} is the plan of the table's rows at that cut. */
-    static HistoryPlan plan(Image image, ReadPlan present, HistoryRequest request) {
+    /** {@code present} is the plan of the table's rows at that cut. No time before {@code filledMicros} is kept. */
+    static HistoryPlan plan(Image image, ReadPlan present, HistoryRequest request, long filledMicros) {
         Table table = present.table();
         Timeline timeline = image.timeline(table.id());
         if (timeline.lives().isEmpty()) {
@@ -34,7 +34,7 @@ final class HistoryPlanner {
                     "ALTER TABLE " + table.name() + " SET (history = '90d') keeps it from then on.");
         }
         Integer eventTimeId = timeline.eventTimeId();
-        KeptTimes kept = eventTimeId != null ? KeptTimes.ANY : kept(timeline, present.asOfMicros());
+        KeptTimes kept = eventTimeId != null ? KeptTimes.ANY : kept(timeline, filledMicros, present.asOfMicros());
         Long from = request.fromMicros();
         Long to = request.toMicros();
         if (from != null || to != null) {
@@ -92,8 +92,7 @@ final class HistoryPlanner {
                 null));
     }
 
-    private static KeptTimes kept(Timeline timeline, long cutMicros) {
-        long from = timeline.keptFromMicros(cutMicros);
+    private static KeptTimes kept(Timeline timeline, long filledMicros, long cutMicros) { long from = Math.max(filledMicros, timeline.keptFromMicros(cutMicros));
         return new KeptTimes(
                 from,
                 cutMicros,

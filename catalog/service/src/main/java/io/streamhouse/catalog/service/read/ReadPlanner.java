@@ -158,7 +158,9 @@ public final class ReadPlanner implements ReadCatalog {
                 ? rights.image()
                 : planned;
         requireReadable(rights, table, Tier.HOT);
-        HistoryPlan plan = HistoryPlanner.plan(image, TierChoice.freshest(image, table), request);
+        ReadPlan present = TierChoice.freshest(image, table);
+        requireFilled(image, session, present);
+        HistoryPlan plan = HistoryPlanner.plan(image, present, request, vitals.filledMicros(table));
         Integer eventTime = plan.eventTime();
         if (eventTime != null
                 && rights.policy(table, plan.schema())
@@ -174,7 +176,7 @@ public final class ReadPlanner implements ReadCatalog {
         List<Names.Resolved> resolved =
                 references.stream().map(each -> resolve(image, session, each)).toList();
         resolved.forEach(each -> requireReadable(rights, each.table(), tierOf(session, each)));
-        resolved.forEach(each -> requireFilled(image, session, each.table()));
+        
         Map<Long, ReadPlan> atCuts = new HashMap<>();
         resolved.stream()
                 .filter(each -> tierOf(session, each) == Tier.HOT)
@@ -183,11 +185,13 @@ public final class ReadPlanner implements ReadCatalog {
                 .values()
                 .forEach(tables -> atOneCut(image, session, tables)
                         .forEach(plan -> atCuts.put(plan.table().id(), plan)));
-        return resolved.stream()
-                .map(each -> tierOf(session, each) == Tier.HOT
-                        ? requireNonNull(atCuts.get(each.table().id()))
-                        : ofTier(image, session, each.table(), tierOf(session, each)))
-                .toList();
+        List<ReadPlan> plans = resolved.stream() .map(each -> tierOf(session, each) == Tier.HOT ? requireNonNull(atCuts.get(each.table().id()))
+                        : ofTier(image, session, each.table(), tierOf(session, each))) .toList();
+        for (ReadPlan plan : plans) {
+            requireFilled(image, session, plan);
+            requireFreshView(session, plan.table());
+        }
+        return plans;
     }
 
     private static Tier tierOf(Session session, Names.Resolved resolved) {
@@ -214,20 +218,35 @@ public final class ReadPlanner implements ReadCatalog {
         }
     }
 
-    /** A materialized view is empty at first, and later behind by more than its own cuts show. */
-    private void requireFilled(Image image, Session session, Table table) {
+    /** A materialized view is empty at first, and stays so in a held moment or a lake snapshot of that time. */
+    private void requireFilled(Image image, Session session, ReadPlan plan) {
+        Table table = plan.table();
         long wholeMicros = vitals.wholeMicros(table);
-        boolean ownJob = image.keeper(table.id())
-                .filter(keeper -> keeper.id() == session.principal().job())
-                .isPresent();
-        if (wholeMicros == Long.MIN_VALUE && !ownJob) {
-            throw new StreamhouseException(
-                    ErrorCode.TABLE_NOT_READY,
-                    table.name() + " is being filled",
-                    "REFRESH MATERIALIZED VIEW waits for that, and sys.jobs shows whether its job is failing.");
+        boolean filled = wholeMicros == Long.MAX_VALUE
+                || (wholeMicros != Long.MIN_VALUE && plan.asOfMicros() >= vitals.filledMicros(table));
+        if (filled
+                || image.keeper(table.id())
+                        .filter(keeper -> keeper.id() == session.principal().job())
+                        .isPresent()) {
+            return;
         }
+        if (wholeMicros != Long.MIN_VALUE && plan.tier() != Tier.HOT) {
+            throw noTier(image, table, plan.tier());
+        }
+        throw new StreamhouseException(
+                ErrorCode.TABLE_NOT_READY,
+                table.name() + " is being filled",
+                "REFRESH MATERIALIZED VIEW waits for that, and sys.jobs shows whether its job is failing.");
+    }
+
+    /** A materialized view is behind by more than its own cuts show. */
+    private void requireFreshView(Session session, Table table) {
         Duration bound = session.freshness();
-        if (bound != null && wholeMicros < oldestAllowedMicros(table, bound)) {
+        if (bound == null) {
+            return;
+        }
+        long wholeMicros = vitals.wholeMicros(table);
+        if (wholeMicros < oldestAllowedMicros(table, bound)) {
             throw tooOld(table, Tier.HOT, wholeMicros, bound, "sys.jobs shows whether its job is failing.");
         }
     }
@@ -258,10 +277,7 @@ public final class ReadPlanner implements ReadCatalog {
     private ReadPlan ofTier(Image image, Session session, Table table, Tier tier) {
         LakeSnapshot snapshot = image.lakeOf(table).snapshot(tier);
         if (snapshot == null) {
-            throw new StreamhouseException(
-                    ErrorCode.TABLE_NOT_READY,
-                    table.name() + " has no " + tier.sql() + " tier yet",
-                    "SYNC " + image.sourceOf(table).name() + " TO " + tier + " makes it at once.");
+            throw noTier(image, table, tier);
         }
         long asOf = image.history(table.sourceId()).unchangedUntilMicros(table.id(), snapshot.cut());
         Duration bound = session.freshness();
@@ -269,6 +285,13 @@ public final class ReadPlanner implements ReadCatalog {
             throw tooOld(table, tier, asOf, bound, "Do not name a tier, and a fresh enough one is chosen.");
         }
         return TierChoice.lakeOnly(table, tier, snapshot, asOf);
+    }
+
+    private static StreamhouseException noTier(Image image, Table table, Tier tier) {
+        return new StreamhouseException(
+                    ErrorCode.TABLE_NOT_READY,
+                    table.name() + " has no " + tier.sql() + " tier yet",
+                    "SYNC " + image.sourceOf(table).name() + " TO " + tier + " makes it at once.");
     }
 
     private long oldestAllowedMicros(Table table, Duration bound) {
