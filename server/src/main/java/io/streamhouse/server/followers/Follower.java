@@ -1,5 +1,7 @@
 package io.streamhouse.server.followers;
 
+import java.util.ArrayList;
+import io.streamhouse.server.tables.Outage;
 import io.streamhouse.server.objects.JobFactory;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
@@ -77,6 +79,31 @@ public final class Follower {
                 }
             }
         }
+    }
+
+    /**
+     * The times within a batch in which the lack of rows says nothing, in order: rows could not be written, or were trimmed unread.
+     *
+     * @param from the position that the batch follows, which is in no snapshot
+     */
+    public List<Outage> blindSpells(FeedPosition from, FeedBatch batch) {
+        List<Outage> spells = new ArrayList<>();
+        long since = from.completeMicros();
+        long until = batch.position().completeMicros();
+        if (batch.position().missedEntries() > from.missedEntries()) {
+            // Trimming takes the oldest, so they were all before the first that is left.
+            long seen = batch.changes().isEmpty() ? until : batch.changes().get(0).micros() - 1;
+            spells.add(new Outage(since, seen));
+            since = seen;
+        }
+        if (until - since >= Outage.SHORTEST_MICROS) {
+            for (Outage outage : catalog.outages()) {
+                if (outage.toMicros() > since && outage.toMicros() <= until) {
+                    spells.add(outage);
+                }
+            }
+        }
+        return spells;
     }
 
     /** Fails as a read would if the owner's privileges or policy have changed since the position. For a job that holds rows back. */

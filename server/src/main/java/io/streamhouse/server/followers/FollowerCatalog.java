@@ -1,5 +1,7 @@
 package io.streamhouse.server.followers;
 
+import java.util.List;
+import io.streamhouse.server.tables.Outage;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
 import java.util.Map;
@@ -11,6 +13,9 @@ public interface FollowerCatalog {
     record Followed(TableName name, TableSchema schema) {}
 
     Followed table();
+
+    /** The latest times in which that table could not be written, oldest first. */
+    List<Outage> outages();
 
     /** For {@code sys.jobs}. A null error says that all is well. */
     void report(Map<String, Long> counts, @Nullable String error);

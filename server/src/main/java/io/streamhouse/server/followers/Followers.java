@@ -1,5 +1,6 @@
 package io.streamhouse.server.followers;
 
+import io.streamhouse.server.tables.Outage;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.access.Privilege;
@@ -123,7 +124,17 @@ public final class Followers {
         return new FollowerCatalog() {
             @Override
             public Followed table() {
-                Table table = object.reads().stream()
+                Table table = followed();
+                return new Followed(table.name(), schema(table));
+            }
+
+            @Override
+            public List<Outage> outages() {
+                return Outage.of(image, followed());
+            }
+
+            private Table followed() {
+ Table table = object.reads().stream()
                         .flatMap(id -> Stream.ofNullable(image.tables().get(id)))
                         .findAny()
                         .orElseThrow(() -> new StreamhouseException(
@@ -131,8 +142,7 @@ public final class Followers {
                                 "The table of the " + object + " has been dropped",
                                 "Drop that too."))
                         .table();
-                catalog.guard().require(catalog.guard().rights(principal), Privilege.SELECT, table);
-                return new Followed(table.name(), schema(table));
+                catalog.guard().require(catalog.guard().rights(principal), Privilege.SELECT, table); return table;
             }
 
             @Override

@@ -14,7 +14,8 @@ enum Edit {
     PUT_KEY("REPLACE INTO keys VALUES (?, ?, ?, ?, ?)"),
     FORGET_KEY("DELETE FROM keys WHERE key = ?"),
     FIRE("INSERT INTO firings VALUES (?, ?, ?)"),
-    SETTLE("DELETE FROM firings WHERE number <= ?");
+    SETTLE("DELETE FROM firings WHERE number <= ?"),
+ POSTPONE("UPDATE keys SET wake = wake + ? WHERE row IS NOT NULL");
 
     private static final int NULL = 0;
     private static final int NUMBER = 1;

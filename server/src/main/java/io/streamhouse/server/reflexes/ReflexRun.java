@@ -1,5 +1,6 @@
 package io.streamhouse.server.reflexes;
 
+import io.streamhouse.server.tables.Outage;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.feed.Change;
@@ -87,6 +88,11 @@ final class ReflexRun {
         List<Outcome> outcomes = condition == null || rows.isEmpty()
                 ? Collections.nCopies(rows.size(), Outcome.TRUE)
                 : condition.test(rows);
+        if (trigger.waits()) {
+            List<Outage> blind = follower.blindSpells(position(), batch);
+            trigger.pauseDuring(blind);
+            changed |= !blind.isEmpty();
+        }
         long fired = store.count(ReflexStore.FIRED);
         for (int index = 0; index < rows.size(); index++) {
             Change change = batch.changes().get(index);

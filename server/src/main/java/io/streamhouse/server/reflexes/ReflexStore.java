@@ -197,6 +197,11 @@ final class ReflexStore implements AutoCloseable {
         update(Edit.PUT_KEY, state.key(), state.row(), state.holds(), state.quietMicros(), state.wakeMicros());
     }
 
+    /** Makes all that is due later by so much. */
+    void postpone(long micros) {
+        update(Edit.POSTPONE, micros);
+    }
+
     void forget(byte[] key) {
         update(Edit.FORGET_KEY, (Object) key);
     }

@@ -1,5 +1,9 @@
 package io.streamhouse.server.reflexes;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import io.streamhouse.server.tables.Outage;
 import io.streamhouse.catalog.table.RowCodec;
 import io.streamhouse.server.reflexes.ReflexStore.KeyState;
 import java.util.Arrays;
@@ -10,6 +14,7 @@ final class Trigger {
     private final Reflex reflex;
     private final ReflexStore store;
     private final RowCodec keys;
+ private final Deque<Outage> pauses = new ArrayDeque<>();
 
     /** No key wakes before this. */
     private long wakeMicros = Long.MIN_VALUE;
@@ -73,8 +78,28 @@ final class Trigger {
         }
     }
 
+    /** Whether anything fires because time has passed. */
+    boolean waits() {
+        Long lasting = reflex.lastingMicros();
+        return lasting != null && lasting > 0;
+    }
+
+    /** These times, in order and not yet reached, are to count for no wait. They must have been passed before the next commit. */
+    void pauseDuring(List<Outage> times) {
+        pauses.addAll(times);
+    }
+
     /** No row that is yet to come was committed at or before this time. */
     void advance(long micros) {
+        while (!pauses.isEmpty() && pauses.element().toMicros() <= micros) {
+            Outage pause = pauses.remove();
+            wakeUntil(pause.fromMicros());
+            store.postpone(pause.toMicros() - pause.fromMicros());
+        }
+        wakeUntil(micros);
+    }
+
+    private void wakeUntil(long micros) {
         while (wakeMicros <= micros) {
             KeyState first = store.first().orElse(null);
             wakeMicros = first == null ? ReflexStore.NEVER : first.wakeMicros();

@@ -80,6 +80,9 @@ final class SchemaWriter {
     private @Nullable Life life;
     private Instant notBefore = Instant.EPOCH;
 
+    /** When the writer was last seen to be well, which may be long after its last cut. */
+    private long wellMicros;
+
     SchemaWriter(Catalog catalog, HotStore hot, Clock clock, long schemaId) {
         this.catalog = catalog;
         this.hot = hot;
@@ -226,6 +229,7 @@ final class SchemaWriter {
         try {
             if (clock.instant().isAfter(notBefore) && image().sources().containsKey(schemaId)) {
                 obey(life());
+ wellMicros = nowMicros();
             }
         } catch (RuntimeException e) {
             life = null;
@@ -351,8 +355,11 @@ final class SchemaWriter {
                 }
             }
         }
-        cut(next);
-        return next;
+        Outage outage = new Outage(Math.max(wellMicros, assignment.cut().timeMicros()), nowMicros());
+        if (!tables.isEmpty() && outage.toMicros() - outage.fromMicros() >= Outage.SHORTEST_MICROS) {
+            carry(next, ledger -> ledger.with(outage));
+        }
+        cut(next); return next;
     }
 
     /** There is no source to copy the table from again. */

@@ -15,11 +15,19 @@ import org.jspecify.annotations.Nullable;
  * rows.
  *
  * @param writers the least recently active first
+ * @param outages the schema's latest, oldest first
  */
-record WriterLedger(int format, List<Entry> writers) {
+record WriterLedger(int format, List<Entry> writers, List<Outage> outages) {
     static final int MOST_WRITERS = 256;
     static final int MOST_ENDED = 16;
     private static final int FORMAT = 1;
+
+    /** Few, since all this is stored with each cut. */
+    private static final int MOST_OUTAGES = 8;
+
+    WriterLedger {
+        outages = outages == null ? List.of() : List.copyOf(outages);
+    }
 
     /** {@code firstMicros} is the time of the commit of its first batch. */
  record Entry(
@@ -51,7 +59,7 @@ record WriterLedger(int format, List<Entry> writers) {
 
     static WriterLedger read(@Nullable String bookmark) {
         WriterLedger ledger =
-                bookmark == null ? new WriterLedger(FORMAT, List.of()) : Json.read(bookmark, WriterLedger.class);
+                bookmark == null ? new WriterLedger(FORMAT, List.of(), List.of()) : Json.read(bookmark, WriterLedger.class);
         if (ledger.format > FORMAT) {
             throw new StreamhouseException(
                     ErrorCode.FORMAT_TOO_NEW,
@@ -74,6 +82,12 @@ record WriterLedger(int format, List<Entry> writers) {
             next.remove(ended.isEmpty() ? next.get(0) : ended.get(0));
         }
         next.add(entry);
-        return new WriterLedger(FORMAT, next);
+        return new WriterLedger(FORMAT, next, outages);
+    }
+
+    WriterLedger with(Outage outage) {
+        List<Outage> next = new ArrayList<>(outages);
+        next.add(outage);
+        return new WriterLedger(FORMAT, writers, next.subList(Math.max(0, next.size() - MOST_OUTAGES), next.size()));
     }
 }

@@ -226,7 +226,7 @@ class UsersEgressTest {
         assertThatThrownBy(() -> service.run(new Alone())).hasMessageContaining("row filters or masks have changed");
     }
 
-    private static final class Alone implements Service.Context {
+    static final class Alone implements Service.Context {
         @Override
         public int subtask() {
             return 0;
