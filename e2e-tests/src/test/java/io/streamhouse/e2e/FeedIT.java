@@ -1,8 +1,8 @@
 package io.streamhouse.e2e;
 
-import io.streamhouse.catalog.Json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.client.CatalogEndpoint;
 import io.streamhouse.catalog.engine.EngineClient;
 import io.streamhouse.catalog.engine.Reading;

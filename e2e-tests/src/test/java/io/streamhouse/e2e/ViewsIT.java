@@ -206,8 +206,10 @@ class ViewsIT {
 
     private static void assertHistoryBeginsFilled(Function<String, Reply> sql) {
         sql.apply("CREATE MATERIALIZED VIEW past WITH (history = '1d') AS SELECT count(*) AS n FROM t");
-        String first = sql.apply("SELECT kept_from FROM sys.history WHERE schema_name = 'kept' AND table_name = 'past'").value();
-        assertThat(sql.apply("FROM past FOR SYSTEM_TIME AS OF '" + first + "'").rows()).hasToString("[[2]]");
+        String first = sql.apply("SELECT kept_from FROM sys.history WHERE schema_name = 'kept' AND table_name = 'past'")
+                .value();
+        assertThat(sql.apply("FROM past FOR SYSTEM_TIME AS OF '" + first + "'").rows())
+                .hasToString("[[2]]");
         sql.apply("DROP MATERIALIZED VIEW past");
     }
 

@@ -95,6 +95,6 @@ public record DerivedJobs(FlinkQueries queries, Functions functions, Feeds feeds
     @Override
     public Map<String, Long> counts(ContinuousObject object) {
         String reader = JobContext.nameOf(object);
- return JobFactory.withMissedEntries(Map.of(LATE_ROWS, feeds.lateRows(reader)), feeds.missedEntries(reader));
+        return JobFactory.withMissedEntries(Map.of(LATE_ROWS, feeds.lateRows(reader)), feeds.missedEntries(reader));
     }
 }

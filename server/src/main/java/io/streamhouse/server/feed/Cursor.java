@@ -1,6 +1,5 @@
 package io.streamhouse.server.feed;
 
-import io.streamhouse.catalog.feed.Change;
 import io.streamhouse.catalog.feed.FeedPosition;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -38,7 +37,8 @@ final class Cursor implements AutoCloseable {
     }
 
     /** From half the limits on, the batch ends as soon as a commit does. */
-    List<Step> next(FeedLimits limits) { List<Step> batch = new ArrayList<>();
+    List<Step> next(FeedLimits limits) {
+        List<Step> batch = new ArrayList<>();
         long bytes = 0;
         for (Step step = ahead; step != null; step = ahead) {
             batch.add(step);

@@ -1,6 +1,5 @@
 package io.streamhouse.server.feed;
 
-import java.util.function.ToLongFunction;
 import io.streamhouse.catalog.access.Privilege;
 import io.streamhouse.catalog.feed.FeedPosition;
 import io.streamhouse.catalog.feed.FeedRequest;
@@ -16,6 +15,7 @@ import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ToLongFunction;
 
 /** {@code sys.feeds}: what the readers that give their names have last said. Safe to share between threads. */
 final class FeedReaders {
@@ -36,7 +36,14 @@ final class FeedReaders {
     void saw(Principal principal, FeedRequest.Reader reader, Table table, FeedPosition position) {
         Name name = new Name(principal.workspace(), cut(reader.name()), table.id());
         if (seen.size() < MOST_READERS || seen.containsKey(name)) {
-            seen.put(name, new Seen(table, position.completeMicros(), reader.lateRows(), position.missedEntries(), clock.instant()));
+            seen.put(
+                    name,
+                    new Seen(
+                            table,
+                            position.completeMicros(),
+                            reader.lateRows(),
+                            position.missedEntries(),
+                            clock.instant()));
         }
     }
 
@@ -49,7 +56,7 @@ final class FeedReaders {
     }
 
     private long sum(String reader, ToLongFunction<Seen> count) {
- return seen.entrySet().stream()
+        return seen.entrySet().stream()
                 .filter(each -> each.getKey().reader().equals(cut(reader)))
                 .mapToLong(each -> count.applyAsLong(each.getValue()))
                 .sum();
@@ -73,7 +80,8 @@ final class FeedReaders {
                             table.schema(),
                             table.table(),
                             through,
-                            last.lateRows(), last.missedEntries());
+                            last.lateRows(),
+                            last.missedEntries());
                 });
         return rows.build();
     }

@@ -7,7 +7,6 @@ import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.access.Policy;
 import io.streamhouse.catalog.access.Privilege;
 import io.streamhouse.catalog.cut.TablePoint;
-import io.streamhouse.catalog.feed.Change;
 import io.streamhouse.catalog.feed.ChangeFeed;
 import io.streamhouse.catalog.feed.FeedBatch;
 import io.streamhouse.catalog.feed.FeedPosition;
@@ -56,7 +55,7 @@ public final class Feeds implements AutoCloseable {
     private final Shelf<Bookmark, Cursor> cursors;
     private final LastPlans lastPlans;
     private final FeedReaders readers;
- private final MissedEntries missed;
+    private final MissedEntries missed;
     private volatile Supplier<PolicyEngine> policies = () -> {
         throw new IllegalStateException("nothing applies policies");
     };
@@ -69,7 +68,7 @@ public final class Feeds implements AutoCloseable {
         cursors = new Shelf<>(limits.cursors(), clock, Cursor::close);
         lastPlans = new LastPlans(clock);
         readers = new FeedReaders(clock);
- missed = new MissedEntries(catalog);
+        missed = new MissedEntries(catalog);
         catalog.systemTables().registerScoped("feeds", readers::table);
     }
 
@@ -174,8 +173,11 @@ public final class Feeds implements AutoCloseable {
         if (cursor == null) {
             return new FeedBatch(List.of(), from, false, columns(table), unknown);
         }
-        List<Step> steps; FeedPosition reached; try { steps = cursor.next(limits);
- reached = missed.count(table, request, steps, cursor.position());
+        List<Step> steps;
+        FeedPosition reached;
+        try {
+            steps = cursor.next(limits);
+            reached = missed.count(table, request, steps, cursor.position());
         } catch (RuntimeException | Error e) {
             cursor.close();
             throw e;
@@ -189,7 +191,9 @@ public final class Feeds implements AutoCloseable {
         TablePoint latest = now.cut(table.sourceId()).cut().tables().get(table.id());
         TableRecord record = now.tables().get(table.id());
         boolean caughtUp = latest != null && Positions.reaches(reached, latest);
-        return new FeedBatch( steps.stream().map(Step::change).toList(), reached,
+        return new FeedBatch(
+                steps.stream().map(Step::change).toList(),
+                reached,
                 caughtUp,
                 columns(record == null ? table : record.table()),
                 caughtUp ? watermark : unknown);

@@ -1,17 +1,17 @@
 package io.streamhouse.server.feed;
 
-import io.streamhouse.server.streams.StreamLog;
-import io.streamhouse.catalog.feed.FeedPosition;
-import io.streamhouse.catalog.table.Generation;
-import io.streamhouse.catalog.service.Catalog;
-import org.jspecify.annotations.Nullable;
 import io.streamhouse.catalog.cut.TablePoint;
-import io.streamhouse.catalog.table.Table;
-import java.util.List;
-import org.slf4j.Logger;
+import io.streamhouse.catalog.feed.FeedPosition;
 import io.streamhouse.catalog.feed.FeedRequest;
-import org.slf4j.LoggerFactory;
+import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.table.Generation;
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.server.streams.StreamLog;
 import io.streamhouse.storage.row.Key;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Counts, in a reader's position, the entries of a stream that were trimmed before it had read them. They are numbered without gaps. */
 record MissedEntries(Catalog catalog) {
@@ -24,7 +24,8 @@ record MissedEntries(Catalog catalog) {
             return reached;
         }
         FeedPosition from = request.position();
-        FeedPosition.Entries entries = steps.isEmpty() ? withoutAny(table, from, reached) : after(from.entries(), steps);
+        FeedPosition.Entries entries =
+                steps.isEmpty() ? withoutAny(table, from, reached) : after(from.entries(), steps);
         if (entries.missed() > from.missedEntries()) {
             LOG.warn(
                     "{} entries of {} were trimmed before {} had read them",
@@ -39,7 +40,8 @@ record MissedEntries(Catalog catalog) {
     FeedPosition fromOldest(Table table, FeedPosition start) {
         return start.entries() == null
                 ? start
-                : start.with(new FeedPosition.Entries(StreamLog.Head.of(catalog, table).first(), 0));
+                : start.with(new FeedPosition.Entries(
+                        StreamLog.Head.of(catalog, table).first(), 0));
     }
 
     private static FeedPosition.Entries after(FeedPosition.@Nullable Entries before, List<Step> steps) {
@@ -64,8 +66,10 @@ record MissedEntries(Catalog catalog) {
             return before;
         }
         long end = StreamLog.Head.of(catalog, table).end();
-        // Asked second, so that the head is the position's own if the stream has not moved. If it has, the next read counts.
-        TablePoint latest = catalog.store().image().cut(table.sourceId()).cut().tables().get(table.id());
+        // Asked second, so that the head is the position's own if the stream has not moved. If it has, the next read
+        // counts.
+        TablePoint latest =
+                catalog.store().image().cut(table.sourceId()).cut().tables().get(table.id());
         return latest != null && Positions.reaches(reached, latest)
                 ? new FeedPosition.Entries(end, before.missed() + Math.max(0, end - before.next()))
                 : before;

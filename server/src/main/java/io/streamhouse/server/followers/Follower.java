@@ -1,8 +1,5 @@
 package io.streamhouse.server.followers;
 
-import java.util.ArrayList;
-import io.streamhouse.server.tables.Outage;
-import io.streamhouse.server.objects.JobFactory;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.client.CatalogClient;
@@ -15,6 +12,9 @@ import io.streamhouse.catalog.feed.FeedRequest;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.server.objects.JobFactory;
+import io.streamhouse.server.tables.Outage;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -92,7 +92,8 @@ public final class Follower {
         long until = batch.position().completeMicros();
         if (batch.position().missedEntries() > from.missedEntries()) {
             // Trimming takes the oldest, so they were all before the first that is left.
-            long seen = batch.changes().isEmpty() ? until : batch.changes().get(0).micros() - 1;
+            long seen =
+                    batch.changes().isEmpty() ? until : batch.changes().get(0).micros() - 1;
             spells.add(new Outage(since, seen));
             since = seen;
         }

@@ -1,9 +1,9 @@
 package io.streamhouse.server.followers;
 
-import java.util.List;
-import io.streamhouse.server.tables.Outage;
 import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.catalog.table.TableSchema;
+import io.streamhouse.server.tables.Outage;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,5 @@
 package io.streamhouse.server.followers;
 
-import io.streamhouse.server.tables.Outage;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.access.Privilege;
@@ -25,6 +24,7 @@ import io.streamhouse.server.objects.ContinuousObjects;
 import io.streamhouse.server.objects.JobContext;
 import io.streamhouse.server.objects.JobFactory;
 import io.streamhouse.server.routes.CatalogRoutes;
+import io.streamhouse.server.tables.Outage;
 import io.streamhouse.sql.Cancellation;
 import java.util.List;
 import java.util.Map;
@@ -134,7 +134,7 @@ public final class Followers {
             }
 
             private Table followed() {
- Table table = object.reads().stream()
+                Table table = object.reads().stream()
                         .flatMap(id -> Stream.ofNullable(image.tables().get(id)))
                         .findAny()
                         .orElseThrow(() -> new StreamhouseException(
@@ -142,7 +142,8 @@ public final class Followers {
                                 "The table of the " + object + " has been dropped",
                                 "Drop that too."))
                         .table();
-                catalog.guard().require(catalog.guard().rights(principal), Privilege.SELECT, table); return table;
+                catalog.guard().require(catalog.guard().rights(principal), Privilege.SELECT, table);
+                return table;
             }
 
             @Override

@@ -1,8 +1,8 @@
 package io.streamhouse.server.objects;
 
-import java.util.TreeMap;
 import io.streamhouse.catalog.service.store.ContinuousObject;
 import java.util.Map;
+import java.util.TreeMap;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 
 /** Makes the jobs of one kind of object. Called from several threads. */

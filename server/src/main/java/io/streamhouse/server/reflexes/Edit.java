@@ -15,7 +15,7 @@ enum Edit {
     FORGET_KEY("DELETE FROM keys WHERE key = ?"),
     FIRE("INSERT INTO firings VALUES (?, ?, ?)"),
     SETTLE("DELETE FROM firings WHERE number <= ?"),
- POSTPONE("UPDATE keys SET wake = wake + ? WHERE row IS NOT NULL");
+    POSTPONE("UPDATE keys SET wake = wake + ? WHERE row IS NOT NULL");
 
     private static final int NULL = 0;
     private static final int NUMBER = 1;

@@ -1,6 +1,5 @@
 package io.streamhouse.server.reflexes;
 
-import io.streamhouse.server.tables.Outage;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.feed.Change;
@@ -9,6 +8,7 @@ import io.streamhouse.catalog.feed.FeedPosition;
 import io.streamhouse.catalog.table.Column;
 import io.streamhouse.catalog.table.TableSchema;
 import io.streamhouse.server.followers.Follower;
+import io.streamhouse.server.tables.Outage;
 import io.streamhouse.sql.RowCondition;
 import io.streamhouse.sql.RowCondition.Outcome;
 import java.util.Collections;
@@ -108,8 +108,9 @@ final class ReflexRun {
             }
         }
         trigger.advance(batch.position().completeMicros());
-        changed |=
-                !rows.isEmpty() || batch.position().missedEntries() != position().missedEntries() || batch.position().generation() != position().generation();
+        changed |= !rows.isEmpty()
+                || batch.position().missedEntries() != position().missedEntries()
+                || batch.position().generation() != position().generation();
         store.reach(batch.position());
         if (store.count(ReflexStore.FIRED) != fired
                 || System.nanoTime() - committedNanos > (changed ? BUSY_COMMIT_NANOS : IDLE_COMMIT_NANOS)) {

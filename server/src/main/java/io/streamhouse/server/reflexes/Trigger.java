@@ -1,12 +1,12 @@
 package io.streamhouse.server.reflexes;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.List;
-import io.streamhouse.server.tables.Outage;
 import io.streamhouse.catalog.table.RowCodec;
 import io.streamhouse.server.reflexes.ReflexStore.KeyState;
+import io.streamhouse.server.tables.Outage;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Decides when a reflex fires. It goes by the times of commits and cuts alone, so a backlog fires as it would have live. */
@@ -14,7 +14,7 @@ final class Trigger {
     private final Reflex reflex;
     private final ReflexStore store;
     private final RowCodec keys;
- private final Deque<Outage> pauses = new ArrayDeque<>();
+    private final Deque<Outage> pauses = new ArrayDeque<>();
 
     /** No key wakes before this. */
     private long wakeMicros = Long.MIN_VALUE;

@@ -117,7 +117,9 @@ record SinkJob(String name, String definition, CatalogEndpoint endpoint, JobFold
                     batch.position(), reached.changes() + batch.changes().size());
             long nanos = System.nanoTime() - sinceNanos;
             boolean due = reached.changes() == from.changes()
-                    ? nanos > RENEWAL_NANOS || reached.position().missedEntries() != from.position().missedEntries()
+                    ? nanos > RENEWAL_NANOS
+                            || reached.position().missedEntries()
+                                    != from.position().missedEntries()
                             || reached.position().generation()
                                     != from.position().generation()
                     : batch.position().isWhole()

@@ -1,13 +1,13 @@
 package io.streamhouse.server.streams;
 
-import io.streamhouse.catalog.table.Table;
-import io.streamhouse.catalog.service.Catalog;
-import io.streamhouse.catalog.table.TableName;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.service.Catalog;
 import io.streamhouse.catalog.table.StreamRules;
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.TableName;
 import io.streamhouse.sql.write.NativeTable;
 import io.streamhouse.storage.cut.Stamp;
 import io.streamhouse.storage.cut.TableWriter;
@@ -35,9 +35,9 @@ public final class StreamLog {
             Head head = notes.read(HEAD, Head.class).stream().findAny().orElse(new Head(FORMAT, 1, 1, StreamId.ZERO));
             if (head.format() > FORMAT) {
                 throw new StreamhouseException(
-                    ErrorCode.FORMAT_TOO_NEW,
-                    stream + " is stored in format " + head.format() + ", and this build reads up to " + FORMAT,
-                    "Run the newer Streamhouse that wrote it.");
+                        ErrorCode.FORMAT_TOO_NEW,
+                        stream + " is stored in format " + head.format() + ", and this build reads up to " + FORMAT,
+                        "Run the newer Streamhouse that wrote it.");
             }
             return head;
         }

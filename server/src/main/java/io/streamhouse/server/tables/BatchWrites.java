@@ -1,8 +1,5 @@
 package io.streamhouse.server.tables;
 
-import java.util.stream.LongStream;
-import java.util.function.LongFunction;
-import org.jspecify.annotations.Nullable;
 import io.streamhouse.catalog.ErrorCode;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.access.Privilege;
@@ -29,7 +26,10 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** Applies the batches of named writers, each once and as one transaction. Safe to share between threads. */
 final class BatchWrites {

@@ -1,8 +1,8 @@
 package io.streamhouse.server.tables;
 
-import java.util.List;
-import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.service.store.Image;
+import io.streamhouse.catalog.table.Table;
+import java.util.List;
 
 /** A time in which a native schema had no writer, so that nobody could write to it. No commit or cut falls inside one. */
 public record Outage(long fromMicros, long toMicros) {

@@ -1,6 +1,5 @@
 package io.streamhouse.server.tables;
 
-import java.util.function.LongFunction;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.ErrorCode;
@@ -46,6 +45,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -144,8 +144,15 @@ final class SchemaWriter {
     }
 
     /** The same, with a change of the writers' progress in the same cut, which is given the commit's time. */
-    void write(Table table, Changes changes, @Nullable LongFunction<UnaryOperator<WriterLedger>> progress, Cancellation cancellation) {
-        change(cancellation, () -> requireUnchanged(table), now -> commit(now, table, requireNonNull(now.tables().get(table.id())), changes, progress));
+    void write(
+            Table table,
+            Changes changes,
+            @Nullable LongFunction<UnaryOperator<WriterLedger>> progress,
+            Cancellation cancellation) {
+        change(
+                cancellation,
+                () -> requireUnchanged(table),
+                now -> commit(now, table, requireNonNull(now.tables().get(table.id())), changes, progress));
     }
 
     /** Changes the writers' progress alone. */
@@ -157,10 +164,17 @@ final class SchemaWriter {
     }
 
     /** If the next cut fails, this is forgotten with the rest of the epoch. */
-    private static void carry(Life now, UnaryOperator<WriterLedger> progress) { now.ledger().set(Json.write(progress.apply(WriterLedger.read(now.ledger().get())))); }
+    private static void carry(Life now, UnaryOperator<WriterLedger> progress) {
+        now.ledger()
+                .set(Json.write(progress.apply(WriterLedger.read(now.ledger().get()))));
+    }
 
     /** Gives the table these rows alone, in a generation of their own. */
-    void replace(Table table, Changes rows, @Nullable LongFunction<UnaryOperator<WriterLedger>> progress, Cancellation cancellation) {
+    void replace(
+            Table table,
+            Changes rows,
+            @Nullable LongFunction<UnaryOperator<WriterLedger>> progress,
+            Cancellation cancellation) {
         if (requireNonNull(table.generation()).schema().isStream()) {
             throw StreamDefinitions.appendOnly(table.name());
         }
@@ -229,7 +243,7 @@ final class SchemaWriter {
         try {
             if (clock.instant().isAfter(notBefore) && image().sources().containsKey(schemaId)) {
                 obey(life());
- wellMicros = nowMicros();
+                wellMicros = nowMicros();
             }
         } catch (RuntimeException e) {
             life = null;
@@ -277,9 +291,16 @@ final class SchemaWriter {
         });
     }
 
-    private void commit(Life now, Table table, TableWriter writer, Changes changes, @Nullable LongFunction<UnaryOperator<WriterLedger>> progress) {
- commit(now, table, writer, changes.writeCount(), stamp -> {
- if (progress != null) { carry(now, progress.apply(stamp.timeMicros())); }
+    private void commit(
+            Life now,
+            Table table,
+            TableWriter writer,
+            Changes changes,
+            @Nullable LongFunction<UnaryOperator<WriterLedger>> progress) {
+        commit(now, table, writer, changes.writeCount(), stamp -> {
+            if (progress != null) {
+                carry(now, progress.apply(stamp.timeMicros()));
+            }
             if (writer.schema().isStream()) {
                 now.streams().transact(() -> stamp, streams -> {
                     StreamLog log = requireNonNull(streams.find(table.id()));
@@ -359,7 +380,8 @@ final class SchemaWriter {
         if (!tables.isEmpty() && outage.toMicros() - outage.fromMicros() >= Outage.SHORTEST_MICROS) {
             carry(next, ledger -> ledger.with(outage));
         }
-        cut(next); return next;
+        cut(next);
+        return next;
     }
 
     /** There is no source to copy the table from again. */

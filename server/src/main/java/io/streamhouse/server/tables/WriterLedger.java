@@ -30,13 +30,14 @@ record WriterLedger(int format, List<Entry> writers, List<Outage> outages) {
     }
 
     /** {@code firstMicros} is the time of the commit of its first batch. */
- record Entry(
+    record Entry(
             long tableId,
             String name,
             long epoch,
             long sequence,
             @Nullable String bookmark,
-            @Nullable Long completeMicros, @Nullable Long firstMicros,
+            @Nullable Long completeMicros,
+            @Nullable Long firstMicros,
             boolean ended) {
         static Entry first(long tableId, String name) {
             return new Entry(tableId, name, 0, 0, null, null, null, false);
@@ -47,9 +48,16 @@ record WriterLedger(int format, List<Entry> writers, List<Outage> outages) {
         }
 
         Entry after(WriteBatch batch, long commitMicros) {
- Long first = sequence == 0 ? Long.valueOf(commitMicros) : firstMicros;
+            Long first = sequence == 0 ? Long.valueOf(commitMicros) : firstMicros;
             return new Entry(
-                    tableId, name, epoch, batch.sequence(), batch.bookmark(), batch.completeMicros(), first, batch.last());
+                    tableId,
+                    name,
+                    epoch,
+                    batch.sequence(),
+                    batch.bookmark(),
+                    batch.completeMicros(),
+                    first,
+                    batch.last());
         }
 
         private boolean is(long otherTable, String otherName) {
@@ -58,8 +66,9 @@ record WriterLedger(int format, List<Entry> writers, List<Outage> outages) {
     }
 
     static WriterLedger read(@Nullable String bookmark) {
-        WriterLedger ledger =
-                bookmark == null ? new WriterLedger(FORMAT, List.of(), List.of()) : Json.read(bookmark, WriterLedger.class);
+        WriterLedger ledger = bookmark == null
+                ? new WriterLedger(FORMAT, List.of(), List.of())
+                : Json.read(bookmark, WriterLedger.class);
         if (ledger.format > FORMAT) {
             throw new StreamhouseException(
                     ErrorCode.FORMAT_TOO_NEW,

@@ -90,7 +90,12 @@ public final class ViewCommands implements CommandRunner {
         jobs = new ViewJobs(catalog, planner, pace, new NativeCommands(catalog, natives, others));
         jobs.serve(http);
         objects.register(Kind.MATERIALIZED_VIEW, jobs);
-        catalog.vitals().followViews(pace::wholeMicros, table -> pace.isView(table) ? natives.firstBatchMicros(table).orElse(Long.MIN_VALUE) : Long.MIN_VALUE);
+        catalog.vitals()
+                .followViews(
+                        pace::wholeMicros,
+                        table -> pace.isView(table)
+                                ? natives.firstBatchMicros(table).orElse(Long.MIN_VALUE)
+                                : Long.MIN_VALUE);
         catalog.systemTables().registerScoped("views", this::listing);
         explainViews(sql);
     }

@@ -1,8 +1,8 @@
 package io.streamhouse.server.access;
 
-import io.streamhouse.catalog.Json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.feed.FeedBatch;
 import io.streamhouse.catalog.feed.FeedPosition;
 import io.streamhouse.catalog.feed.FeedRequest;

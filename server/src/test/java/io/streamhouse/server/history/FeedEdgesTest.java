@@ -1,10 +1,10 @@
 package io.streamhouse.server.history;
 
-import io.streamhouse.catalog.Json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.catalog.feed.Change;
 import io.streamhouse.catalog.feed.FeedBatch;

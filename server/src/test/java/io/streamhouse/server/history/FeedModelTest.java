@@ -1,8 +1,8 @@
 package io.streamhouse.server.history;
 
-import io.streamhouse.catalog.Json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.streamhouse.catalog.Json;
 import io.streamhouse.catalog.feed.Change;
 import io.streamhouse.catalog.feed.FeedBatch;
 import io.streamhouse.catalog.feed.FeedPosition;

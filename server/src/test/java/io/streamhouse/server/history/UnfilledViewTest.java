@@ -1,21 +1,22 @@
 package io.streamhouse.server.history;
 
-import java.util.Map;
-import java.util.List;
-import java.sql.SQLException;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.AfterEach;
-import io.streamhouse.catalog.history.HistoryRequest;
-import java.io.IOException;
-import io.streamhouse.storage.lake.TableModel;
-import io.streamhouse.catalog.ingest.SourceKind;
-import org.junit.jupiter.api.Test;
-import io.streamhouse.catalog.ErrorCode;
-import io.streamhouse.catalog.read.Session;
-import io.streamhouse.catalog.StreamhouseException;
-import io.streamhouse.catalog.table.Tier;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.StreamhouseException;
+import io.streamhouse.catalog.history.HistoryRequest;
+import io.streamhouse.catalog.ingest.SourceKind;
+import io.streamhouse.catalog.read.Session;
+import io.streamhouse.catalog.table.Tier;
+import io.streamhouse.storage.lake.TableModel;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** The table stands for a materialized view, whose job is this test. */
 class UnfilledViewTest {

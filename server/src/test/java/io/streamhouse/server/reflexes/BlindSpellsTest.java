@@ -1,70 +1,71 @@
 package io.streamhouse.server.reflexes;
 
-import java.util.Optional;
-import java.io.UncheckedIOException;
-import io.streamhouse.server.http.HttpServer;
-import io.streamhouse.catalog.client.CatalogEndpoint;
-import org.junit.jupiter.api.Test;
-import java.nio.file.Path;
-import io.streamhouse.server.objects.ObjectJobs;
-import io.streamhouse.storage.lake.Lakes;
-import io.streamhouse.sql.Cancellation;
-import io.streamhouse.sql.SqlService;
-import io.streamhouse.server.tables.NativeCommands;
-import io.streamhouse.catalog.read.Principal;
-import java.util.concurrent.Future;
-import java.io.IOException;
-import io.streamhouse.server.objects.ContinuousObjects;
-import io.streamhouse.catalog.feed.FeedPosition;
-import io.streamhouse.server.feed.FeedLimits;
-import io.streamhouse.server.feed.Feeds;
-import io.streamhouse.server.tables.KeptTables;
-import java.time.Duration;
-import org.junit.jupiter.api.AfterEach;
-import io.streamhouse.catalog.read.TableReference;
-import java.net.URI;
-import java.util.List;
-import org.junit.jupiter.api.io.TempDir;
-import java.time.Instant;
-import java.util.stream.Stream;
-import java.time.InstantSource;
-import io.streamhouse.server.objects.JobFolder;
-import java.util.concurrent.ExecutorService;
-import io.streamhouse.catalog.service.Catalog;
-import java.time.ZoneOffset;
-import io.streamhouse.storage.history.TableRows;
-import io.streamhouse.catalog.service.store.ContinuousObject;
-import java.util.ArrayList;
-import java.util.Objects;
-import io.streamhouse.tiering.TieringSettings;
-import io.streamhouse.sql.SqlLimits;
-import io.streamhouse.server.feed.FeedRoute;
-import io.streamhouse.server.tables.NativeTables;
-import io.streamhouse.catalog.feed.FeedRequest;
-import java.util.Arrays;
-import io.streamhouse.storage.hot.MemoryHotStore;
-import io.streamhouse.server.tables.WriteRoutes;
-import java.util.concurrent.TimeUnit;
-import io.streamhouse.catalog.table.Table;
-import io.streamhouse.catalog.Json;
-import io.streamhouse.storage.file.DiskFileCache;
-import java.util.concurrent.Executors;
-import io.streamhouse.sql.write.Scratch;
-import org.junit.jupiter.api.BeforeEach;
-import io.streamhouse.tiering.TieringService;
-import io.streamhouse.server.followers.Followers;
-import io.streamhouse.sql.CommandRunner;
-import java.sql.SQLException;
-import io.streamhouse.server.runtime.Conditions;
-import io.streamhouse.server.functions.Functions;
-import org.junit.jupiter.api.Timeout;
-import java.time.Clock;
-import io.streamhouse.catalog.table.TableName;
-import io.streamhouse.catalog.read.Session;
-import io.streamhouse.sql.Answer;
-import io.streamhouse.storage.file.LocalFileStore;
-import io.streamhouse.catalog.feed.FeedBatch;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.streamhouse.catalog.Json;
+import io.streamhouse.catalog.client.CatalogEndpoint;
+import io.streamhouse.catalog.feed.FeedBatch;
+import io.streamhouse.catalog.feed.FeedPosition;
+import io.streamhouse.catalog.feed.FeedRequest;
+import io.streamhouse.catalog.read.Principal;
+import io.streamhouse.catalog.read.Session;
+import io.streamhouse.catalog.read.TableReference;
+import io.streamhouse.catalog.service.Catalog;
+import io.streamhouse.catalog.service.store.ContinuousObject;
+import io.streamhouse.catalog.table.Table;
+import io.streamhouse.catalog.table.TableName;
+import io.streamhouse.server.feed.FeedLimits;
+import io.streamhouse.server.feed.FeedRoute;
+import io.streamhouse.server.feed.Feeds;
+import io.streamhouse.server.followers.Followers;
+import io.streamhouse.server.functions.Functions;
+import io.streamhouse.server.http.HttpServer;
+import io.streamhouse.server.objects.ContinuousObjects;
+import io.streamhouse.server.objects.JobFolder;
+import io.streamhouse.server.objects.ObjectJobs;
+import io.streamhouse.server.runtime.Conditions;
+import io.streamhouse.server.tables.KeptTables;
+import io.streamhouse.server.tables.NativeCommands;
+import io.streamhouse.server.tables.NativeTables;
+import io.streamhouse.server.tables.WriteRoutes;
+import io.streamhouse.sql.Answer;
+import io.streamhouse.sql.Cancellation;
+import io.streamhouse.sql.CommandRunner;
+import io.streamhouse.sql.SqlLimits;
+import io.streamhouse.sql.SqlService;
+import io.streamhouse.sql.write.Scratch;
+import io.streamhouse.storage.file.DiskFileCache;
+import io.streamhouse.storage.file.LocalFileStore;
+import io.streamhouse.storage.history.TableRows;
+import io.streamhouse.storage.hot.MemoryHotStore;
+import io.streamhouse.storage.lake.Lakes;
+import io.streamhouse.tiering.TieringService;
+import io.streamhouse.tiering.TieringSettings;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What a reflex makes of rows that nobody could write, or that were trimmed unread. Time moves only when it is told to. */
 @Timeout(120)
@@ -94,15 +95,22 @@ class BlindSpellsTest {
         catalog = new Catalog(root.resolve("catalog.db"), clock);
         Path warehouse = root.resolve("warehouse");
         Lakes lakes = new Lakes(new LocalFileStore(), warehouse.toString(), catalog.tiering(), root.resolve("lake"));
-        TieringSettings eager = new TieringSettings(1, 2_048, 1, Duration.ZERO, 1, Duration.ofMillis(100));
+        TieringSettings eager = new TieringSettings(2, 2_048, 1, Duration.ZERO, 1, Duration.ofMillis(100));
         tiering = new TieringService(catalog.tiering(), hot, lakes, eager, 0, 1);
-        feeds = new Feeds(catalog, new TableRows(lakes, hot, root.resolve("feeds"), 1 << 20), new FeedLimits(2, 1 << 20, 100, 4), clock);
+        feeds = new Feeds(
+                catalog,
+                new TableRows(lakes, hot, root.resolve("feeds"), 1 << 20),
+                new FeedLimits(2, 1 << 20, 100, 4),
+                clock);
         restart();
         http = new HttpServer(0, () -> true, token -> Optional.of(reflex().principal()));
         FeedRoute.add(http, feeds);
         KeptTables kept = new KeptTables(tables);
         followers = new Followers(
-                catalog, feeds, new ContinuousObjects(catalog, kept, new ObjectJobs(null, null, null, () -> false)), http);
+                catalog,
+                feeds,
+                new ContinuousObjects(catalog, kept, new ObjectJobs(null, null, null, () -> false)),
+                http);
         CommandRunner natives = (session, command, cancellation) ->
                 new NativeCommands(catalog, tables, null).run(session, command, cancellation);
         Functions functions = new Functions(catalog, root.resolve("functions"));
@@ -128,7 +136,7 @@ class BlindSpellsTest {
     }
 
     @Test
-    void theTimeInWhichTheServerWasDownIsNoSilence() {
+    void theTimeInWhichTheServerWasDownIsNoSilence() throws Exception {
         run("CREATE REFLEX r ON s PARTITION BY host WHEN ABSENT FOR '30s' THEN INSERT INTO alerts");
         run("INSERT INTO s VALUES ('dead before')");
         runUntil(25);
@@ -144,7 +152,7 @@ class BlindSpellsTest {
     }
 
     @Test
-    void entriesThatWereTrimmedUnreadAreCountedAndAreNoSilence() {
+    void entriesThatWereTrimmedUnreadAreCountedAndAreNoSilence() throws Exception {
         run("CREATE REFLEX r ON s WHEN ABSENT FOR '30s' THEN INSERT INTO alerts");
         for (int second = 20; second <= 100; second += 20) {
             runUntil(second);
@@ -155,7 +163,9 @@ class BlindSpellsTest {
         runUntil(200);
 
         assertThat(alerts(1)).isEqualTo("[[at 100, 130]]");
-        Conditions.await("the count shows", () -> run("SELECT reader, missed_entries FROM sys.feeds").equals("[[r, 4]]"));
+        Conditions.await(
+                "the count shows",
+                () -> run("SELECT reader, missed_entries FROM sys.feeds").equals("[[r, 4]]"));
     }
 
     @Test
@@ -165,7 +175,9 @@ class BlindSpellsTest {
         run("INSERT INTO s SELECT 'new' FROM range(5)");
         FeedPosition midway = read(start.position()).position();
         run("TRUNCATE s");
-        assertThat(readAll(start.position()).missedEntries()).as("the changelog has them").isZero();
+        assertThat(readAll(start.position()).missedEntries())
+                .as("the changelog has them")
+                .isZero();
 
         loseTheLog();
         assertThat(readAll(withRows).missedEntries()).isEqualTo(7);
@@ -191,7 +203,8 @@ class BlindSpellsTest {
 
     /** Forgets all that the writers had in memory. */
     private void restart() {
-        tables = new NativeTables(catalog, hot, () -> sql, location -> {}, Scratch.in(root.resolve("writes"), 1 << 20), clock);
+        tables = new NativeTables(
+                catalog, hot, () -> sql, location -> {}, Scratch.in(root.resolve("writes"), 1 << 20), clock);
     }
 
     private void runUntil(int second) {
@@ -211,18 +224,14 @@ class BlindSpellsTest {
     }
 
     /** Starts the job, and gives each firing's host and second once there are so many. */
-    private String alerts(int count) {
+    private String alerts(int count) throws Exception {
         WriteRoutes.add(http, tables);
-        try {
-            http.start();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        http.start();
         ReflexJob job = new ReflexJob(
                 "r",
                 Json.write(reflex().read(Reflex.class, Reflex.FORMAT)),
                 new CatalogEndpoint(URI.create("http://127.0.0.1:" + http.port()), "r"),
-                JobFolder.local(root.resolve("job")),
+                JobFolder.local(Files.createDirectory(root.resolve("job"))),
                 Webhooks.parse(""));
         Future<?> running = background.submit(() -> {
             job.run(new UsersEgressTest.Alone());
@@ -230,7 +239,8 @@ class BlindSpellsTest {
         });
         Conditions.await(
                 "the reflex has fired",
-                () -> running.isDone() || run("SELECT count(*) >= " + count + " FROM alerts").equals("[[true]]"));
+                () -> running.isDone()
+                        || run("SELECT count(*) >= " + count + " FROM alerts").equals("[[true]]"));
         assertThat(running).isNotDone();
         return run(ALERTS);
     }
@@ -238,7 +248,9 @@ class BlindSpellsTest {
     private String run(String script) {
         List<String> rows = new ArrayList<>();
         try (Answer answer = sql.execute(APP, script, null, new Cancellation())) {
-            Stream.generate(answer.result()::next).takeWhile(Objects::nonNull).forEach(row -> rows.add(Arrays.toString(row)));
+            Stream.generate(answer.result()::next)
+                    .takeWhile(Objects::nonNull)
+                    .forEach(row -> rows.add(Arrays.toString(row)));
         }
         return rows.toString();
     }

@@ -112,7 +112,8 @@ final class BatchWritesTest {
         assertThat(bench.tables.completeMicros(target.tableId())).hasValue(77);
         write(target, "w", epoch, WriteBatch.of(1), rows);
         write(target, "w", epoch, WriteBatch.of(2), List.<Object[]>of(new Object[] {Change.INSERT, 2}));
-        assertThat(bench.tables.firstBatchMicros(bench.catalog.reads().table(Workbench.APP, new TableReference("app", "u"))))
+        assertThat(bench.tables.firstBatchMicros(
+                        bench.catalog.reads().table(Workbench.APP, new TableReference("app", "u"))))
                 .hasValue(Long.parseLong(bench.run("SELECT epoch_us(min(_valid_from)) FROM \"u$history\"")));
         assertThat(bench.run("SELECT * FROM u ORDER BY 1")).isEqualTo("1, none; 1, none; 2, none");
     }
@@ -148,7 +149,7 @@ final class BatchWritesTest {
         for (int job = 0; job < 1000; job++) {
             ledger = ledger.with(
                     WriterLedger.Entry.first(1, "job " + job)
-                            .after(WriteBatch.of(1).ending(true)),
+                            .after(WriteBatch.of(1).ending(true), 0),
                     id -> true);
         }
         assertThat(ledger.find(1, "running")).isPresent();

@@ -29,7 +29,8 @@ public record FeedPosition(
         long offset,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String policy,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) long branch,
- @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Entries entries) implements Serializable {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Entries entries)
+        implements Serializable {
     public static final int VERSION = 1;
     private static final long serialVersionUID = 1L;
 
@@ -56,7 +57,7 @@ public record FeedPosition(
     }
 
     public FeedPosition {
- requireNonNull(phase);
+        requireNonNull(phase);
         if (version > VERSION) {
             throw new StreamhouseException(
                     ErrorCode.FORMAT_TOO_NEW,
@@ -129,7 +130,9 @@ public record FeedPosition(
 
     /** For a position that a read from {@link #latest} gave: the rows at its cut, then the changes. */
     public FeedPosition withRowsFirst() {
-        return new FeedPosition(version, Phase.SNAPSHOT, tableId, micros, "", generation, offset, policy, branch, entries); }
+        return new FeedPosition(
+                version, Phase.SNAPSHOT, tableId, micros, "", generation, offset, policy, branch, entries);
+    }
 
     /** Whether what has been given adds up to the table as it stood after a commit, at {@link #completeMicros}. */
     public boolean isWhole() {

@@ -25,7 +25,7 @@ public final class Vitals {
     private final Map<Long, Probe> probes = new ConcurrentHashMap<>();
 
     private volatile ToLongFunction<Table> views = table -> Long.MAX_VALUE;
- private volatile ToLongFunction<Table> fills = table -> Long.MIN_VALUE;
+    private volatile ToLongFunction<Table> fills = table -> Long.MIN_VALUE;
 
     Vitals(Clock clock) {
         this.clock = clock;

@@ -92,7 +92,8 @@ final class HistoryPlanner {
                 null));
     }
 
-    private static KeptTimes kept(Timeline timeline, long filledMicros, long cutMicros) { long from = Math.max(filledMicros, timeline.keptFromMicros(cutMicros));
+    private static KeptTimes kept(Timeline timeline, long filledMicros, long cutMicros) {
+        long from = Math.max(filledMicros, timeline.keptFromMicros(cutMicros));
         return new KeptTimes(
                 from,
                 cutMicros,

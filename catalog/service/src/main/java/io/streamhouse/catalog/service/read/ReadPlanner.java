@@ -176,7 +176,7 @@ public final class ReadPlanner implements ReadCatalog {
         List<Names.Resolved> resolved =
                 references.stream().map(each -> resolve(image, session, each)).toList();
         resolved.forEach(each -> requireReadable(rights, each.table(), tierOf(session, each)));
-        
+
         Map<Long, ReadPlan> atCuts = new HashMap<>();
         resolved.stream()
                 .filter(each -> tierOf(session, each) == Tier.HOT)
@@ -185,8 +185,11 @@ public final class ReadPlanner implements ReadCatalog {
                 .values()
                 .forEach(tables -> atOneCut(image, session, tables)
                         .forEach(plan -> atCuts.put(plan.table().id(), plan)));
-        List<ReadPlan> plans = resolved.stream() .map(each -> tierOf(session, each) == Tier.HOT ? requireNonNull(atCuts.get(each.table().id()))
-                        : ofTier(image, session, each.table(), tierOf(session, each))) .toList();
+        List<ReadPlan> plans = resolved.stream()
+                .map(each -> tierOf(session, each) == Tier.HOT
+                        ? requireNonNull(atCuts.get(each.table().id()))
+                        : ofTier(image, session, each.table(), tierOf(session, each)))
+                .toList();
         for (ReadPlan plan : plans) {
             requireFilled(image, session, plan);
             requireFreshView(session, plan.table());
@@ -289,9 +292,9 @@ public final class ReadPlanner implements ReadCatalog {
 
     private static StreamhouseException noTier(Image image, Table table, Tier tier) {
         return new StreamhouseException(
-                    ErrorCode.TABLE_NOT_READY,
-                    table.name() + " has no " + tier.sql() + " tier yet",
-                    "SYNC " + image.sourceOf(table).name() + " TO " + tier + " makes it at once.");
+                ErrorCode.TABLE_NOT_READY,
+                table.name() + " has no " + tier.sql() + " tier yet",
+                "SYNC " + image.sourceOf(table).name() + " TO " + tier + " makes it at once.");
     }
 
     private long oldestAllowedMicros(Table table, Duration bound) {

@@ -30,7 +30,8 @@ final class FeedReader implements SourceReader<RowData, Progress> {
         this.following = following;
         job = context.metricGroup().getAllVariables().getOrDefault("<job_name>", "flink");
         context.metricGroup().gauge("numRowsBehindWatermark", () -> count(Progress::lateRows));
-        context.metricGroup().gauge("numEntriesMissed", () -> count(now -> now.position().missedEntries()));
+        context.metricGroup()
+                .gauge("numEntriesMissed", () -> count(now -> now.position().missedEntries()));
     }
 
     private long count(ToLongFunction<Progress> counter) {

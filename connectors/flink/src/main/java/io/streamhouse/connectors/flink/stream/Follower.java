@@ -15,9 +15,6 @@ import io.streamhouse.catalog.table.Column;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Reads a feed on from some progress, and puts watermarks between its rows. For one thread. */
 final class Follower {
@@ -46,7 +43,6 @@ final class Follower {
     /** Its place among the requested columns, or -1. */
     private final int eventTimePlace;
 
-    
     private final ChangeRows rows;
     private final Clock clock;
     private List<Emission.Element> elements = new ArrayList<>();
@@ -55,7 +51,6 @@ final class Follower {
     private long latestMillis;
     private long arrivedMicros;
     private long lateRows;
-    
 
     /** Whether the job that writes the stream says what its watermark is, since its rows may come in any order. */
     private boolean derived;
@@ -67,7 +62,7 @@ final class Follower {
         table = following.face().table();
         requested = following.requested();
         Column eventTime = following.eventTime();
- eventTimePlace = eventTime == null ? -1 : requested.indexOf(eventTime);
+        eventTimePlace = eventTime == null ? -1 : requested.indexOf(eventTime);
         rows = new ChangeRows(following);
         if (following.face().form().isVersions() && table.eventTime() != null) {
             clock = Clock.VERSIONS;
@@ -103,10 +98,8 @@ final class Follower {
             long cut = millisDown(position.completeMicros());
             advance(latestMillis > cut + CLOCK_SKEW_MILLIS ? ANY_TIME : cut);
         }
-        Emission emission = new Emission(
-                elements,
-                new Progress(
-                        position, watermarkMillis, latestMillis, arrivedMicros, lateRows));
+        Emission emission =
+                new Emission(elements, new Progress(position, watermarkMillis, latestMillis, arrivedMicros, lateRows));
         elements = new ArrayList<>();
         return emission;
     }

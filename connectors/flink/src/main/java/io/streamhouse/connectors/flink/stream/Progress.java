@@ -10,12 +10,7 @@ import org.apache.flink.api.connector.source.SourceSplit;
  * @param latestMillis the greatest event time so far
  * @param arrivedMicros the time of the last row's commit
  */
-record Progress(
-        FeedPosition position,
-        long watermarkMillis,
-        long latestMillis,
-        long arrivedMicros,
-        long lateRows)
+record Progress(FeedPosition position, long watermarkMillis, long latestMillis, long arrivedMicros, long lateRows)
         implements SourceSplit {
     static final long NEVER = Long.MIN_VALUE;
 

@@ -36,7 +36,7 @@ class FollowerTest {
     private static final TableName NAME = new TableName("app", "t");
     private static final List<Column> COLUMNS =
             List.of(new Column(1, "n", Primitive.INTEGER), new Column(2, "seen", Primitive.TIMESTAMP));
-    
+
     private static final JsonState<Progress> STATE = new JsonState<>(Progress.class);
     private static final long LATENESS_MILLIS = 2;
     private static final long IDLE_MILLIS = 3;
@@ -44,7 +44,7 @@ class FollowerTest {
     private final List<Change> log = new ArrayList<>();
     private Random random;
     private long cutMicros;
-    
+
     private Progress last;
 
     @Property(seed = "1", tries = 300)
@@ -113,8 +113,7 @@ class FollowerTest {
                 {"position":{"version":1,"phase":"CHANGES","tableId":2,"micros":9,"key":null,"generation":3,"offset":4},\
                 "watermarkMillis":5,"latestMillis":6,"arrivedMicros":7,"lateRows":8}""".getBytes(StandardCharsets.UTF_8);
         assertThat(STATE.deserialize(1, stored))
-                .isEqualTo(new Progress(
-                        new FeedPosition(1, FeedPosition.Phase.CHANGES, 2, 9, null, 3, 4), 5, 6, 7, 8));
+                .isEqualTo(new Progress(new FeedPosition(1, FeedPosition.Phase.CHANGES, 2, 9, null, 3, 4), 5, 6, 7, 8));
         assertThatThrownBy(() -> STATE.deserialize(2, stored)).hasMessageContaining("has format 2");
     }
 
@@ -150,16 +149,7 @@ class FollowerTest {
 
     private static Following following(Face.Form form, boolean stream, Duration idle, LateRows handling) {
         TableDescription table = new TableDescription(
-                1,
-                NAME,
-                COLUMNS,
-                List.of("n"),
-                stream ? "seen" : null,
-                true,
-                0,
-                stream,
-                LATENESS_MILLIS,
-                !stream);
+                1, NAME, COLUMNS, List.of("n"), stream ? "seen" : null, true, 0, stream, LATENESS_MILLIS, !stream);
         Face face = new Face(table, form);
         Following planned = new Following(
                 face, face.columns(), FeedPosition.earliest(), false, true, idle, handling, Infinities.FAIL);
