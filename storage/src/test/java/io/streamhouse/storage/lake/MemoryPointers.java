@@ -10,6 +10,8 @@ public final class MemoryPointers implements LakePointers {
     private final Map<Long, String> pointers = new HashMap<>();
     private final Faults faults;
 
+    private Runnable afterSwap = () -> {};
+
     public MemoryPointers(Faults faults) {
         this.faults = faults;
     }
@@ -31,6 +33,14 @@ public final class MemoryPointers implements LakePointers {
         if (faults.step()) {
             throw new IllegalStateException("the answer was lost");
         }
+        Runnable stall = afterSwap;
+        afterSwap = () -> {};
+        stall.run();
         return swaps;
+    }
+
+    /** Runs this once, after the next swap and before its answer. */
+    public synchronized void afterNextSwap(Runnable meanwhile) {
+        afterSwap = meanwhile;
     }
 }

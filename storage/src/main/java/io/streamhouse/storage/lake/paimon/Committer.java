@@ -75,6 +75,10 @@ final class Committer {
         String swapped = swap(head);
         try {
             publish(head, next, repeated);
+            if (!swapped.equals(readPointer())) {
+                // This writer stalled after its swap, and may have just put old hints over its successor's.
+                new Committer(place).restoreColdTag();
+            }
         } catch (IOException | RuntimeException e) {
             // The pointer stays the old one, so this handle can change nothing more.
             throw new CommitUnknownException("The commit to " + place.folder() + " is not published yet", e);
@@ -127,6 +131,14 @@ final class Committer {
             replace(head, place.tagFile(Place.COLD_TAG), head.snapshot(), again);
         }
         replace(head, place.folder() + "/snapshot/LATEST", Long.toString(contents.id()), again);
+    }
+
+    /** Opening has put the rest right. */
+    private void restoreColdTag() throws IOException {
+        if (cold != null) {
+            Head head = Head.parse(requireNonNull(pointer));
+            replace(head, place.tagFile(Place.COLD_TAG), cold.snapshot().toJson(), true);
+        }
     }
 
     private void create(String location, String text, boolean again) throws IOException {

@@ -1,5 +1,7 @@
 package io.streamhouse.storage.lake.paimon;
 
+import org.apache.paimon.table.FileStoreTable;
+import io.streamhouse.storage.lake.MemoryPointers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -157,6 +159,29 @@ class PaimonUpkeepTest extends PaimonFixture {
         }
         assertThat(storedNames("/snapshot-")).hasSize(1);
         assertThat(table.removeOrphans().filesRemoved()).isPositive();
+        assertCurrent();
+    }
+
+    @Example
+    void aWriterThatStalledAfterItsSwapLeavesOtherEnginesOnTheLatestSnapshots() throws IOException {
+        fill(10);
+        update(IntStream.of(1));
+        try (LakeTable stalled = createLake(warehouse).open(target);
+                Compaction compaction = stalled.planCold()) {
+            compaction.run();
+            ((MemoryPointers) warehouse.pointers()).afterNextSwap(() -> {
+                restart();
+                update(IntStream.of(2));
+                complete(table.planCold());
+                update(IntStream.of(3));
+                expireAllBut();
+            });
+            compaction.commit();
+        }
+        FileStoreTable outside = PaimonTables.latest(warehouse, target);
+        assertThat(outside.snapshotManager().latestSnapshotId()).isEqualTo(warm().id());
+        assertThat(outside.tagManager().getOrThrow(Place.COLD_TAG).id())
+                .isEqualTo(table.state().cold().id());
         assertCurrent();
     }
 
