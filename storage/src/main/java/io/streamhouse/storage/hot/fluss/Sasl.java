@@ -1,5 +1,6 @@
 package io.streamhouse.storage.hot.fluss;
 
+import io.streamhouse.catalog.Jaas;
 import java.util.List;
 import java.util.Map;
 import org.apache.fluss.config.ConfigOptions;
@@ -19,7 +20,7 @@ public final class Sasl {
         options.set(ConfigOptions.SERVER_SECURITY_PROTOCOL_MAP, Map.of(listener, PROTOCOL));
         options.set(ConfigOptions.SERVER_SASL_ENABLED_MECHANISMS_CONFIG, List.of(MECHANISM));
         options.setString(
-                "security.sasl.plain.jaas.config", MODULE + quote("user_" + user) + "=" + quote(password) + ";");
+                "security.sasl.plain.jaas.config", MODULE + Jaas.quote("user_" + user) + "=" + Jaas.quote(password) + ";");
         logIn(options, user, password);
     }
 
@@ -28,16 +29,6 @@ public final class Sasl {
         options.set(ConfigOptions.CLIENT_SASL_MECHANISM, MECHANISM);
         options.set(
                 ConfigOptions.CLIENT_SASL_JAAS_CONFIG,
-                MODULE + "username=" + quote(user) + " password=" + quote(password) + ";");
-    }
-
-    /** For {@link java.io.StreamTokenizer}. */
-    private static String quote(String text) {
-        return '"'
-                + text.replace("\\", "\\\\")
-                        .replace("\"", "\\\"")
-                        .replace("\n", "\\n")
-                        .replace("\r", "\\r")
-                + '"';
+                MODULE + "username=" + Jaas.quote(user) + " password=" + Jaas.quote(password) + ";");
     }
 }

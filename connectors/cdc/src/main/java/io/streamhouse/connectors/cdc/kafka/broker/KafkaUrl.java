@@ -1,5 +1,6 @@
 package io.streamhouse.connectors.cdc.kafka.broker;
 
+import io.streamhouse.catalog.Jaas;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -209,20 +210,10 @@ public final class KafkaUrl {
             String module = "PLAIN".equals(all.get(MECHANISM)) ? "plain.PlainLoginModule" : "scram.ScramLoginModule";
             all.put(
                     "sasl.jaas.config",
-                    "org.apache.kafka.common.security." + module + " required username=" + quote(user) + " password="
-                            + quote(password) + ";");
+                    "org.apache.kafka.common.security." + module + " required username=" + Jaas.quote(user) + " password="
+                            + Jaas.quote(password) + ";");
         }
         return all;
-    }
-
-    /** For the {@code StreamTokenizer} that reads a JAAS entry. */
-    private static String quote(String text) {
-        return '"'
-                + text.replace("\\", "\\\\")
-                        .replace("\"", "\\\"")
-                        .replace("\n", "\\n")
-                        .replace("\r", "\\r")
-                + '"';
     }
 
     /** Takes this URL's secrets out of someone else's message. */
