@@ -41,8 +41,7 @@ class FuzzTest {
 
     @Test
     void everyInputGivesAResultOrAClearError(@TempDir Path directory) throws IOException, InterruptedException {
-        // A list, since the order of a folder's files differs between machines, and with it all that the seed then
-        // draws.
+        // A list, since the order of a folder's files differs between machines, and so would the run.
         StringJoiner inputs = new StringJoiner(",", "-seed_inputs=", "");
         for (int target = 0; target < Targets.ALL.size(); target++) {
             List<byte[]> seeds = Targets.ALL.get(target).seeds();
@@ -71,7 +70,7 @@ class FuzzTest {
                         "com.code_intelligence.jazzer.Jazzer",
                         "--target_class=" + Targets.class.getName(),
                         "--instrumentation_includes=" + WATCHED,
-                        // Compared numbers are drawn into inputs, and what it counts as allocated differs from run to run.
+                        // Compared numbers become inputs, and its count of allocated bytes varies.
                         "--instrumentation_excludes=" + Targets.class.getName(),
                         "--custom_hook_includes=" + WATCHED,
                         "--keep_going=20",

@@ -217,8 +217,9 @@ class BlindSpellsTest {
         Table stream = catalog.reads().table(APP, new TableReference("app", "s"));
         catalog.syncs().flushCold(stream, () -> {});
         hot.trim(stream.generation().id(), Long.MAX_VALUE);
- // Lets go of the cursors, which hold entries too.
- feeds.close(); }
+        // Lets go of the cursors, which hold entries too.
+        feeds.close();
+    }
 
     private ContinuousObject reflex() {
         return catalog.store().image().objects().values().iterator().next();

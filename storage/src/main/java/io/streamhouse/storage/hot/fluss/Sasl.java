@@ -20,7 +20,8 @@ public final class Sasl {
         options.set(ConfigOptions.SERVER_SECURITY_PROTOCOL_MAP, Map.of(listener, PROTOCOL));
         options.set(ConfigOptions.SERVER_SASL_ENABLED_MECHANISMS_CONFIG, List.of(MECHANISM));
         options.setString(
-                "security.sasl.plain.jaas.config", MODULE + Jaas.quote("user_" + user) + "=" + Jaas.quote(password) + ";");
+                "security.sasl.plain.jaas.config",
+                MODULE + Jaas.quote("user_" + user) + "=" + Jaas.quote(password) + ";");
         logIn(options, user, password);
     }
 

@@ -1,7 +1,5 @@
 package io.streamhouse.storage.lake.paimon;
 
-import org.apache.paimon.table.FileStoreTable;
-import io.streamhouse.storage.lake.MemoryPointers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +11,7 @@ import io.streamhouse.storage.lake.FaultyFileStore;
 import io.streamhouse.storage.lake.Lake;
 import io.streamhouse.storage.lake.LakeFixture;
 import io.streamhouse.storage.lake.LakeTable;
+import io.streamhouse.storage.lake.MemoryPointers;
 import io.streamhouse.storage.lake.Retention;
 import io.streamhouse.storage.lake.SampleValues;
 import io.streamhouse.storage.lake.TableModel;
@@ -31,6 +30,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.Example;
+import org.apache.paimon.table.FileStoreTable;
 
 /** What a Paimon table costs to keep, and what it survives. */
 class PaimonUpkeepTest extends PaimonFixture {

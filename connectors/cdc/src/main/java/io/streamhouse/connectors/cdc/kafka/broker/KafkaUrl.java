@@ -1,10 +1,10 @@
 package io.streamhouse.connectors.cdc.kafka.broker;
 
-import io.streamhouse.catalog.Jaas;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.streamhouse.catalog.ErrorCode;
+import io.streamhouse.catalog.Jaas;
 import io.streamhouse.catalog.StreamhouseException;
 import io.streamhouse.connectors.cdc.egress.AllowedHosts;
 import io.streamhouse.connectors.cdc.egress.Egress;
@@ -210,8 +210,8 @@ public final class KafkaUrl {
             String module = "PLAIN".equals(all.get(MECHANISM)) ? "plain.PlainLoginModule" : "scram.ScramLoginModule";
             all.put(
                     "sasl.jaas.config",
-                    "org.apache.kafka.common.security." + module + " required username=" + Jaas.quote(user) + " password="
-                            + Jaas.quote(password) + ";");
+                    "org.apache.kafka.common.security." + module + " required username=" + Jaas.quote(user)
+                            + " password=" + Jaas.quote(password) + ";");
         }
         return all;
     }
