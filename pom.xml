@@ -161,6 +161,8 @@
           <version>3.5.4</version>
           <configuration>
             <forkCount>2</forkCount>
+            <!-- The same on every machine, and with no long class left to run alone at the end. -->
+            <runOrder>reversealphabetical</runOrder>
             <argLine>${test.jvm.options} -Dstreamhouse.test.fork=${surefire.forkNumber}</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
@@ -184,6 +186,7 @@
           <version>3.5.4</version>
           <configuration>
             <forkCount>2</forkCount>
+            <runOrder>reversealphabetical</runOrder>
             <argLine>${test.jvm.options} -Dstreamhouse.test.fork=${surefire.forkNumber}</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
