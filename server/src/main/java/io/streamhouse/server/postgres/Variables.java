@@ -90,6 +90,10 @@ record Variables(Session session, Map<String, String> changed) {
     /** Zero for none. */
     Duration statementTimeout() {
         String value = get("statement_timeout").toLowerCase(Locale.ROOT);
+        // Asked for each statement, and hardly ever set.
+        if (value.equals("0")) {
+            return Duration.ZERO;
+        }
         return Duration.of(
                 Long.parseLong(value.replaceAll("\\D", "")),
                 switch (value.replaceAll("[\\d ]", "")) {

@@ -21,8 +21,10 @@ import io.streamhouse.catalog.service.system.SystemTables;
 import io.streamhouse.catalog.table.MetricColumns;
 import io.streamhouse.catalog.table.Table;
 import io.streamhouse.catalog.table.Tier;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Turns a query's table references into read plans. */
@@ -86,28 +88,30 @@ public final class ReadPlanner implements ReadCatalog {
             // Rights are always the present ones, so that no held moment outlasts a grant.
             Rights rights = guard.rights(session.principal());
             Image image = held == null ? rights.image() : held;
-            all.stream()
-                    .map(each -> resolve(image, session, each).table())
-                    .distinct()
-                    .forEach(table -> {
-                        if (!withPolicies && rights.has(Privilege.SELECT, table)) {
-                            guard.requireUnrestricted(rights, table, "read its rows as they are stored");
-                        }
-                        guard.admitRead(rights, table);
-                    });
+            List<Names.Resolved> resolved = all.stream()
+                    .map(each -> Names.resolve(image, guard, rights, session, each))
+                    .toList();
+            admit(rights, resolved, withPolicies);
             return new Pins.Plans(
-                    tiers.plan(
-                            image,
-                            rights,
-                            settings,
-                            references.stream()
-                                    .map(each -> resolve(image, session, each))
-                                    .toList()),
+                    tiers.plan(image, rights, settings, resolved.subList(0, references.size())),
                     histories.stream()
                             .map(each -> history(image, rights, session, each))
                             .toList(),
                     rights);
         });
+    }
+
+    private void admit(Rights rights, List<Names.Resolved> resolved, boolean withPolicies) {
+        Set<Long> admitted = new HashSet<>();
+        for (Names.Resolved each : resolved) {
+            Table table = each.table();
+            if (admitted.add(table.id())) {
+                if (!withPolicies && rights.has(Privilege.SELECT, table)) {
+                    guard.requireUnrestricted(rights, table, "read its rows as they are stored");
+                }
+                guard.admitRead(rights, table);
+            }
+        }
     }
 
     private Names.Resolved resolve(Image image, Session session, TableReference reference) {
