@@ -25,6 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Turns a query's table references into read plans. */
@@ -94,8 +95,13 @@ public final class ReadPlanner implements ReadCatalog {
             admit(rights, resolved, withPolicies);
             return new Pins.Plans(
                     tiers.plan(image, rights, settings, resolved.subList(0, references.size())),
-                    histories.stream()
-                            .map(each -> history(image, rights, session, each))
+                    IntStream.range(0, histories.size())
+                            .mapToObj(index -> history(
+                                    image,
+                                    rights,
+                                    session,
+                                    resolved.get(references.size() + index).table(),
+                                    histories.get(index)))
                             .toList(),
                     rights);
         });
@@ -118,8 +124,7 @@ public final class ReadPlanner implements ReadCatalog {
         return Names.resolve(image, guard, guard.rights(session.principal()), session, reference);
     }
 
-    private HistoryPlan history(Image planned, Rights rights, Session session, HistoryRequest request) {
-        Table table = resolve(planned, session, request.table()).table();
+    private HistoryPlan history(Image planned, Rights rights, Session session, Table table, HistoryRequest request) {
         Image image = comingCuts.reaching(planned, rights.image(), table, request);
         ReadPlan present = tiers.latest(image, rights, session, table);
         HistoryPlan plan = HistoryPlanner.plan(image, present, request, vitals.filledMicros(table));
