@@ -90,13 +90,10 @@ record Variables(Session session, Map<String, String> changed) {
     /** Zero for none. */
     Duration statementTimeout() {
         String value = get("statement_timeout").toLowerCase(Locale.ROOT);
-        // Asked for each statement, and hardly ever set.
-        if (value.equals("0")) {
-            return Duration.ZERO;
-        }
+        int digits = (int) value.chars().takeWhile(Character::isDigit).count();
         return Duration.of(
-                Long.parseLong(value.replaceAll("\\D", "")),
-                switch (value.replaceAll("[\\d ]", "")) {
+                Long.parseLong(value.substring(0, digits)),
+                switch (value.substring(digits).strip()) {
                     case "s" -> ChronoUnit.SECONDS;
                     case "min" -> ChronoUnit.MINUTES;
                     case "h" -> ChronoUnit.HOURS;
