@@ -15,6 +15,8 @@ final class ObjectNames {
     private static final Pattern PART =
             Pattern.compile("\\s*+(?:\"((?:[^\"]++|\"\"){1,200}+)\"|([^\\s.\"][^\\s.]*+))\\s*+(\\.|\\z)");
     private static final int MOST_PARTS = 3;
+    private static final String SPELLING =
+            "Write it as 'schema.table', with double quotes around a part that has capitals.";
 
     private ObjectNames() {}
 
@@ -31,10 +33,7 @@ final class ObjectNames {
             }
             part.region(part.end(), text.length());
         }
-        throw new Refusal(
-                "42602",
-                "A string is not a valid name",
-                "Write it as 'schema.table', with double quotes around a part that has capitals.");
+        throw new Refusal("42602", "A string is not a valid name", SPELLING);
     }
 
     /** The oid of a table or of its key's index, as SQL. The catalog's own tables have none, but for {@code pg_class}. */
@@ -75,9 +74,6 @@ final class ObjectNames {
                 .noteHidden(
                         principal,
                         table -> searched.test(table.schema()) && table.table().equals(name));
-        throw new Refusal(
-                "42P01",
-                "There is no relation of that name",
-                "Write it as 'schema.table', with double quotes around a part that has capitals.");
+        throw new Refusal("42P01", "There is no relation of that name", SPELLING);
     }
 }
